@@ -1,0 +1,3 @@
+include "KernelOps.td"
+include "NumberOps.td"
+include "FlatOps.td"
