@@ -1,0 +1,38 @@
+# PROFILE=dev builds faster and keeps Rust's debug assertions.
+PROFILE ?= release
+TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
+BIN := $(TARGET_DIR)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+VENV := target/venv/bin
+
+# Expanded when a recipe runs, and so after set-up.
+CARGO = $(shell utils/setup.sh variables) cargo
+CARGO_FLAGS := --locked --profile $(PROFILE)
+
+.PHONY: build demo test lint dist setup-llvm setup-python
+.NOTPARALLEL:
+
+build: setup-llvm
+	$(CARGO) build $(CARGO_FLAGS) --workspace
+
+demo: build
+	$(BIN)/hat run examples/squares.mlir --arg 0=iota:32 --print 0
+
+test: build setup-python
+	$(CARGO) test $(CARGO_FLAGS) --workspace
+	HAT_BIN=$(BIN) utils/lit.sh
+
+lint: setup-llvm setup-python
+	cargo fmt --all --check
+	$(CARGO) clippy $(CARGO_FLAGS) --workspace --all-targets -- -D warnings
+	$(VENV)/ruff check .
+	$(VENV)/ruff format --check .
+	$(VENV)/mypy
+
+dist: build
+	utils/dist.sh $(BIN)
+
+setup-llvm:
+	@utils/setup.sh llvm
+
+setup-python:
+	@utils/setup.sh python

@@ -1,0 +1,65 @@
+"""The configuration of the lit suite. README.md describes what it gives to tests."""
+
+# ruff: noqa: F821 (lit defines `config` and `lit_config`)
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+suite = Path(__file__).resolve().parent
+root = suite.parent
+sys.path.insert(0, str(suite / "support"))
+
+from variants import VariantFormat  # noqa: E402
+
+
+def find_binaries() -> Path:
+    if named := lit_config.params.get("bin") or os.environ.get("HAT_BIN"):
+        if not Path(named).is_dir():
+            lit_config.fatal(f"there is no folder {named}")
+        return Path(named).resolve()
+    target = Path(os.environ.get("CARGO_TARGET_DIR", root / "target"))
+    built = [path for profile in ("release", "debug") for path in (target / profile).glob("hat*") if not path.suffix]
+    if not built:
+        lit_config.fatal("nothing is built; run 'make build' or set HAT_BIN")
+    return max(built, key=lambda path: path.stat().st_mtime).parent.resolve()
+
+
+def has_cuda_device() -> bool:
+    """Asks the driver, not `hat`: a launcher that is broken must fail its tests, not skip them."""
+    probe = "import ctypes; exit(ctypes.CDLL('libcuda.so.1').cuInit(0))"
+    return subprocess.run([sys.executable, "-c", probe], capture_output=True, check=False).returncode == 0
+
+
+binaries = find_binaries()
+folders = [binaries, suite / "support", *Path(sysconfig.get_path("purelib")).glob("nvidia/*/bin")]
+path = os.pathsep.join(filter(None, [*map(str, folders), os.environ.get("HAT_LLVM_BIN"), os.environ["PATH"]]))
+
+config.name = "hat"
+config.test_format = VariantFormat(execute_external=True)
+config.suffixes = [".mlir", ".wsl", ".test", ".py"]
+config.excludes = ["Inputs", "support", "lit.cfg.py", "lit.local.cfg.py"]
+config.test_source_root = str(suite)
+config.test_exec_root = str(root / "target" / "lit")
+config.environment.update(PATH=path, PYTHONPATH=str(suite / "support"), OPENBLAS_NUM_THREADS="1")
+config.environment.update({name: os.environ[name] for name in ("HOME", "CUDA_VISIBLE_DEVICES") if name in os.environ})
+config.substitutions += [
+    ("%examples", shlex.quote(str(root / "examples"))),
+    ("%root", shlex.quote(str(root))),
+    ("%python", shlex.quote(sys.executable)),
+]
+
+config.available_features.add(platform.machine())
+config.available_features.update(tool for tool in ("ptxas", "ld.lld") if shutil.which(tool, path=path))
+if (cpuinfo := Path("/proc/cpuinfo")).exists():
+    config.available_features.update({"avx2", "avx512f"} & set(cpuinfo.read_text().split()))
+if has_cuda_device():
+    config.available_features.add("cuda")
+
+# A hang is a failure. lit needs psutil to end one.
+if lit_config.maxIndividualTestTimeIsSupported[0] and not lit_config.maxIndividualTestTime:
+    lit_config.maxIndividualTestTime = 600

@@ -1,0 +1,52 @@
+"""Launches kernels on NumPy arrays, for tests whose RUN line is `%python %s %run`."""
+
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent.parent
+EXAMPLES = ROOT / "examples"
+INPUTS = Path(sys.argv[0]).resolve().parent / "Inputs"
+
+Array = np.ndarray[Any, np.dtype[Any]]
+
+
+def launch(
+    file: Path, options: str, arguments: Mapping[str, object], command: Sequence[str] | None = None
+) -> dict[str, Array]:
+    """Runs a kernel and returns the arrays among the arguments as it left them. Other arguments go as text."""
+    words = [*(command or sys.argv[1:]), str(file), *shlex.split(options)]
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = {}
+        for name, value in arguments.items():
+            if isinstance(value, np.ndarray):
+                np.save(f"{folder}/{name}.npy", value)
+                outputs[name] = f"{folder}/{name}.out.npy"
+                words += ["--arg", f"{name}={folder}/{name}.npy", "--out", f"{name}={outputs[name]}"]
+            else:
+                words += ["--arg", f"{name}={value}"]
+        print(shlex.join(words), flush=True)
+        if status := subprocess.run(words, check=False).returncode:
+            sys.exit(f"the launch ended with status {status}")
+        return {name: np.load(path) for name, path in outputs.items()}
+
+
+def assert_same(actual: Array, expected: Any, what: str = "result") -> None:
+    """Compares bits, except that any NaN equals any other. Plain numbers take the type of `actual`."""
+    if not isinstance(expected, np.ndarray):
+        expected = np.broadcast_to(np.array(expected, actual.dtype), actual.shape)
+    assert actual.dtype == expected.dtype, f"{what}: {actual.dtype} instead of {expected.dtype}"
+    assert actual.size == expected.size, f"{what}: {actual.size} elements instead of {expected.size}"
+    actual, expected = actual.ravel(), expected.ravel()
+    bits = f"u{actual.itemsize}"
+    wrong = actual.view(bits) != expected.view(bits)
+    if actual.dtype.kind == "f":
+        wrong &= ~(np.isnan(actual) & np.isnan(expected))
+    first = [f"[{i}] is {actual[i]!s}, not {expected[i]!s}" for i in np.flatnonzero(wrong)[:8]]
+    assert not first, f"{what}: {wrong.sum()} of {wrong.size} differ: {'; '.join(first)}"
