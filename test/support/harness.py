@@ -1,5 +1,6 @@
 """Launches kernels on NumPy arrays, for tests whose RUN line is `%python %s %run`."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -17,6 +18,22 @@ INPUTS = Path(sys.argv[0]).resolve().parent / "Inputs"
 Array = np.ndarray[Any, np.dtype[Any]]
 
 
+def output_of(*words: object, cwd: Path | None = None) -> str:
+    """The standard output of a command that must succeed."""
+    command = [str(word) for word in words]
+    print(shlex.join(command), flush=True)
+    result = subprocess.run(command, stdout=subprocess.PIPE, text=True, cwd=cwd, check=False)
+    if result.returncode:
+        sys.exit(f"{result.stdout}error: exit status {result.returncode} of {shlex.join(command)}")
+    return result.stdout
+
+
+def documented_commands(example: Path) -> list[str]:
+    """The `hat` commands in an example's comments."""
+    text = re.sub(r"\\\n//\s*", "", example.read_text())
+    return re.findall(r"^//\s+(hat \w+ .*)", text, re.MULTILINE)
+
+
 def launch(
     file: Path, options: str, arguments: Mapping[str, object], command: Sequence[str] | None = None
 ) -> dict[str, Array]:
@@ -31,9 +48,7 @@ def launch(
                 words += ["--arg", f"{name}={folder}/{name}.npy", "--out", f"{name}={outputs[name]}"]
             else:
                 words += ["--arg", f"{name}={value}"]
-        print(shlex.join(words), flush=True)
-        if status := subprocess.run(words, check=False).returncode:
-            sys.exit(f"the launch ended with status {status}")
+        output_of(*words)
         return {name: np.load(path) for name, path in outputs.items()}
 
 
