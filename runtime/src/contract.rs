@@ -2,6 +2,7 @@
 
 use crate::DataType;
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// The largest buffer length (in elements) and global size (per axis) that [`Variant::Fast`] code accepts.
 ///
@@ -38,6 +39,13 @@ pub enum Access {
     ReadWrite,
 }
 
+impl Access {
+    /// Whether the kernel may change the memory.
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::ReadWrite)
+    }
+}
+
 /// How a parameter is passed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ParamKind {
@@ -54,6 +62,17 @@ pub enum ParamKind {
         /// The type of the array's elements.
         element: DataType,
     },
+}
+
+impl fmt::Display for ParamKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Value(ty) => write!(f, "a value of type {ty}"),
+            Self::Pointer(ty) => write!(f, "a pointer to {ty}"),
+            Self::Array(ty) => write!(f, "an array of {ty}"),
+            Self::Buffer { header, element } => write!(f, "an array of {element} with the header {header}"),
+        }
+    }
 }
 
 /// A parameter of a kernel.

@@ -1,6 +1,7 @@
 //! The types of data that the host and a kernel exchange. They have C layout on every target.
 
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// A number or a truth value. `Bool` is one byte: any value but zero is true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -73,6 +74,37 @@ impl DataType {
             Self::Scalar(scalar) => scalar.size(),
             Self::Array(element, _) => element.align(),
             Self::Struct(_, fields) => fields.iter().map(|field| field.ty.align()).max().unwrap_or(1),
+        }
+    }
+
+    /// Whether the two have the same scalars at the same offsets, nested alike. Names do not count.
+    pub fn same_layout(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Scalar(a), Self::Scalar(b)) => a == b,
+            (Self::Array(a, m), Self::Array(b, n)) => m == n && a.same_layout(b),
+            (Self::Struct(_, a), Self::Struct(_, b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.offset == b.offset && a.ty.same_layout(&b.ty))
+            }
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl fmt::Display for DataType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scalar(scalar) => scalar.fmt(f),
+            Self::Array(element, count) => write!(f, "[{element}; {count}]"),
+            Self::Struct(name, fields) => {
+                let fields: Vec<_> = fields.iter().map(|field| format!("{}: {}", field.name, field.ty)).collect();
+                write!(f, "{name}{}{{ {} }}", if name.is_empty() { "" } else { " " }, fields.join(", "))
+            }
         }
     }
 }

@@ -1,10 +1,42 @@
 //! Launches compiled `hat` kernels. This crate does not link LLVM.
+//!
+//! A [`Kernel`] comes from a [`Bundle`] or from the compiler, belongs to a [`Device`], and is launched over an
+//! [`NDRange`] with one [`Arg`] per parameter. Buffers belong to no device: their contents follow the launches.
 
 pub mod abi;
+mod argument;
+mod buffer;
+mod bundle;
 mod contract;
+mod cpu;
+mod data;
 mod data_type;
+mod device;
+mod error;
+mod geometry;
+mod gpu;
+mod kernel;
+mod memory;
 mod program;
+mod queue;
+mod raw_buffer;
 
+pub use argument::{Arg, Value};
+pub use buffer::{Buffer, Buffer2D, HeaderBuffer};
+pub use bundle::Bundle;
 pub use contract::{Access, Contract, Grouping, Param, ParamKind, SMALL_LIMIT, Variant};
+pub use data::Data;
 pub use data_type::{DataType, Field, Scalar};
+pub use device::{Device, Transfers};
+pub use error::{Error, Fault, Result};
+pub use geometry::{Geometry, NDRange};
+pub use half::{bf16, f16};
+pub use kernel::{Executable, Kernel, Resources};
 pub use program::{FaultKind, FaultSite, Platform, Program};
+pub use queue::Queue;
+pub use raw_buffer::{RawBuffer, Snapshot};
+
+/// Locks a mutex whose data is valid at every step, so that a panic elsewhere does not matter.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -2,6 +2,7 @@
 
 use crate::Contract;
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// A family of processors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -12,6 +13,16 @@ pub enum Platform {
     Cuda,
     /// AMD GPUs.
     Hip,
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Cpu => "cpu",
+            Self::Cuda => "cuda",
+            Self::Hip => "hip",
+        })
+    }
 }
 
 /// Why a work-item stopped.

@@ -1,0 +1,217 @@
+//! Arguments: checking them against a contract, and packing them into the argument block.
+
+use crate::abi::Frame;
+use crate::{Contract, Data, DataType, Device, Error, NDRange, Param, ParamKind, RawBuffer, Result};
+use crate::{SMALL_LIMIT, Variant};
+use std::slice;
+
+/// What a launch gives for one parameter. Scalars, structs and references to buffers convert with `into`.
+#[derive(Debug)]
+pub enum Arg<'a> {
+    /// A scalar, an array or a struct.
+    Value(Value),
+    /// The null reference.
+    Null,
+    /// A buffer that the kernel does not write.
+    Read(&'a RawBuffer),
+    /// A buffer that the kernel may write.
+    Write(&'a mut RawBuffer),
+    /// The buffer of the argument at this position, again.
+    Same(usize),
+}
+
+/// The type and bytes of an argument that is passed by value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Value {
+    ty: DataType,
+    bytes: Vec<u8>,
+}
+
+impl Value {
+    /// Zero of the given type.
+    pub fn zeroed(ty: DataType) -> Self {
+        Self { bytes: vec![0; ty.size() as usize], ty }
+    }
+
+    /// The type.
+    pub fn ty(&self) -> &DataType {
+        &self.ty
+    }
+
+    /// The value in C layout.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The value in C layout, for changing.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+}
+
+impl<T: Data> From<T> for Arg<'_> {
+    fn from(data: T) -> Self {
+        let mut value = Value::zeroed(T::data_type());
+        // SAFETY: `Data` promises that `T` has this layout.
+        unsafe { copy_scalars(&value.ty, (&raw const data).cast(), value.bytes.as_mut_ptr()) };
+        Self::Value(value)
+    }
+}
+
+/// Copies a value of type `ty` except for its padding, which Rust leaves uninitialised.
+unsafe fn copy_scalars(ty: &DataType, from: *const u8, to: *mut u8) {
+    // SAFETY: every part lies within the value.
+    let part = |ty, offset: u64| unsafe { copy_scalars(ty, from.add(offset as usize), to.add(offset as usize)) };
+    match ty {
+        // SAFETY: the caller gives room for a `ty` on both sides.
+        DataType::Scalar(scalar) => unsafe { to.copy_from_nonoverlapping(from, scalar.size() as usize) },
+        DataType::Array(element, count) => (0..*count).for_each(|i| part(&**element, i * element.size())),
+        DataType::Struct(_, fields) => fields.iter().for_each(|field| part(&field.ty, field.offset)),
+    }
+}
+
+impl<'a> From<&'a RawBuffer> for Arg<'a> {
+    fn from(buffer: &'a RawBuffer) -> Self {
+        Self::Read(buffer)
+    }
+}
+
+impl<'a> From<&'a mut RawBuffer> for Arg<'a> {
+    fn from(buffer: &'a mut RawBuffer) -> Self {
+        Self::Write(buffer)
+    }
+}
+
+impl Arg<'_> {
+    /// The position of the argument that holds the buffer of `args[position]`: its own, unless it is [`Arg::Same`].
+    pub fn owner(args: &[Self], position: usize) -> usize {
+        match args.get(position) {
+            Some(Self::Same(owner)) => *owner,
+            _ => position,
+        }
+    }
+
+    /// The buffer that `args[position]` stands for, if any.
+    pub fn buffer(args: &[Self], position: usize) -> Option<&RawBuffer> {
+        match args.get(Self::owner(args, position))? {
+            Self::Read(buffer) => Some(buffer),
+            Self::Write(buffer) => Some(buffer),
+            _ => None,
+        }
+    }
+}
+
+impl Contract {
+    /// Checks the number, types, lengths and mutability of the arguments.
+    pub fn check_arguments(&self, args: &[Arg]) -> Result<()> {
+        if args.len() != self.params.len() {
+            let (name, wanted, given) = (&self.name, self.params.len(), args.len());
+            return Err(Error::Argument(format!("`{name}` takes {wanted} arguments, but the launch gives {given}")));
+        }
+        self.params.iter().enumerate().try_for_each(|(position, param)| {
+            check_argument(param, args, position)
+                .map_err(|problem| Error::Argument(format!("parameter `{}` of `{}` {problem}", param.name, self.name)))
+        })
+    }
+
+    /// The variant of the kernel that a launch needs.
+    pub fn variant_for(&self, range: &NDRange, args: &[Arg]) -> Variant {
+        let general = self.params.iter().enumerate().any(|(position, param)| {
+            let Some(buffer) = Arg::buffer(args, position) else { return false };
+            let owner = Arg::owner(args, position);
+            let shared = || (0..args.len()).any(|other| other != position && Arg::owner(args, other) == owner);
+            buffer.len() > SMALL_LIMIT || (param.access.writes() && shared())
+        });
+        if general || range.global.iter().any(|&size| size > SMALL_LIMIT) { Variant::General } else { Variant::Fast }
+    }
+}
+
+/// The error completes a sentence about the parameter.
+fn check_argument(param: &Param, args: &[Arg], position: usize) -> Result<(), String> {
+    let mismatch = |given: &dyn std::fmt::Display| Err(format!("is {}, but the argument is {given}", param.kind));
+    let Some(buffer) = Arg::buffer(args, position) else {
+        return match (&args[position], &param.kind) {
+            (Arg::Value(value), ParamKind::Value(ty)) if value.ty.same_layout(ty) => Ok(()),
+            (Arg::Value(value), _) => mismatch(&ParamKind::Value(value.ty.clone())),
+            (Arg::Same(owner), _) => Err(format!("repeats argument {owner}, which is not a buffer")),
+            (_, ParamKind::Value(_)) => mismatch(&"null"),
+            _ => Ok(()),
+        };
+    };
+    let fits = match (&param.kind, buffer.header()) {
+        (ParamKind::Pointer(element) | ParamKind::Array(element), None) => buffer.element().same_layout(element),
+        (ParamKind::Buffer { header, element }, Some(given)) => {
+            given.same_layout(header) && buffer.element().same_layout(element)
+        }
+        _ => false,
+    };
+    if !fits {
+        let element = buffer.element().clone();
+        return match buffer.header().cloned() {
+            Some(header) => mismatch(&ParamKind::Buffer { header, element }),
+            None => mismatch(&ParamKind::Array(element)),
+        };
+    }
+    if param.access.writes() && !matches!(args[Arg::owner(args, position)], Arg::Write(_)) {
+        return Err("is written, but the argument is read-only: pass the buffer as `&mut`".to_owned());
+    }
+    match param.kind {
+        ParamKind::Pointer(_) if buffer.is_empty() => mismatch(&"an empty array"),
+        ParamKind::Pointer(_) => Ok(()),
+        _ if buffer.len() > param.max_length => Err(format!(
+            "has {} elements, which does not fit the type through which the kernel reads its length (at most {})",
+            buffer.len(),
+            param.max_length
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The bytes that [`abi`](crate::abi) describes.
+pub(crate) struct ArgumentBlock {
+    words: Vec<u64>,
+    size: usize,
+}
+
+impl ArgumentBlock {
+    /// Packs checked arguments after a zeroed frame, and moves the buffers to `device`.
+    pub(crate) fn pack(contract: &Contract, args: &[Arg], device: &Device) -> Result<Self> {
+        let mut block = Self { words: Vec::with_capacity(size_of::<Frame>() / 8 + 2 * args.len()), size: 0 };
+        block.push(&[0; size_of::<Frame>()], 8);
+        for (position, param) in contract.params.iter().enumerate() {
+            if let Arg::Value(value) = &args[position] {
+                block.push(&value.bytes, value.ty.align() as usize);
+                continue;
+            }
+            let (address, len) = match Arg::buffer(args, position) {
+                Some(buffer) => (buffer.address(device.gpu(), param.access)?, buffer.len()),
+                None => (0, 0),
+            };
+            block.push(&address.to_ne_bytes(), 8);
+            if !matches!(param.kind, ParamKind::Pointer(_)) {
+                block.push(&len.to_ne_bytes(), 8);
+            }
+        }
+        Ok(block)
+    }
+
+    fn push(&mut self, bytes: &[u8], align: usize) {
+        if bytes.is_empty() {
+            return;
+        }
+        let start = self.size.next_multiple_of(align);
+        self.size = start + bytes.len();
+        self.words.resize(self.size.div_ceil(8), 0);
+        self.bytes_mut()[start..].copy_from_slice(bytes);
+    }
+
+    pub(crate) fn frame(&mut self) -> &mut Frame {
+        // SAFETY: the block starts with room for a frame, which is all `u64`s.
+        unsafe { &mut *self.words.as_mut_ptr().cast() }
+    }
+
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: `words` covers `size` bytes.
+        unsafe { slice::from_raw_parts_mut(self.words.as_mut_ptr().cast(), self.size) }
+    }
+}

@@ -1,0 +1,106 @@
+//! The CPU launcher.
+
+mod features;
+mod loader;
+mod pool;
+mod schedule;
+mod tiling;
+
+pub(crate) use features::{name, rank};
+pub(crate) use pool::Pool;
+
+use crate::abi::{FaultRecord, GroupFn};
+use crate::argument::ArgumentBlock;
+use crate::geometry::product;
+use crate::memory::HostMemory;
+use crate::{Geometry, Grouping, Program, Result};
+use std::any::Any;
+use std::cell::{Cell, UnsafeCell};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub(crate) struct CpuCode {
+    pub(crate) program: Program,
+    entry: GroupFn,
+    _owner: Box<dyn Any + Send + Sync>,
+    /// The bits of an `f64`: seconds per work-item in the last launch, or infinity before the first.
+    item_cost: AtomicU64,
+}
+
+impl CpuCode {
+    pub(crate) fn new(program: Program, entry: GroupFn, owner: Box<dyn Any + Send + Sync>) -> Self {
+        Self { program, entry, _owner: owner, item_cost: AtomicU64::new(f64::INFINITY.to_bits()) }
+    }
+
+    pub(crate) fn load(program: Program) -> Result<Self> {
+        let (entry, mapping) = loader::load(&program.code, &program.symbol)?;
+        Ok(Self::new(program, entry, Box::new(mapping)))
+    }
+
+    pub(crate) fn launch(&self, pool: &'static Pool, mut geometry: Geometry, mut block: ArgumentBlock) -> Result<()> {
+        let items = product(geometry.global) as f64;
+        let heavy = f64::from_bits(self.item_cost.load(Relaxed)) * items > schedule::WORTH_SHARING.as_secs_f64();
+        if self.program.contract.grouping == Grouping::Free {
+            geometry = tiling::choose(&self.program.contract, geometry.global, pool.threads(), heavy);
+        }
+        let fault = UnsafeCell::new(FaultRecord::default());
+        *block.frame() = geometry.frame(fault.get() as u64);
+        let launch =
+            Launch { code: self, arguments: block.bytes_mut().as_ptr(), groups: geometry.groups, fault: &fault };
+        let groups = product(geometry.groups);
+        if let Some(group_cost) = schedule::run(pool, &launch, groups, heavy)? {
+            self.item_cost.store((group_cost * groups as f64 / items).to_bits(), Relaxed);
+        }
+        fault.into_inner().check(&self.program)
+    }
+}
+
+/// What the threads of one launch share.
+struct Launch<'a> {
+    code: &'a CpuCode,
+    arguments: *const u8,
+    groups: [u64; 3],
+    fault: &'a UnsafeCell<FaultRecord>,
+}
+
+// SAFETY: the arguments are only read, and the fault record is claimed atomically.
+unsafe impl Sync for Launch<'_> {}
+
+impl Launch<'_> {
+    fn has_faulted(&self) -> bool {
+        // SAFETY: during a launch, `site` is only accessed atomically.
+        unsafe { AtomicU64::from_ptr(&raw mut (*self.fault.get()).site) }.load(Relaxed) != 0
+    }
+
+    /// Calls `work` with this thread's scratch memory, which is kept between launches.
+    fn with_scratch<T>(&self, work: impl FnOnce(&HostMemory) -> T) -> Result<T> {
+        thread_local!(static SCRATCH: Cell<Option<HostMemory>> = const { Cell::new(None) });
+        let needed = self.code.program.scratch_bytes as usize;
+        let kept = SCRATCH.try_with(Cell::take).ok().flatten().filter(|kept| kept.size() >= needed);
+        let scratch = kept.map_or_else(|| HostMemory::zeroed(needed), Ok)?;
+        let result = work(&scratch);
+        let _ = SCRATCH.try_with(|slot| slot.set(Some(scratch)));
+        Ok(result)
+    }
+
+    /// Runs groups by their position in x-first order, until one faults.
+    fn run(&self, positions: Range<u64>, scratch: &HostMemory) {
+        let [columns, rows, _] = self.groups;
+        let row = positions.start / columns;
+        let (mut x, mut y, mut z) = (positions.start % columns, row % rows, row / rows);
+        for _ in positions {
+            if self.has_faulted() {
+                return;
+            }
+            // SAFETY: the arguments were checked against the contract of this code, and the scratch is large enough.
+            unsafe { (self.code.entry)(self.arguments, scratch.as_ptr(), x, y, z) };
+            x += 1;
+            if x == columns {
+                (x, y) = (0, y + 1);
+                if y == rows {
+                    (y, z) = (0, z + 1);
+                }
+            }
+        }
+    }
+}

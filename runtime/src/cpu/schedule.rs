@@ -1,0 +1,106 @@
+//! Spreads the groups of a launch over threads.
+//!
+//! The caller starts alone unless the launch is expected to be long, and calls the pool once it has proved long. Then
+//! each thread has a contiguous share, so that it meets the same data in every launch, and goes on to the others'
+//! shares when its own is done.
+
+use super::{Launch, Pool};
+use crate::Result;
+use crate::memory::HostMemory;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// A launch shorter than this is over before a sleeping thread has woken.
+pub(super) const WORTH_SHARING: Duration = Duration::from_micros(25);
+/// How long a thread should work between two visits to a shared counter.
+const RUN_TIME: Duration = Duration::from_micros(50);
+
+/// Runs `count` groups, and gives the seconds that one took, if that was measured.
+pub(super) fn run(pool: &'static Pool, launch: &Launch, count: u64, heavy: bool) -> Result<Option<f64>> {
+    launch.with_scratch(|scratch| {
+        if count == 1 || pool.threads() == 1 {
+            launch.run(0..count, scratch);
+            return None;
+        }
+        let mut caller = Runner::new(launch, scratch);
+        let mut next = 0;
+        while next < count && !launch.has_faulted() {
+            // While another launch has the pool, this one goes on alone.
+            if (heavy || caller.busy > WORTH_SHARING)
+                && count - next > 1
+                && let Some(team) = pool.try_acquire()
+            {
+                let shares = Share::split(next..count, pool.threads());
+                // A worker without scratch memory leaves its share to the others.
+                let help = |thread| drop(launch.with_scratch(|own| Runner::new(launch, own).drain(&shares, thread)));
+                team.run(&help, || caller.drain(&shares, 0));
+                break;
+            }
+            let end = count.min(next + caller.length);
+            caller.run(next..end);
+            next = end;
+        }
+        (caller.done > 0 && !launch.has_faulted()).then(|| caller.busy.as_secs_f64() / caller.done as f64)
+    })
+}
+
+/// Groups that have not been claimed yet. Each share has cache lines of its own.
+#[repr(align(128))]
+struct Share {
+    next: AtomicU64,
+    end: u64,
+}
+
+impl Share {
+    fn split(groups: Range<u64>, parts: usize) -> Vec<Self> {
+        let count = u128::from(groups.end - groups.start);
+        let boundary = |part| groups.start + (count * part as u128).div_ceil(parts as u128) as u64;
+        (0..parts).map(|part| Self { next: AtomicU64::new(boundary(part)), end: boundary(part + 1) }).collect()
+    }
+
+    /// Up to `length` groups, and fewer towards the end so that all threads finish together.
+    fn claim(&self, length: u64) -> Option<Range<u64>> {
+        let left = self.end.checked_sub(self.next.load(Relaxed)).filter(|&left| left > 0)?;
+        let length = length.min(left.div_ceil(8));
+        let start = self.next.fetch_add(length, Relaxed);
+        (start < self.end).then(|| start..self.end.min(start + length))
+    }
+}
+
+/// One thread's part in a launch.
+struct Runner<'a> {
+    launch: &'a Launch<'a>,
+    scratch: &'a HostMemory,
+    /// Groups in the next run, adapted to take about `RUN_TIME`.
+    length: u64,
+    done: u64,
+    busy: Duration,
+    last: Instant,
+}
+
+impl<'a> Runner<'a> {
+    fn new(launch: &'a Launch<'a>, scratch: &'a HostMemory) -> Self {
+        Self { launch, scratch, length: 1, done: 0, busy: Duration::ZERO, last: Instant::now() }
+    }
+
+    fn run(&mut self, groups: Range<u64>) {
+        let count = groups.end - groups.start;
+        self.launch.run(groups, self.scratch);
+        let now = Instant::now();
+        let taken = now - self.last;
+        (self.last, self.busy, self.done) = (now, self.busy + taken, self.done + count);
+        self.length = if taken < RUN_TIME { count * 2 } else { count.div_ceil(2) };
+    }
+
+    fn drain(&mut self, shares: &[Share], own: usize) {
+        self.last = Instant::now();
+        for share in shares[own..].iter().chain(&shares[..own]) {
+            while !self.launch.has_faulted()
+                && let Some(groups) = share.claim(self.length)
+            {
+                self.run(groups);
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! A processor that runs kernels.
+
+use crate::cpu::{self, Pool};
+use crate::gpu::{self, Gpu};
+use crate::{Platform, Program, Result, lock};
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::sync::{Arc, LazyLock, Mutex};
+
+/// Numbers of copies between the host and GPUs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Transfers {
+    /// From the host.
+    pub uploads: u64,
+    /// To the host.
+    pub downloads: u64,
+}
+
+pub(crate) type Counters = Mutex<Transfers>;
+
+/// The host's cores, or the first GPU that a driver shows. Clones share their counters.
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) processor: Processor,
+    counters: Arc<Counters>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Processor {
+    Cpu(&'static Pool),
+    Gpu(Gpu),
+}
+
+impl Device {
+    /// The device of a platform. Never another one.
+    pub fn open(platform: Platform) -> Result<Self> {
+        match platform {
+            Platform::Cpu => Ok(Self::cpu(None)),
+            Platform::Cuda => Ok(Self::new(Processor::Gpu(gpu::cuda::open()?))),
+            Platform::Hip => Ok(Self::new(Processor::Gpu(gpu::hip::open()?))),
+        }
+    }
+
+    /// The first usable of CUDA, HIP and the CPU.
+    pub fn first_usable() -> Self {
+        Self::open(Platform::Cuda).or_else(|_| Self::open(Platform::Hip)).unwrap_or_else(|_| Self::cpu(None))
+    }
+
+    /// The host, with the given number of threads or one per core.
+    pub fn cpu(threads: Option<NonZeroUsize>) -> Self {
+        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Self::new(Processor::Cpu(Pool::with_threads(threads.map_or_else(|| *CORES, usize::from))))
+    }
+
+    fn new(processor: Processor) -> Self {
+        Self { processor, counters: Arc::default() }
+    }
+
+    /// The family of the device.
+    pub fn platform(&self) -> Platform {
+        self.gpu().map_or(Platform::Cpu, |(gpu, _)| gpu.info().platform)
+    }
+
+    /// The architecture of a GPU, such as `sm_90` or `gfx942`.
+    pub fn arch(&self) -> Option<&str> {
+        self.gpu().map(|(gpu, _)| gpu.info().arch.as_str())
+    }
+
+    /// The copies that launches through this handle have caused.
+    pub fn transfers(&self) -> Transfers {
+        *lock(&self.counters)
+    }
+
+    pub(crate) fn gpu(&self) -> Option<(Gpu, &Arc<Counters>)> {
+        match self.processor {
+            Processor::Cpu(_) => None,
+            Processor::Gpu(gpu) => Some((gpu, &self.counters)),
+        }
+    }
+
+    /// How well `program` suits this device (more is better), or why it cannot run here.
+    pub(crate) fn rank(&self, program: &Program) -> Result<usize, String> {
+        if program.platform != self.platform() {
+            return Err(format!("it needs the {} target", program.platform));
+        }
+        let Some(arch) = self.arch() else { return cpu::rank(program) };
+        // The driver compiles PTX for any GPU that is at least as new.
+        let generation = |arch: &str| arch.strip_prefix("sm_")?.parse::<usize>().ok();
+        match (generation(&program.arch), generation(arch)) {
+            (Some(needed), Some(present)) if needed <= present => Ok(needed),
+            _ if program.arch == arch => Ok(0),
+            _ => Err(format!("the GPU is {arch}")),
+        }
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.processor {
+            Processor::Cpu(pool) if pool.threads() == 1 => write!(f, "{}, 1 thread", cpu::name()),
+            Processor::Cpu(pool) => write!(f, "{}, {} threads", cpu::name(), pool.threads()),
+            Processor::Gpu(gpu) => write!(f, "{}, {}", gpu.info().name, gpu.info().arch),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({self})", self.platform())
+    }
+}

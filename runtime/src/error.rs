@@ -1,0 +1,107 @@
+//! What can go wrong between a compiled kernel and its result.
+
+use crate::abi::FaultRecord;
+use crate::{FaultKind, FaultSite, Platform, Program};
+use std::fmt;
+
+/// A result whose error is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a kernel was not compiled, was not launched, or did not finish.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The compiler refused the kernel.
+    #[error("{0}")]
+    Compile(String),
+    /// The arguments do not fit the parameters.
+    #[error("{0}")]
+    Argument(String),
+    /// The sizes of the launch are refused.
+    #[error("{0}")]
+    Launch(String),
+    /// A work-item faulted.
+    #[error(transparent)]
+    Fault(Box<Fault>),
+    /// An allocation failed.
+    #[error("out of memory: cannot allocate {bytes} bytes for the {platform} target")]
+    OutOfMemory {
+        /// The size asked for.
+        bytes: u128,
+        /// Whose memory ran out.
+        platform: Platform,
+    },
+    /// This machine lacks the driver or the device.
+    #[error("the {platform} target is not usable: {reason}")]
+    Unavailable {
+        /// The platform asked for.
+        platform: Platform,
+        /// What is missing, and what to do.
+        reason: String,
+    },
+    /// The device cannot run the code, or its driver reported an error.
+    #[error("{0}")]
+    Device(String),
+    /// A bundle is unreadable or lacks the code that is needed.
+    #[error("{0}")]
+    Bundle(String),
+}
+
+/// A failed check or a trap. The contents of the buffers that the launch writes are unspecified afterwards.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The kernel's name.
+    pub kernel: String,
+    /// The cause and the source location.
+    pub site: FaultSite,
+    /// The global id of a work-item that faults.
+    pub work_item: [u64; 3],
+    /// The index, for an index fault.
+    pub index: i64,
+    /// The length, for an index fault.
+    pub length: u64,
+}
+
+impl Fault {
+    /// What happened and to which work-item, without the location.
+    pub fn message(&self) -> String {
+        let cause = match self.site.kind {
+            FaultKind::Index => format!("index {} is out of range for length {}", self.index, self.length),
+            FaultKind::Null => "null dereference".to_owned(),
+            FaultKind::Divisor => "integer division by zero".to_owned(),
+            FaultKind::Trap => "trap".to_owned(),
+        };
+        let [x, y, z] = self.work_item;
+        format!("{cause} in work-item ({x}, {y}, {z}) of `{}`", self.kernel)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let FaultSite { file, line, column, .. } = &self.site;
+        if !file.is_empty() {
+            write!(f, "{file}:{line}:{column}: ")?;
+        }
+        f.write_str(&self.message())
+    }
+}
+
+impl std::error::Error for Fault {}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(Box::new(fault))
+    }
+}
+
+impl FaultRecord {
+    /// The fault that a launch of `program` recorded here, if any.
+    pub(crate) fn check(&self, program: &Program) -> Result<()> {
+        let Some(position) = self.site.checked_sub(1) else { return Ok(()) };
+        let kernel = program.contract.name.clone();
+        let Some(site) = program.fault_sites.get(position as usize).cloned() else {
+            return Err(Error::Device(format!("`{kernel}` overwrote its fault record")));
+        };
+        Err(Fault { kernel, site, work_item: self.work_item, index: self.index, length: self.length }.into())
+    }
+}

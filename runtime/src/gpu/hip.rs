@@ -1,0 +1,261 @@
+//! AMD's HIP runtime, loaded at run time. Signatures and constants are those of `hip_runtime_api.h`.
+
+use super::{Driver, Gpu, GpuInfo, Handle, c_text};
+use crate::{Error, Platform, Program, Resources, Result};
+use libloading::Library;
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ptr::{null_mut, without_provenance_mut};
+use std::sync::LazyLock;
+
+const LIBRARIES: [&str; 5] =
+    ["libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"];
+
+const ERROR_OUT_OF_MEMORY: c_int = 2;
+const HOST_TO_DEVICE: c_int = 1;
+const DEVICE_TO_HOST: c_int = 2;
+const DEVICE_TO_DEVICE: c_int = 3;
+const ATTRIBUTE_SHARED_SIZE_BYTES: c_int = 1;
+const ATTRIBUTE_LOCAL_SIZE_BYTES: c_int = 3;
+const ATTRIBUTE_NUM_REGS: c_int = 4;
+const PARAM_BUFFER_POINTER: usize = 1;
+const PARAM_BUFFER_SIZE: usize = 2;
+const PARAM_END: usize = 3;
+
+type Pointer = *mut c_void;
+
+/// Declares `Api`, with one method per function that turns its status into a result.
+macro_rules! api {
+    ($(fn $name:ident($($param:ident: $ty:ty),*);)*) => {
+        #[allow(non_snake_case)]
+        struct Api {
+            $($name: Option<unsafe extern "C" fn($($ty),*) -> c_int>,)*
+            library: Library,
+        }
+
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        impl Api {
+            fn new(library: Library) -> Self {
+                // SAFETY: the signatures are the header's, and `library` outlives the pointers.
+                Self { $($name: unsafe { library.get(stringify!($name)) }.ok().map(|symbol| *symbol),)* library }
+            }
+
+            $(fn $name(&self, $($param: $ty),*) -> Result<(), Failure> {
+                // SAFETY: this file passes only pointers to live memory of the right size, and the runtime's handles.
+                self.check(stringify!($name), self.$name.map(|function| unsafe { function($($param),*) }))
+            })*
+        }
+    };
+}
+
+api! {
+    fn hipInit(flags: c_uint);
+    fn hipGetDeviceCount(count: *mut c_int);
+    fn hipGetDeviceProperties(properties: Pointer, device: c_int);
+    fn hipGetDevicePropertiesR0600(properties: Pointer, device: c_int);
+    fn hipSetDevice(device: c_int);
+    fn hipDeviceSynchronize();
+    fn hipMalloc(address: *mut Pointer, size: usize);
+    fn hipFree(address: Pointer);
+    fn hipMemset(address: Pointer, byte: c_int, size: usize);
+    fn hipMemcpy(to: Pointer, from: *const c_void, size: usize, kind: c_int);
+    fn hipModuleLoadData(module: *mut Pointer, image: *const c_void);
+    fn hipModuleUnload(module: Pointer);
+    fn hipModuleGetFunction(function: *mut Pointer, module: Pointer, name: *const c_char);
+    fn hipFuncGetAttribute(value: *mut c_int, attribute: c_int, function: Pointer);
+    fn hipModuleLaunchKernel(function: Pointer, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint,
+        shared_bytes: c_uint, stream: Pointer, params: *mut Pointer, extra: *mut Pointer);
+    fn hipEventCreate(event: *mut Pointer);
+    fn hipEventRecord(event: Pointer, stream: Pointer);
+    fn hipEventElapsedTime(milliseconds: *mut f32, start: Pointer, end: Pointer);
+}
+
+/// A call's status, unless the function is missing, and the message.
+struct Failure(Option<c_int>, String);
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self::Device(failure.1)
+    }
+}
+
+impl Api {
+    fn check(&self, function: &str, status: Option<c_int>) -> Result<(), Failure> {
+        let message = match status {
+            Some(0) => return Ok(()),
+            Some(status) => format!("{function} failed: {} (HIP error {status})", self.describe(status)),
+            None => format!("the HIP runtime lacks {function}"),
+        };
+        Err(Failure(status, message))
+    }
+
+    fn describe(&self, status: c_int) -> String {
+        // SAFETY: the signature is the header's, and the result is a static string.
+        unsafe {
+            let function = self.library.get::<unsafe extern "C" fn(c_int) -> *const c_char>("hipGetErrorString");
+            let text = function.ok().map(|function| function(status)).filter(|text| !text.is_null());
+            text.map_or(c"unknown error", |text| CStr::from_ptr(text)).to_string_lossy().into_owned()
+        }
+    }
+}
+
+struct Hip {
+    info: GpuInfo,
+    api: Api,
+}
+
+pub(crate) fn open() -> Result<Gpu> {
+    static HIP: LazyLock<Result<Hip, String>> = LazyLock::new(Hip::new);
+    match &*HIP {
+        Ok(hip) => Ok(hip),
+        Err(reason) => Err(Error::Unavailable { platform: Platform::Hip, reason: reason.clone() }),
+    }
+}
+
+impl Hip {
+    fn new() -> Result<Self, String> {
+        // SAFETY: loading the runtime runs only its own initialisers.
+        let library = LIBRARIES.into_iter().find_map(|name| unsafe { Library::new(name) }.ok());
+        let api = Api::new(library.ok_or("libamdhip64.so was not found; install ROCm, or add it to LD_LIBRARY_PATH")?);
+        match first_device(&api) {
+            Ok(info) => Ok(Self { info, api }),
+            Err(error) => {
+                // The runtime may have started threads, so it must stay loaded.
+                std::mem::forget(api);
+                Err(format!("{error}; check `rocminfo` and HIP_VISIBLE_DEVICES"))
+            }
+        }
+    }
+
+    /// The current device is per thread, and other libraries may change it.
+    fn api(&self) -> Result<&Api> {
+        self.api.hipSetDevice(0)?;
+        Ok(&self.api)
+    }
+}
+
+fn first_device(api: &Api) -> Result<GpuInfo> {
+    let mut count = 0;
+    api.hipInit(0)?;
+    api.hipGetDeviceCount(&mut count)?;
+    if count < 1 {
+        return Err(Error::Device("there is no AMD GPU".to_owned()));
+    }
+    // `hipDeviceProp_t` differs between releases. In all, it starts with `char name[256]`, and `gcnArchName` is the
+    // only other text that starts with "gfx".
+    let mut properties = [0u64; 1024];
+    let room = properties.as_mut_ptr().cast();
+    api.hipGetDevicePropertiesR0600(room, 0).or_else(|_| api.hipGetDeviceProperties(room, 0))?;
+    let bytes: Vec<u8> = properties.iter().flat_map(|word| word.to_ne_bytes()).collect();
+    let (name, rest) = bytes.split_at(256);
+    let start = rest.windows(3).rposition(|window| window == b"gfx");
+    let arch = c_text(&rest[start.ok_or_else(|| Error::Device("the GPU names no architecture".to_owned()))?..]);
+    Ok(GpuInfo {
+        platform: Platform::Hip,
+        name: c_text(name),
+        arch: arch.split(':').next().unwrap_or_default().to_owned(),
+    })
+}
+
+impl Driver for Hip {
+    fn info(&self) -> &GpuInfo {
+        &self.info
+    }
+
+    fn max_grid(&self, block: [u32; 3]) -> [u32; 3] {
+        // The hardware counts threads per axis in 32 bits.
+        [(u32::MAX / block[0]).min(i32::MAX as u32), 65_535, 65_535]
+    }
+
+    fn allocate(&self, size: usize) -> Result<u64> {
+        let mut address = null_mut();
+        match self.api()?.hipMalloc(&mut address, size) {
+            Ok(()) => Ok(address as u64),
+            Err(Failure(Some(ERROR_OUT_OF_MEMORY), _)) => {
+                Err(Error::OutOfMemory { bytes: size as u128, platform: Platform::Hip })
+            }
+            Err(failure) => Err(failure.into()),
+        }
+    }
+
+    fn free(&self, address: u64) -> Result<()> {
+        Ok(self.api()?.hipFree(address as Pointer)?)
+    }
+
+    fn clear(&self, address: u64, size: usize) -> Result<()> {
+        Ok(self.api()?.hipMemset(address as Pointer, 0, size)?)
+    }
+
+    fn copy(&self, to: u64, from: u64, size: usize) -> Result<()> {
+        Ok(self.api()?.hipMemcpy(to as Pointer, from as Pointer, size, DEVICE_TO_DEVICE)?)
+    }
+
+    fn upload(&self, to: u64, from: &[u8]) -> Result<()> {
+        Ok(self.api()?.hipMemcpy(to as Pointer, from.as_ptr().cast(), from.len(), HOST_TO_DEVICE)?)
+    }
+
+    fn download(&self, to: &mut [u8], from: u64) -> Result<()> {
+        Ok(self.api()?.hipMemcpy(to.as_mut_ptr().cast(), from as Pointer, to.len(), DEVICE_TO_HOST)?)
+    }
+
+    fn load_module(&self, program: &Program) -> Result<Handle> {
+        let mut module = null_mut();
+        self.api()?.hipModuleLoadData(&mut module, program.code.as_ptr().cast())?;
+        Ok(Handle(module))
+    }
+
+    fn unload_module(&self, module: Handle) -> Result<()> {
+        Ok(self.api()?.hipModuleUnload(module.0)?)
+    }
+
+    fn function(&self, module: Handle, name: &CStr) -> Result<Handle> {
+        let mut function = null_mut();
+        self.api()?.hipModuleGetFunction(&mut function, module.0, name.as_ptr())?;
+        Ok(Handle(function))
+    }
+
+    fn resources(&self, function: Handle) -> Result<Resources> {
+        let get = |attribute| -> Result<u32> {
+            let mut value = 0;
+            self.api()?.hipFuncGetAttribute(&mut value, attribute, function.0)?;
+            Ok(value as u32)
+        };
+        Ok(Resources {
+            registers: get(ATTRIBUTE_NUM_REGS)?,
+            spill_bytes: get(ATTRIBUTE_LOCAL_SIZE_BYTES)?,
+            threadgroup_bytes: get(ATTRIBUTE_SHARED_SIZE_BYTES)?,
+        })
+    }
+
+    fn launch(&self, function: Handle, grid: [u32; 3], block: [u32; 3], arguments: &mut [u8]) -> Result<()> {
+        let mut size = arguments.len();
+        let mut extra: [Pointer; 5] = [
+            without_provenance_mut(PARAM_BUFFER_POINTER),
+            arguments.as_mut_ptr().cast(),
+            without_provenance_mut(PARAM_BUFFER_SIZE),
+            (&raw mut size).cast(),
+            without_provenance_mut(PARAM_END),
+        ];
+        let ([gx, gy, gz], [bx, by, bz], extra) = (grid, block, extra.as_mut_ptr());
+        Ok(self.api()?.hipModuleLaunchKernel(function.0, gx, gy, gz, bx, by, bz, 0, null_mut(), null_mut(), extra)?)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        Ok(self.api()?.hipDeviceSynchronize()?)
+    }
+
+    fn create_event(&self) -> Result<Handle> {
+        let mut event = null_mut();
+        self.api()?.hipEventCreate(&mut event)?;
+        Ok(Handle(event))
+    }
+
+    fn record_event(&self, event: Handle) -> Result<()> {
+        Ok(self.api()?.hipEventRecord(event.0, null_mut())?)
+    }
+
+    fn milliseconds_between(&self, start: Handle, end: Handle) -> Result<f32> {
+        let mut milliseconds = 0.0;
+        self.api()?.hipEventElapsedTime(&mut milliseconds, start.0, end.0)?;
+        Ok(milliseconds)
+    }
+}

@@ -1,0 +1,166 @@
+//! Loaded code, and the choice between the variants of a kernel.
+
+use crate::abi::GroupFn;
+use crate::cpu::CpuCode;
+use crate::gpu::GpuCode;
+use crate::{Arg, Contract, Device, Error, Geometry, NDRange, Program, Queue, Result, Variant};
+use std::any::Any;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+type Emulator = dyn Fn(&NDRange, &mut [Arg]) -> Result<()> + Send + Sync;
+type Source = dyn Fn(Variant) -> Result<Executable> + Send + Sync;
+
+/// One variant of a kernel, ready to run.
+pub struct Executable(pub(crate) Code);
+
+pub(crate) enum Code {
+    Cpu(CpuCode),
+    Gpu(Arc<GpuCode>),
+    Emulated(Contract, Box<Emulator>),
+}
+
+/// What a kernel takes up on a GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resources {
+    /// Registers per thread.
+    pub registers: u32,
+    /// Bytes per thread that live in memory: spilled registers and thread arrays.
+    pub spill_bytes: u32,
+    /// Threadgroup memory per block.
+    pub threadgroup_bytes: u32,
+}
+
+impl Executable {
+    /// Loads a program that `hat` compiled. It is machine code, so load only what you would trust as a library.
+    pub fn load(device: &Device, program: Program) -> Result<Self> {
+        check_suits(device, &program)?;
+        Ok(Self(match device.gpu() {
+            Some((gpu, _)) => Code::Gpu(Arc::new(GpuCode::load(gpu, program)?)),
+            None => Code::Cpu(CpuCode::load(program)?),
+        }))
+    }
+
+    /// Adopts CPU code that is already in memory.
+    ///
+    /// # Safety
+    ///
+    /// `entry` must behave as `program` describes, and stay callable while `owner` lives.
+    pub unsafe fn from_entry(program: Program, entry: GroupFn, owner: impl Any + Send + Sync) -> Result<Self> {
+        check_suits(&Device::cpu(None), &program)?;
+        Ok(Self(Code::Cpu(CpuCode::new(program, entry, Box::new(owner)))))
+    }
+
+    /// Stands in for machine code, as an interpreter does. `run` gets only launches that `contract` accepts.
+    pub fn emulated(
+        contract: Contract,
+        run: impl Fn(&NDRange, &mut [Arg]) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Code::Emulated(contract, Box::new(run)))
+    }
+
+    pub(crate) fn contract(&self) -> &Contract {
+        match &self.0 {
+            Code::Cpu(code) => &code.program.contract,
+            Code::Gpu(code) => &code.program.contract,
+            Code::Emulated(contract, _) => contract,
+        }
+    }
+}
+
+fn check_suits(device: &Device, program: &Program) -> Result<()> {
+    let refuse = |reason| Error::Device(format!("code for {} cannot run here: {reason}", program.arch));
+    device.rank(program).map(drop).map_err(refuse)
+}
+
+/// A kernel on a device. Cloning it is cheap, and several threads may launch it at once.
+#[derive(Clone)]
+pub struct Kernel {
+    device: Device,
+    variants: Arc<Variants>,
+}
+
+struct Variants {
+    fast: Executable,
+    general: OnceLock<Result<Executable>>,
+    source: Box<Source>,
+}
+
+impl Kernel {
+    /// Asks `source` for the fast variant now, and for the general one when a launch first needs it.
+    pub fn new(
+        device: &Device,
+        source: impl Fn(Variant) -> Result<Executable> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let variants = Variants { fast: source(Variant::Fast)?, general: OnceLock::new(), source: Box::new(source) };
+        Ok(Self { device: device.clone(), variants: Arc::new(variants) })
+    }
+
+    /// The same code behind another handle of its platform, with that handle's threads and counters.
+    pub fn on(&self, device: &Device) -> Result<Self> {
+        self.check_platform(device)?;
+        Ok(Self { device: device.clone(), variants: self.variants.clone() })
+    }
+
+    /// The parameters, and the launch terms of the fast variant.
+    pub fn contract(&self) -> &Contract {
+        self.variants.fast.contract()
+    }
+
+    /// Where the kernel runs.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Runs the kernel and waits for it.
+    pub fn launch(&self, range: impl Into<NDRange>, args: &mut [Arg]) -> Result<()> {
+        let mut queue = Queue::new(&self.device);
+        queue.dispatch(self, range, args)?;
+        queue.finish()
+    }
+
+    /// Runs the kernel and measures it, without compilation or copies. On a GPU the time is the device's own, from a
+    /// cold cache and without the latency of the launch.
+    pub fn time(&self, range: impl Into<NDRange>, args: &mut [Arg]) -> Result<Duration> {
+        let mut queue = Queue::new(&self.device);
+        let elapsed = queue.submit(self, &range.into(), args, true)?;
+        queue.finish().map(|()| elapsed)
+    }
+
+    /// Checks a launch without running it, and readies the variant that it needs. On a GPU, tells what that takes up.
+    pub fn prepare(&self, range: impl Into<NDRange>, args: &[Arg]) -> Result<Option<Resources>> {
+        match &self.select(&range.into(), args)?.0.0 {
+            Code::Gpu(code) => code.resources().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    pub(crate) fn check_platform(&self, device: &Device) -> Result<()> {
+        let (own, other) = (self.device.platform(), device.platform());
+        if own == other {
+            return Ok(());
+        }
+        Err(Error::Device(format!("`{}` was loaded for the {own} target, not for {other}", self.contract().name)))
+    }
+
+    /// Checks a launch, and gives the code and the groups for it.
+    pub(crate) fn select(&self, range: &NDRange, args: &[Arg]) -> Result<(&Executable, Geometry)> {
+        let Variants { fast, general, source } = &*self.variants;
+        let executable = match fast.contract().variant_for(range, args) {
+            Variant::General if fast.contract().variant == Variant::Fast => {
+                general.get_or_init(|| source(Variant::General)).as_ref().map_err(Error::clone)?
+            }
+            _ => fast,
+        };
+        executable.contract().check_arguments(args)?;
+        Ok((executable, Geometry::new(executable.contract(), range)?))
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "kernel `{}` on {:?}", self.contract().name, self.device)
+    }
+}
