@@ -1,0 +1,31 @@
+//! The `hat` dialect, and a safe layer for reading and rewriting MLIR.
+//!
+//! A [`Module`] lends out handles ([`Op`], [`Value`], [`Block`], [`Type`]) for the length of one closure, and a
+//! [`Pass`] gets them for the length of its run. Handles are `Copy` and never dangle: erased ops are freed only when
+//! the loan ends. Misuse is a panic with a message, which a pass turns into an error that names it.
+
+mod bridge;
+mod build;
+mod context;
+mod diagnostic;
+mod entry;
+mod enums;
+mod escape;
+mod ir;
+mod pass;
+mod tools;
+mod verify;
+
+pub use build::{Builder, Mapping, OpSpec};
+pub use context::{Context, Module};
+pub use diagnostic::{Diagnostic, Diagnostics, Error, Position, Result, Severity};
+pub use entry::Entry;
+pub use enums::{AtomicKind, Axis, FloatPredicate, IntPredicate, Keyword, MathFunction, Sign, Space};
+pub use escape::has_one_location;
+pub use hat_runtime::FaultKind;
+pub use ir::{
+    Attribute, Block, Field, Float, For, Function, If, Ir, Layout, Location, MemoryAccess, Op, OpKind, Type, TypeKind,
+    Use, Value, While,
+};
+pub use pass::{NameTaken, Options, Pass, PassOption, Pipeline};
+pub use tools::{lsp_main, opt_main};

@@ -5,7 +5,7 @@
 include "Base.td"
 
 class Hat_DivisionOp<string mnemonic, string text> : Hat_Op<mnemonic,
-    [AllTypesMatch<["lhs", "rhs", "result"]>, DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+    [AllTypesMatch<["lhs", "rhs", "result"]>, AlwaysSpeculatable, DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = text;
   let description = [{
     Faults on a zero divisor. With `unchecked` the op has no effect, and a zero divisor acts as 1.

@@ -1,0 +1,119 @@
+// What MLIR's C API lacks: named passes with options, notes on diagnostics, effects, and the tools' main functions.
+#include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Support.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/SourceMgr.h"
+using namespace mlir;
+
+struct HatOption {
+  MlirStringRef name, help, initial;
+};
+
+// Mirrors `Registration` in `src/bridge.rs`. It lives forever, and its address is the pass's type id.
+struct HatRegistration {
+  MlirStringRef name, summary;
+  const HatOption *options;
+  size_t numOptions;
+  const void *definition;
+};
+
+extern "C" void hatInsertDialect(MlirDialectRegistry);
+// In `src/pass.rs`.
+extern "C" bool hat_run_pass(const void *definition, MlirOperation, const MlirStringRef *values);
+extern "C" bool hat_expand_pipeline(const void *definition, const MlirStringRef *values, MlirStringCallback, void *text);
+
+namespace {
+// The options of a registration, as members of a pass or of a pipeline's option set.
+template <class Option> struct Options {
+  const HatRegistration *info;
+  std::vector<std::unique_ptr<Option>> options;
+  template <class Owner> Options(Owner &owner, const HatRegistration *info) : info(info) {
+    for (const HatOption &option : ArrayRef(info->options, info->numOptions))
+      options.push_back(std::make_unique<Option>(owner, unwrap(option.name), llvm::cl::desc(unwrap(option.help)),
+                                                 llvm::cl::init(unwrap(option.initial).str())));
+  }
+  // A flag that is named without a value is on.
+  SmallVector<MlirStringRef> values() const {
+    SmallVector<MlirStringRef> values;
+    for (auto [position, option] : llvm::enumerate(options)) {
+      StringRef value = option->getValue();
+      values.push_back(wrap(value.empty() && unwrap(info->options[position].initial) == "false" ? "true" : value));
+    }
+    return values;
+  }
+};
+
+struct RustPass : Pass {
+  const HatRegistration *info;
+  Options<Option<std::string>> options;
+  RustPass(const HatRegistration *info) : Pass(TypeID::getFromOpaquePointer(info)), info(info), options(*this, info) {}
+  StringRef getName() const override { return unwrap(info->name); }
+  StringRef getArgument() const override { return unwrap(info->name); }
+  StringRef getDescription() const override { return unwrap(info->summary); }
+  bool canScheduleOn(RegisteredOperationName) const override { return true; }
+  void getDependentDialects(DialectRegistry &registry) const override { hatInsertDialect(wrap(&registry)); }
+  std::unique_ptr<Pass> clonePass() const override { return std::make_unique<RustPass>(info); }
+  void runOnOperation() override {
+    if (!hat_run_pass(info->definition, wrap(getOperation()), options.values().data())) signalPassFailure();
+  }
+};
+
+struct PipelineOptions : detail::PassOptions {
+  Options<Option<std::string>> values;
+  PipelineOptions(const HatRegistration *info) : values(*this, info) {}
+};
+} // namespace
+
+extern "C" {
+bool hatIsPassName(MlirStringRef name) {
+  return PassInfo::lookup(unwrap(name)) || PassPipelineInfo::lookup(unwrap(name));
+}
+
+void hatRegisterPass(const HatRegistration *info) {
+  registerPass([info] { return std::make_unique<RustPass>(info); });
+}
+
+void hatRegisterPipeline(const HatRegistration *info) {
+  auto build = [info](OpPassManager &manager, StringRef given, function_ref<LogicalResult(const Twine &)> fail) {
+    PipelineOptions parsed(info);
+    std::string text;
+    llvm::raw_string_ostream errors(text);
+    if (failed(parsed.parseFromString(given, errors))) return fail(text);
+    auto append = [](MlirStringRef part, void *text) { *static_cast<std::string *>(text) += unwrap(part); };
+    if (!hat_expand_pipeline(info->definition, parsed.values.values().data(), append, &text)) return fail(text);
+    return parsePassPipeline(text, manager);
+  };
+  registerPassPipeline(unwrap(info->name), unwrap(info->summary), build,
+                       [info](function_ref<void(const detail::PassOptions &)> show) { show(PipelineOptions(info)); });
+}
+
+// The first location and message are the diagnostic's own; the others are its notes.
+void hatEmit(bool error, const MlirLocation *locations, const MlirStringRef *messages, size_t count) {
+  InFlightDiagnostic diagnostic = error ? emitError(unwrap(locations[0])) : emitRemark(unwrap(locations[0]));
+  diagnostic << unwrap(messages[0]).str();
+  for (size_t i = 1; i < count; ++i) diagnostic.attachNote(unwrap(locations[i])) << unwrap(messages[i]).str();
+}
+
+MlirOperation hatParseModule(MlirContext context, MlirStringRef source, MlirStringRef name) {
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(unwrap(source), unwrap(name)), llvm::SMLoc());
+  return wrap(parseSourceFile<ModuleOp>(sources, ParserConfig(unwrap(context))).release().getOperation());
+}
+
+void hatDropReferences(MlirOperation op) { unwrap(op)->dropAllReferences(); }
+bool hatHasNoEffect(MlirOperation op) { return isMemoryEffectFree(unwrap(op)); }
+bool hatIsRemovable(MlirOperation op) { return wouldOpBeTriviallyDead(unwrap(op)); }
+bool hatIsTerminator(MlirOperation op) { return unwrap(op)->hasTrait<OpTrait::IsTerminator>(); }
+
+int hatOptMain(int argc, char **argv, MlirDialectRegistry registry) {
+  return asMainReturnCode(MlirOptMain(argc, argv, "mlir-opt with the hat dialect and passes\n", *unwrap(registry)));
+}
+int hatLspMain(int argc, char **argv, MlirDialectRegistry registry) {
+  return failed(MlirLspServerMain(argc, argv, *unwrap(registry)));
+}
+}

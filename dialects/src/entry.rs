@@ -1,0 +1,277 @@
+//! The launch contract, as attributes of a kernel.
+
+use crate::{Attribute, Float, Function, Op, OpKind, Result, Space, Type, TypeKind, verify};
+use hat_runtime::{Access, Contract, DataType, Field, Grouping, Param, ParamKind, Scalar, Variant};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) const GROUPINGS: [(&str, Grouping); 3] =
+    [("observed", Grouping::Observed), ("free", Grouping::Free), ("padded", Grouping::Padded)];
+pub(crate) const ACCESSES: [(&str, Access); 4] =
+    [("none", Access::None), ("read", Access::Read), ("write", Access::Write), ("read_write", Access::ReadWrite)];
+
+fn decode<T: Copy>(table: &[(&str, T)], attribute: Option<Attribute>) -> Option<T> {
+    let text = attribute?.as_str()?;
+    table.iter().find(|entry| entry.0 == text).map(|entry| entry.1)
+}
+
+fn encode<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
+    table.iter().find(|entry| entry.1 == value).expect("the table has every case").0
+}
+
+/// A kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry<'c>(pub Function<'c>);
+
+impl<'c> Op<'c> {
+    /// The kernels among [`Self::functions`].
+    pub fn kernels(self) -> Vec<Entry<'c>> {
+        self.functions().into_iter().filter_map(Function::as_kernel).collect()
+    }
+}
+
+impl<'c> Function<'c> {
+    /// This function as a kernel, if it is one.
+    pub fn as_kernel(self) -> Option<Entry<'c>> {
+        self.is_kernel().then_some(Entry(self))
+    }
+
+    /// Says why a host cannot call this plain function, if it cannot.
+    pub fn check_callable(self) -> Result<'c> {
+        let (params, results) = self.signature();
+        let refuse = |what: String, why| self.0.error(format!("`{}` cannot run by itself: {what} {why}", self.name()));
+        for (position, ty) in params.into_iter().enumerate() {
+            verify::check_param_type(ty, true)
+                .map_err(|why| refuse(format!("parameter `{}`", self.param_name(position)), why))?;
+        }
+        let printable = |ty: Type| verify::check_param_type(ty.pointer(Space::Device), true).is_ok();
+        match results.into_iter().find(|&ty| !printable(ty)) {
+            Some(ty) => Err(refuse("its result".into(), format!("has the type {ty}, which a host cannot receive"))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl<'c> Entry<'c> {
+    /// The only kernel of a module, as `hat-select-entry` leaves it.
+    pub fn of(root: Op<'c>) -> Result<'c, Self> {
+        match root.kernels()[..] {
+            [entry] => Ok(entry),
+            ref kernels => {
+                Err(root.error(format!("expected one kernel, found {}; run `hat-select-entry`", kernels.len())))
+            }
+        }
+    }
+
+    /// The `func.func`.
+    pub fn op(self) -> Op<'c> {
+        self.0.0
+    }
+
+    fn sizes<const N: usize>(self, name: &str) -> Option<[u32; N]> {
+        let sizes: [i64; N] = self.op().attr(name)?.as_ints()?.try_into().ok()?;
+        Some(sizes.map(|size| size as u32))
+    }
+
+    fn set_sizes<const N: usize>(self, name: &str, sizes: [u32; N]) {
+        self.op().set_attr(name, self.op().ir().i32s_attr(&sizes.map(|size| size as i32)));
+    }
+
+    /// The local size that the source declares.
+    pub fn local_size(self) -> Option<[u32; 3]> {
+        self.sizes("hat.local_size")
+    }
+
+    /// The group shape that the compiler chose.
+    pub fn group_shape(self) -> Option<[u32; 3]> {
+        self.sizes("hat.group_shape")
+    }
+
+    /// Records the group shape.
+    pub fn set_group_shape(self, shape: [u32; 3]) {
+        self.set_sizes("hat.group_shape", shape);
+    }
+
+    /// The local size that every launch has, if that is known. On a CPU the group shape of a free kernel is only a
+    /// preference.
+    pub fn fixed_local_size(self) -> Option<[u32; 3]> {
+        match self.grouping() {
+            Grouping::Observed => self.local_size(),
+            Grouping::Padded => self.group_shape(),
+            Grouping::Free => None,
+        }
+    }
+
+    /// The work-items that one run of the body covers along x and y, if `hat-widen` has run.
+    pub fn width(self) -> Option<[u32; 2]> {
+        self.sizes("hat.width")
+    }
+
+    /// Records the width.
+    pub fn set_width(self, width: [u32; 2]) {
+        self.op().remove_attr("hat.planned_width");
+        self.set_sizes("hat.width", width);
+    }
+
+    /// The width that the cost model chose.
+    pub fn planned_width(self) -> Option<[u32; 2]> {
+        self.sizes("hat.planned_width")
+    }
+
+    /// Records the width for `hat-widen`.
+    pub fn set_planned_width(self, width: [u32; 2]) {
+        self.set_sizes("hat.planned_width", width);
+    }
+
+    /// Groups that share a GPU block.
+    pub fn groups_per_block(self) -> u32 {
+        self.op().int_attr("hat.groups_per_block").unwrap_or(1) as u32
+    }
+
+    /// Records how many groups share a GPU block.
+    pub fn set_groups_per_block(self, groups: u32) {
+        self.op().set_attr("hat.groups_per_block", self.op().ir().i64_attr(groups.into()));
+    }
+
+    /// Whether it wraps a plain function.
+    pub fn is_once(self) -> bool {
+        self.op().attr("hat.once").is_some()
+    }
+
+    /// Whether the body runs once for a whole group.
+    pub fn is_per_group(self) -> bool {
+        self.op().attr("hat.per_group").is_some()
+    }
+
+    /// Records that the body runs once for a whole group.
+    pub fn set_per_group(self) {
+        self.op().set_attr("hat.per_group", self.op().ir().unit_attr());
+    }
+
+    /// The launches that it must be right for.
+    pub fn variant(self) -> Variant {
+        if self.op().attr("hat.fast").is_some() { Variant::Fast } else { Variant::General }
+    }
+
+    /// Who decides on groups: as recorded, or else by whether the kernel or its callees observe them.
+    pub fn grouping(self) -> Grouping {
+        decode(&GROUPINGS, self.op().attr("hat.grouping"))
+            .unwrap_or_else(|| if self.observes_groups() { Grouping::Observed } else { Grouping::Free })
+    }
+
+    /// Records who decides on groups, so that later changes to the body do not alter it.
+    pub fn set_grouping(self, grouping: Grouping) {
+        self.op().set_attr("hat.grouping", self.op().ir().str_attr(encode(&GROUPINGS, grouping)));
+    }
+
+    fn observes_groups(self) -> bool {
+        let siblings = self.op().parent().map(Op::functions).unwrap_or_default();
+        let by_name: FxHashMap<_, _> = siblings.into_iter().map(|function| (function.name(), function)).collect();
+        let (mut pending, mut seen) = (vec![self.0], FxHashSet::default());
+        while let Some(function) = pending.pop() {
+            for op in function.0.walk() {
+                use OpKind::*;
+                match op.kind() {
+                    LocalId | LocalSize | GroupId | NumGroups | Barrier => return true,
+                    Variable | Alloc if op.result().ty().space() == Some(Space::Threadgroup) => return true,
+                    Call => {
+                        let callee = op.str_attr("callee").and_then(|name| by_name.get(&name).copied());
+                        pending.extend(callee.filter(|&callee| seen.insert(callee)));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        false
+    }
+
+    /// All that the kernel may do through a reference parameter.
+    pub fn access(self, position: usize) -> Access {
+        let constant = self.0.body().argument(position).ty().space() == Some(Space::Constant);
+        let unknown = if constant { Access::Read } else { Access::ReadWrite };
+        decode(&ACCESSES, self.0.param_attr(position, "hat.access")).unwrap_or(unknown)
+    }
+
+    /// Records what the kernel does through a parameter.
+    pub fn set_access(self, position: usize, access: Access) {
+        self.0.set_param_attr(position, "hat.access", self.op().ir().str_attr(encode(&ACCESSES, access)));
+    }
+
+    /// The largest global size on each axis.
+    pub fn max_global(self) -> [u64; 3] {
+        let limits = self.op().attr("hat.max_global").and_then(|limits| limits.as_ints()?.try_into().ok());
+        limits.unwrap_or([i64::MAX; 3]).map(|limit| limit as u64)
+    }
+
+    /// Refuses launches with more than `most` work-items along an axis.
+    pub fn limit_global(self, axis: crate::Axis, most: u64) {
+        let mut limits = self.max_global();
+        limits[axis as usize] = limits[axis as usize].min(most).max(1);
+        self.op().set_attr("hat.max_global", self.op().ir().i64s_attr(&limits.map(|limit| limit as i64)));
+    }
+
+    /// The longest array that a parameter takes.
+    pub fn max_length(self, position: usize) -> u64 {
+        self.0.param_attr(position, "hat.max_length").and_then(Attribute::as_int).unwrap_or(i64::MAX) as u64
+    }
+
+    /// Refuses launches in which a parameter has more than `most` elements.
+    pub fn limit_length(self, position: usize, most: u64) {
+        let most = self.op().ir().i64_attr(self.max_length(position).min(most) as i64);
+        self.0.set_param_attr(position, "hat.max_length", most);
+    }
+
+    /// Everything that a launcher must know.
+    pub fn contract(self) -> Contract {
+        let param = |(position, value): (usize, crate::Value<'c>)| {
+            let ty = self.0.param_attr(position, "hat.host_type").and_then(Attribute::as_type).unwrap_or(value.ty());
+            let kind = match ty.kind() {
+                TypeKind::Ptr { element, .. } => ParamKind::Pointer(data_type(element)),
+                TypeKind::Ref { element, .. } => ParamKind::Array(data_type(element)),
+                TypeKind::Buffer { header, element, .. } => {
+                    ParamKind::Buffer { header: data_type(header), element: data_type(element) }
+                }
+                _ => ParamKind::Value(data_type(ty)),
+            };
+            let access = if ty.is_reference() { self.access(position) } else { Access::None };
+            Param { name: self.0.param_name(position), kind, access, max_length: self.max_length(position) }
+        };
+        Contract {
+            name: self.0.name().into_owned(),
+            params: self.0.params().into_iter().enumerate().map(param).collect(),
+            once: self.is_once(),
+            results: self.op().int_attr("hat.once").unwrap_or(0) as usize,
+            local_size: self.local_size(),
+            grouping: self.grouping(),
+            group_shape: self.group_shape(),
+            width: self.width().unwrap_or([1, 1]),
+            groups_per_block: self.groups_per_block(),
+            max_global: self.max_global(),
+            variant: self.variant(),
+        }
+    }
+}
+
+/// The host's view of a type that the verifier accepts as data.
+fn data_type(ty: Type) -> DataType {
+    use Scalar::*;
+    if let Some((length, element)) = ty.sequence() {
+        return DataType::Array(Box::new(data_type(element)), length);
+    }
+    let by_width = |scalars: [Scalar; 4], bits: u32| scalars[bits.ilog2() as usize - 3];
+    DataType::Scalar(match ty.kind() {
+        TypeKind::Int(1) => Bool,
+        TypeKind::Int(bits) => by_width([I8, I16, I32, I64], bits),
+        TypeKind::Unsigned(bits) => by_width([U8, U16, U32, U64], bits),
+        TypeKind::Index => I64,
+        TypeKind::Float(Float::F16) => F16,
+        TypeKind::Float(Float::BF16) => BF16,
+        TypeKind::Float(Float::F32) => F32,
+        TypeKind::Float(Float::F64) => F64,
+        _ => {
+            let field =
+                |field: crate::Field| Field { name: field.name.into(), offset: field.offset, ty: data_type(field.ty) };
+            let name = ty.struct_name().unwrap_or_default().into_owned();
+            return DataType::Struct(name, ty.fields().into_iter().map(field).collect());
+        }
+    })
+}

@@ -1,0 +1,72 @@
+//! Blocks.
+
+use crate::{Op, Type, Value};
+use mlir_sys::*;
+
+handle! {
+    /// A list of ops with arguments. In structured IR, each region is one block.
+    Block(MlirBlock)
+}
+printed!(Block, mlirBlockPrint);
+
+impl<'c> Block<'c> {
+    /// The op in whose region it lies.
+    pub fn parent(self) -> Op<'c> {
+        Op::new(unsafe { mlirBlockGetParentOperation(self.raw) })
+    }
+
+    /// Its first op.
+    pub fn first(self) -> Option<Op<'c>> {
+        Op::optional(unsafe { mlirBlockGetFirstOperation(self.raw) })
+    }
+
+    /// Its ops as they are now, with the terminator. The block may be changed while the list is walked.
+    pub fn ops(self) -> Vec<Op<'c>> {
+        std::iter::successors(self.first(), |op| op.next()).collect()
+    }
+
+    /// As [`Self::ops`], without the terminator.
+    pub fn body(self) -> Vec<Op<'c>> {
+        let mut ops = self.ops();
+        ops.pop_if(|last| last.is_terminator());
+        ops
+    }
+
+    /// Its ops and those nested in them, each before what it holds.
+    pub fn walk(self) -> Vec<Op<'c>> {
+        self.ops().into_iter().flat_map(Op::walk).collect()
+    }
+
+    /// Its last op, which must be a terminator.
+    #[track_caller]
+    pub fn terminator(self) -> Op<'c> {
+        Op::new(unsafe { mlirBlockGetTerminator(self.raw) })
+    }
+
+    /// Its arguments.
+    pub fn arguments(self) -> Vec<Value<'c>> {
+        let argument = |position| Value::new(unsafe { mlirBlockGetArgument(self.raw, position) });
+        (0..unsafe { mlirBlockGetNumArguments(self.raw) }).map(argument).collect()
+    }
+
+    /// One argument.
+    #[track_caller]
+    pub fn argument(self, position: usize) -> Value<'c> {
+        assert!(position < unsafe { mlirBlockGetNumArguments(self.raw) } as usize, "no block argument {position}");
+        Value::new(unsafe { mlirBlockGetArgument(self.raw, position as isize) })
+    }
+
+    /// Appends an argument.
+    pub fn add_argument(self, ty: Type<'c>) -> Value<'c> {
+        Value::new(unsafe { mlirBlockAddArgument(self.raw, ty.raw, self.parent().location().raw) })
+    }
+
+    /// Adds an empty block after this one, in the same region.
+    pub fn add_block_after(self) -> Self {
+        unsafe {
+            let block = mlirBlockCreate(0, std::ptr::null(), std::ptr::null());
+            mlirRegionInsertOwnedBlockAfter(mlirBlockGetParentRegion(self.raw), self.raw, block);
+            Self::new(block)
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The rules of the `hat.*` attributes on functions and their parameters.
+
+use super::{Verdict, require, types};
+use crate::entry::{ACCESSES, GROUPINGS};
+use crate::{Attribute, Function, Op, OpKind, Space, Type, TypeKind};
+
+/// What an attribute is attached to.
+#[derive(Clone, Copy)]
+pub enum Owner {
+    Op,
+    Param(usize),
+    Result(usize),
+}
+
+pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> Verdict {
+    let expect = |holds: bool, what: &str| require(holds, || format!("`{name}` must be {what}"));
+    let sizes = |count: usize, most: i64| {
+        value.as_ints().filter(|sizes| sizes.len() == count && sizes.iter().all(|size| (1..=most).contains(size)))
+    };
+    let function = Function(op);
+    if matches!((owner, name), (Owner::Op, "hat.exact" | "hat.explain")) {
+        return expect(value.is_unit(), "without a value");
+    }
+    require(op.kind() == OpKind::Func, || format!("`{name}` is no attribute of `{}`", op.name()))?;
+    match (owner, name) {
+        (Owner::Op, "hat.kernel") => expect(value.is_unit(), "without a value").and(kernel(function)),
+        (Owner::Op, _) if !function.is_kernel() => Err(format!("`{name}` needs `hat.kernel`")),
+        (Owner::Op, "hat.fast" | "hat.per_group") => expect(value.is_unit(), "without a value"),
+        (Owner::Op, "hat.local_size") => {
+            let size = sizes(3, i32::MAX.into()).ok_or(format!("`{name}` must be three positive sizes"))?;
+            let total = size.iter().fold(1i64, |total, &size| total.saturating_mul(size));
+            require(total <= 1024, || format!("a group of {total} work-items is over the limit of 1024"))?;
+            require(size[2] <= 64, || format!("a local size of {} in z is over the limit of 64", size[2]))
+        }
+        (Owner::Op, "hat.group_shape") => expect(sizes(3, 1 << 20).is_some(), "three positive sizes"),
+        (Owner::Op, "hat.width" | "hat.planned_width") => {
+            let widths = sizes(2, 64).filter(|widths| widths.iter().all(|width| width.count_ones() == 1));
+            expect(widths.is_some(), "two powers of two up to 64")
+        }
+        (Owner::Op, "hat.max_global") => expect(sizes(3, i64::MAX).is_some(), "three positive sizes"),
+        (Owner::Op, "hat.groups_per_block") => expect(matches!(value.as_int(), Some(1..=64)), "from 1 to 64"),
+        (Owner::Op, "hat.once") => {
+            let params = function.signature().0.len() as i64;
+            expect(value.as_int().is_some_and(|count| (0..=params).contains(&count)), "a number of parameters")
+        }
+        (Owner::Op, "hat.grouping") => one_of(name, value, &GROUPINGS.map(|(text, _)| text)),
+        (Owner::Param(_), "hat.access") => one_of(name, value, &ACCESSES.map(|(text, _)| text)),
+        (Owner::Param(_) | Owner::Result(_), "hat.name") => expect(value.as_str().is_some(), "a string"),
+        (Owner::Param(_), "hat.max_length") => expect(matches!(value.as_int(), Some(0..)), "a length"),
+        (Owner::Param(position), "hat.host_type") => host_type(value, function.signature().0[position]),
+        (Owner::Result(position), "hat.host_type") => host_type(value, function.signature().1[position]),
+        _ => Err(format!("`{name}` is no attribute of the hat dialect in this place")),
+    }
+}
+
+fn one_of(name: &str, value: Attribute, choices: &[&str]) -> Verdict {
+    require(value.as_str().is_some_and(|text| choices.contains(&&*text)), || {
+        format!("`{name}` must be one of {choices:?}")
+    })
+}
+
+fn host_type<'c>(value: Attribute<'c>, ty: Type<'c>) -> Verdict {
+    let signless = |host: Type, ty: Type| matches!((host.kind(), ty.kind()), (TypeKind::Unsigned(m), TypeKind::Int(n)) if m == n && n > 1);
+    require(value.as_type().is_some_and(|host| types::alike(host, ty, &signless)), || {
+        format!("`hat.host_type` must be {ty}, with unsigned types for some of its integers")
+    })
+}
+
+fn kernel(function: Function) -> Verdict {
+    let (name, (params, results)) = (function.name(), function.signature());
+    require(function.is_defined(), || format!("the kernel `{name}` has no body"))?;
+    require(results.is_empty(), || format!("the kernel `{name}` cannot have results"))?;
+    let once = function.0.attr("hat.once").is_some();
+    params.into_iter().enumerate().try_for_each(|(position, ty)| {
+        check_param_type(ty, once)
+            .map_err(|why| format!("parameter `{}` of `{name}` {why}", function.param_name(position)))
+    })
+}
+
+/// Checks that a host can supply a value of type `ty`. It can stand in for any memory of a function that runs `once`.
+pub fn check_param_type(ty: Type, once: bool) -> Verdict {
+    types::check(ty)?;
+    let data = match ty.kind() {
+        TypeKind::Ptr { element, .. } | TypeKind::Ref { element, .. } => vec![element],
+        TypeKind::Buffer { header, element, .. } => vec![header, element],
+        _ => vec![ty],
+    };
+    for data in data {
+        require(!types::is_opaque(data) && !types::check(data)?, || {
+            format!("has the type {ty}, which a host cannot supply")
+        })?;
+    }
+    require(once || matches!(ty.space(), None | Some(Space::Device | Space::Constant)), || {
+        "must refer to device or constant memory".into()
+    })
+}

@@ -1,0 +1,132 @@
+//! What differs between targets, as data.
+
+use hat_dialect::{Op, Options, PassOption, Result};
+use hat_runtime::Platform;
+
+/// A processor that kernels are compiled for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Target {
+    /// The family.
+    pub platform: Platform,
+    /// Its name: `sm_90`, `gfx942`, `x86-64-v3`, or `native` for the host.
+    pub arch: String,
+    /// The instruction set.
+    pub isa: Isa,
+    /// The bytes of a SIMD register on a CPU, or of the widest access on a GPU.
+    pub vector_bytes: u32,
+    /// The SIMD registers of a CPU.
+    pub vector_registers: u32,
+    /// Threads that run in step on a GPU; 1 on a CPU.
+    pub warp: u32,
+    /// The limit on threadgroup memory per group.
+    pub threadgroup_bytes: u64,
+    /// The limit on thread memory per work-item.
+    pub thread_bytes: u64,
+}
+
+/// An instruction set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isa {
+    /// x86-64 at a level from 1 to 4.
+    X86(u8),
+    /// 64-bit Arm with NEON.
+    AArch64,
+    /// PTX for a compute capability, such as 90.
+    Nvptx(u32),
+    /// AMD's GCN and RDNA.
+    Amdgpu,
+}
+
+const X86_LEVELS: [&str; 4] = ["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"];
+const CAPABILITIES: [u32; 6] = [75, 80, 86, 87, 89, 90];
+const AMD: [&str; 3] = ["gfx90a", "gfx942", "gfx1100"];
+
+/// An architecture that the platform does not have.
+#[derive(Debug, thiserror::Error)]
+#[error("unknown architecture `{name}`; the known ones are {}", known.join(", "))]
+pub struct UnknownArch {
+    name: String,
+    known: Vec<String>,
+}
+
+fn host_isa() -> Isa {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::is_x86_feature_detected as has;
+        let v4 = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+        let v3 = has!("avx2") && has!("fma") && has!("f16c") && has!("bmi2");
+        Isa::X86(1 + u8::from(has!("sse4.2")) + u8::from(v3) + u8::from(v3 && v4))
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    Isa::AArch64
+}
+
+fn architectures(platform: Platform) -> Vec<(String, Isa)> {
+    match platform {
+        Platform::Cpu => {
+            let x86 = X86_LEVELS.into_iter().zip((1..).map(Isa::X86));
+            let all = [("native", host_isa())].into_iter().chain(x86).chain([("aarch64", Isa::AArch64)]);
+            all.map(|(name, isa)| (name.to_owned(), isa)).collect()
+        }
+        Platform::Cuda => CAPABILITIES.map(|number| (format!("sm_{number}"), Isa::Nvptx(number))).into(),
+        Platform::Hip => AMD.map(|name| (name.to_owned(), Isa::Amdgpu)).into(),
+    }
+}
+
+impl Target {
+    /// The option by which a pass learns its target.
+    pub const OPTION: PassOption =
+        PassOption { name: "arch", default: "native", help: "The target: native, x86-64-v3, sm_90, gfx942, ..." };
+
+    /// The target of a platform with this architecture; by default the host, `sm_80` or `gfx942`.
+    pub fn new(platform: Platform, arch: Option<&str>) -> std::result::Result<Self, UnknownArch> {
+        let default = match platform {
+            Platform::Cpu => "native",
+            Platform::Cuda => "sm_80",
+            Platform::Hip => "gfx942",
+        };
+        Self::among(&[platform], arch.unwrap_or(default))
+    }
+
+    /// The target with this architecture, on whichever platform has it.
+    pub fn named(arch: &str) -> std::result::Result<Self, UnknownArch> {
+        Self::among(&[Platform::Cpu, Platform::Cuda, Platform::Hip], arch)
+    }
+
+    /// The target that [`Self::OPTION`] names.
+    pub fn from_options<'c>(options: &Options, root: Op<'c>) -> Result<'c, Self> {
+        Self::named(&options.get::<String>("arch", root)?).map_err(|error| root.error(error.to_string()))
+    }
+
+    fn among(platforms: &[Platform], name: &str) -> std::result::Result<Self, UnknownArch> {
+        let mut known = Vec::new();
+        for &platform in platforms {
+            for (arch, isa) in architectures(platform) {
+                if arch == name {
+                    return Ok(Self::describe(platform, arch, isa));
+                }
+                known.push(arch);
+            }
+        }
+        Err(UnknownArch { name: name.to_owned(), known })
+    }
+
+    fn describe(platform: Platform, arch: String, isa: Isa) -> Self {
+        const KIB: u64 = 1024;
+        let (vector_bytes, vector_registers, warp, threadgroup_bytes, thread_bytes) = match isa {
+            Isa::X86(4) => (64, 32, 1, 16384 * KIB, 4096 * KIB),
+            Isa::X86(3) => (32, 16, 1, 16384 * KIB, 4096 * KIB),
+            Isa::X86(_) => (16, 16, 1, 16384 * KIB, 4096 * KIB),
+            Isa::AArch64 => (16, 32, 1, 16384 * KIB, 4096 * KIB),
+            Isa::Nvptx(_) => (16, 0, 32, 48 * KIB, 512 * KIB),
+            Isa::Amdgpu => (16, 0, if arch == "gfx1100" { 32 } else { 64 }, 64 * KIB, 120 * KIB),
+        };
+        Self { platform, arch, isa, vector_bytes, vector_registers, warp, threadgroup_bytes, thread_bytes }
+    }
+
+    /// Whether this is a GPU.
+    pub fn is_gpu(&self) -> bool {
+        self.platform != Platform::Cpu
+    }
+}
