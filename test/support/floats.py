@@ -33,7 +33,7 @@ def to_bf16(values: Any) -> Array:
 
 
 def from_bf16(bits: Any) -> Array:
-    return (np.asarray(bits, np.uint32) << 16).view(np.float32)
+    return from_bits(np.asarray(bits, np.uint32) << 16, np.float32)
 
 
 def round_bf16(values: Array) -> Array:
