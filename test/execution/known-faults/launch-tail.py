@@ -14,7 +14,12 @@ launches = [
     *(("grouped", size) for size in [(0,), (257,), (510, 2), (1, 65_539)]),
 ]
 if "interp" not in sys.argv:
-    launches += [("free", (3_000_017,)), ("plain", (2, 2_100_001)), ("free", (3, 1, 70_001)), ("grouped", (2, 1, 65_539))]
+    launches += [
+        ("free", (3_000_017,)),
+        ("plain", (2, 2_100_001)),
+        ("free", (3, 1, 70_001)),
+        ("grouped", (2, 1, 65_539)),
+    ]
 
 for entry, size in launches:
     count = math.prod(size)

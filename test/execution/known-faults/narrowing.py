@@ -31,7 +31,13 @@ reported = from_bits([0x3F808000, 0x3F818000, 0x3FFFFFFF, 0x00400000, 0x7F800001
 floats = np.concatenate([reported, corners(np.float32), np.float32(near_ties(2**-23))])
 doubles = np.concatenate([[1 + 2**-8 + 2**-30], from_bits([0x7FF0000000000001], np.float64), corners(np.float64)])
 doubles = np.concatenate([doubles, near_ties(2**-50)])
-ties = [2**top + odd * 2 ** (top - digits) for top in (12, 25, 30, 31, 55, 62, 63) for digits in (8, 11, 24) if top > digits for odd in (1, 3)]
+ties = [
+    2**top + odd * 2 ** (top - digits)
+    for top in (12, 25, 30, 31, 55, 62, 63)
+    for digits in (8, 11, 24)
+    if top > digits
+    for odd in (1, 3)
+]
 integers = [16842753, 0, 65519, 65520, 2**31, 2**63, *(tie + side for tie in ties for side in (-1, 0, 1))]
 longs = np.array([sign * value % 2**64 for sign in (1, -1) for value in integers], np.uint64).view(np.int64)
 
