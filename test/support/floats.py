@@ -47,7 +47,7 @@ def assert_same_bf16(actual: Array, expected: Any, what: str = "result") -> None
 
 
 def from_bits(bits: Any, dtype: Any) -> Array:
-    return np.array(bits, f"u{np.dtype(dtype).itemsize}").view(dtype)
+    return np.frombuffer(np.array(bits, f"u{np.dtype(dtype).itemsize}").tobytes(), dtype).reshape(np.shape(bits))
 
 
 def corners(dtype: Any) -> Array:

@@ -12,7 +12,8 @@ func.func @vectors(%picked: !Floats, %sums: !Floats) attributes {hat.kernel} {
   %offsets = arith.constant dense<[1.0, 10.0, 100.0]> : vector<3xf32>
   %limit = arith.constant dense<105.0> : vector<3xf32>
   %i = hat.global_id x
-  %x = hat.convert unsigned %i : index to f32
+  %id = hat.narrow signed %i : index to i32
+  %x = hat.convert signed %id : i32 to f32
   %v = vector.insert %x, %start[0] : f32 into vector<3xf32>
   %scale = vector.broadcast %x : f32 to vector<3xf32>
   %scaled = arith.mulf %v, %scale : vector<3xf32>
