@@ -1,5 +1,8 @@
 //! Analyses and passes on the `hat` dialect.
 
+mod expand_math;
+mod formula;
+mod legalize_bf16;
 mod target;
 
 use hat_dialect::Pass;
@@ -8,6 +11,8 @@ pub use target::{Isa, Target, UnknownArch};
 /// Every pass of this crate, in pipeline order.
 #[rustfmt::skip]
 pub static PASSES: &[&Pass] = &[
+    &expand_math::PASS,
+    &legalize_bf16::PASS,
 ];
 
 /// Makes the passes known by name. Calling it again does nothing.

@@ -23,6 +23,28 @@ pub struct Target {
     pub threadgroup_bytes: u64,
     /// The limit on thread memory per work-item.
     pub thread_bytes: u64,
+    pub(crate) f16: HalfSupport,
+    pub(crate) bf16: HalfSupport,
+    /// Whether a NaN from f32 arithmetic is known to have no low bits set that no operand has.
+    pub(crate) has_short_nans: bool,
+}
+
+/// What a target does natively, and exactly, with bf16 or f16.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct HalfSupport {
+    /// Addition, subtraction, multiplication and `fma`.
+    pub arithmetic: bool,
+    pub conversion: HalfConversion,
+}
+
+/// How a target converts between f32 and a half.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum HalfConversion {
+    /// It has no instruction, or one that flushes subnormals.
+    Integer,
+    Native,
+    /// The back end would merge the conversion with the op before it, into one that loses the sign of zero.
+    NativeIfApart,
 }
 
 /// An instruction set.
@@ -74,6 +96,19 @@ fn architectures(platform: Platform) -> Vec<(String, Isa)> {
     }
 }
 
+/// For f16 and for bf16.
+fn half_support(isa: Isa) -> (HalfSupport, HalfSupport) {
+    let none = HalfSupport { arithmetic: false, conversion: HalfConversion::Integer };
+    let full = HalfSupport { arithmetic: true, conversion: HalfConversion::Native };
+    match isa {
+        Isa::X86(..3) => (none, none),
+        Isa::X86(_) | Isa::AArch64 => (HalfSupport { arithmetic: false, ..full }, none),
+        Isa::Nvptx(..80) => (full, none),
+        Isa::Nvptx(_) => (full, full),
+        Isa::Amdgpu => (HalfSupport { conversion: HalfConversion::NativeIfApart, ..full }, none),
+    }
+}
+
 impl Target {
     /// The option by which a pass learns its target.
     pub const OPTION: PassOption =
@@ -122,7 +157,21 @@ impl Target {
             Isa::Nvptx(_) => (16, 0, 32, 48 * KIB, 512 * KIB),
             Isa::Amdgpu => (16, 0, if arch == "gfx1100" { 32 } else { 64 }, 64 * KIB, 120 * KIB),
         };
-        Self { platform, arch, isa, vector_bytes, vector_registers, warp, threadgroup_bytes, thread_bytes }
+        let (f16, bf16) = half_support(isa);
+        let has_short_nans = platform == Platform::Cpu;
+        Self {
+            platform,
+            arch,
+            isa,
+            vector_bytes,
+            vector_registers,
+            warp,
+            threadgroup_bytes,
+            thread_bytes,
+            f16,
+            bf16,
+            has_short_nans,
+        }
     }
 
     /// Whether this is a GPU.
