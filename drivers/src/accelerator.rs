@@ -1,0 +1,86 @@
+//! The host's view of a target.
+
+use crate::engine::{Engine, TargetName};
+use crate::{Options, Source};
+use hat_runtime::{Device, Error, Kernel, Queue, Result, Transfers};
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+
+/// Kernels by source, options and the name of the target.
+type Cache = HashMap<(Source, Options, String), Arc<OnceLock<Result<Kernel>>>>;
+
+/// A target that compiles and runs kernels. Any number of threads may use it at once, and clones share its counters.
+#[derive(Clone, Debug)]
+pub struct Accelerator {
+    engine: Engine,
+    compilations: Arc<AtomicU64>,
+}
+
+impl Accelerator {
+    /// The target that `HAT_TARGET` names, or else the first usable of CUDA, HIP and the CPU.
+    pub fn new() -> Result<Self> {
+        Self::open(TargetName::from_environment().map_err(Error::Device)?)
+    }
+
+    /// `cpu`, `cuda`, `hip`, `interp`, or `auto` for the first usable. A named target never falls back to another.
+    pub fn named(target: &str) -> Result<Self> {
+        Self::open(TargetName::parse(target).map_err(Error::Device)?)
+    }
+
+    /// The CPU with this many threads.
+    pub fn cpu(threads: NonZeroUsize) -> Self {
+        Self { engine: Engine { device: Device::cpu(Some(threads)), interpreted: false }, compilations: Arc::default() }
+    }
+
+    fn open(name: TargetName) -> Result<Self> {
+        Ok(Self { engine: Engine::open(name, None, None)?, compilations: Arc::default() })
+    }
+
+    /// `cpu`, `cuda`, `hip` or `interp`.
+    pub fn target(&self) -> String {
+        self.engine.name()
+    }
+
+    /// The device, for example to load a [`Bundle`](hat_runtime::Bundle) onto.
+    pub fn device(&self) -> &Device {
+        &self.engine.device
+    }
+
+    /// Compiles a kernel. The same source, options and target compile only once in a process.
+    pub fn load(&self, source: &Source, options: &Options) -> Result<Kernel> {
+        static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
+        let key = (source.clone(), options.clone(), self.target());
+        let slot = || CACHE.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_default().clone();
+        let compile = || {
+            self.compilations.fetch_add(1, Relaxed);
+            self.engine.load(self.engine.compilation(source.clone(), options.clone())?)
+        };
+        match slot().get_or_init(compile) {
+            Ok(kernel) => kernel.on(self.device()),
+            Err(error) => {
+                // The cause may pass: a pass may be registered later, or memory be freed.
+                CACHE.lock().unwrap_or_else(PoisonError::into_inner).remove(&key);
+                Err(error.clone())
+            }
+        }
+    }
+
+    /// Runs the dispatches of `work` in order and waits for them. The first error or fault is the result.
+    pub fn compute<T>(&self, work: impl FnOnce(&mut Queue) -> Result<T>) -> Result<T> {
+        let mut queue = Queue::new(self.device());
+        let result = work(&mut queue);
+        queue.finish().and(result)
+    }
+
+    /// The copies between the host and a GPU that this accelerator's dispatches have caused.
+    pub fn transfers(&self) -> Transfers {
+        self.device().transfers()
+    }
+
+    /// How many of this accelerator's [`load`](Self::load)s had to compile.
+    pub fn compilations(&self) -> u64 {
+        self.compilations.load(Relaxed)
+    }
+}

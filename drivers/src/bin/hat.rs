@@ -1,0 +1,5 @@
+//! The command line for kernel authors.
+
+fn main() -> std::process::ExitCode {
+    hat::cli::main(&[])
+}

@@ -1,0 +1,104 @@
+//! `hat bench`.
+
+use super::Failure;
+use super::launch::{Launch, Loaded, Run};
+use super::output::to_stdout;
+use super::results::Results;
+use clap::Args;
+use hat_runtime::{Arg, Error, Kernel, Snapshot};
+use serde_json::json;
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
+
+/// When to stop repeating: after `runs.start()` once `time` has passed, and after `runs.end()` in any case.
+struct Budget {
+    runs: std::ops::RangeInclusive<usize>,
+    time: Duration,
+}
+
+const WARM_UP: Budget = Budget { runs: 1..=100, time: Duration::from_millis(100) };
+const MEASUREMENT: Budget = Budget { runs: 7..=1000, time: Duration::from_millis(500) };
+
+#[derive(Args)]
+pub(super) struct Bench {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Timed launches [default: at least 7, more within half a second]
+    #[arg(long, value_name = "N")]
+    runs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    run: Run,
+}
+
+impl Bench {
+    pub(super) fn execute(self) -> Result<(), Failure> {
+        if self.run.kernel.compiler.print_pipeline {
+            return self.run.kernel.print_pipeline();
+        }
+        let Loaded { kernel, engine, source, compile_time } = self.run.kernel.load()?;
+        let mut launch = self.run.launch.bind(kernel.contract())?;
+        let results = Results::plan(&self.run.results, &launch.bindings)?;
+
+        let start = Instant::now();
+        let prepared = kernel.prepare(launch.range, &launch.bindings.args());
+        let compile_ms = milliseconds(compile_time + start.elapsed());
+        let resources = prepared.map_err(|error| launch.failure(error, source.as_ref()))?;
+        let budget = self.runs.map_or(MEASUREMENT, |runs| Budget { runs: runs.get()..=runs.get(), ..MEASUREMENT });
+        let mut times =
+            measure(&kernel, &mut launch, &budget).map_err(|error| launch.failure(error, source.as_ref()))?;
+        times.sort();
+        let runs = times.len();
+        let (median_ms, min_ms) = (milliseconds((times[runs / 2] + times[(runs - 1) / 2]) / 2), milliseconds(times[0]));
+
+        let (name, target, device) = (&kernel.contract().name, engine.name(), engine.device.to_string());
+        let mut text = format!(
+            "{name} on {target} ({device})\nmedian {median_ms:.4} ms, min {min_ms:.4} ms, {runs} runs\n\
+             compiled in {compile_ms:.1} ms"
+        );
+        let mut object = json!({
+            "kernel": name, "target": target, "device": device,
+            "median_ms": median_ms, "min_ms": min_ms, "runs": runs, "compile_ms": compile_ms,
+        });
+        if let Some(used) = resources {
+            let (registers, spills, shared) = (used.registers, used.spill_bytes, used.threadgroup_bytes);
+            text += &format!("\n{registers} registers, {spills} bytes of spills, {shared} threadgroup bytes");
+            for (key, value) in [("registers", registers), ("spills", spills), ("threadgroup_bytes", shared)] {
+                object[key] = value.into();
+            }
+        }
+        to_stdout(|out| if self.json { writeln!(out, "{object}") } else { writeln!(out, "{text}") })?;
+        results.deliver(&launch.bindings)
+    }
+}
+
+/// Every launch starts from the given data, so the buffers end as one launch leaves them.
+fn measure(kernel: &Kernel, launch: &mut Launch, budget: &Budget) -> Result<Vec<Duration>, Error> {
+    let mut args = launch.bindings.args();
+    let params = &kernel.contract().params;
+    let mut snapshots = Vec::new();
+    for owner in 0..args.len() {
+        let written = (0..args.len()).any(|other| Arg::owner(&args, other) == owner && params[other].access.writes());
+        if written && let Arg::Write(buffer) = &args[owner] {
+            snapshots.push((owner, Snapshot::new(buffer, kernel.device())?));
+        }
+    }
+    let mut repeat = |budget: &Budget| {
+        let (start, mut times) = (Instant::now(), Vec::new());
+        while times.len() < *budget.runs.start() || (times.len() < *budget.runs.end() && start.elapsed() < budget.time)
+        {
+            for (owner, snapshot) in &snapshots {
+                if let Arg::Write(buffer) = &mut args[*owner] {
+                    snapshot.restore(buffer)?;
+                }
+            }
+            times.push(kernel.time(launch.range, &mut args)?);
+        }
+        Ok(times)
+    };
+    repeat(&WARM_UP).and_then(|_| repeat(budget))
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}

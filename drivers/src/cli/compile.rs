@@ -1,0 +1,134 @@
+//! `hat compile`.
+
+use super::Failure;
+use super::options::{KernelArgs, describe};
+use super::output::{OutputFile, to_stdout};
+use crate::backend::Emit;
+use crate::compilation::{Compilation, compile_error};
+use crate::engine::TargetName;
+use crate::options::find_pass;
+use clap::{Args, ValueEnum};
+use hat_passes::Target;
+use hat_runtime::{Bundle, Variant};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// The kernel level with locations, or the IR at --after
+    Mlir,
+    /// Optimised LLVM IR
+    Llvm,
+    /// Assembly; PTX for cuda
+    Asm,
+    /// An object file; a linked code object for hip
+    Obj,
+    /// Every kernel, for each --target and --arch given, in one file that runs without the compiler
+    Bundle,
+}
+
+#[derive(Args)]
+pub(super) struct Compile {
+    /// What to write
+    #[arg(long, default_value = "mlir")]
+    emit: Format,
+    /// Where to write it [default: standard output, for text]
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// With --emit mlir: stop after this pass
+    #[arg(long, value_name = "PASS")]
+    after: Option<String>,
+    #[command(flatten)]
+    kernel: KernelArgs,
+}
+
+impl Compile {
+    pub(super) fn execute(self) -> Result<(), Failure> {
+        if self.kernel.compiler.print_pipeline {
+            return self.kernel.print_pipeline();
+        }
+        self.check_usage()?;
+        let output = self.output.as_deref().filter(|path| path.as_os_str() != "-");
+        output.map_or(Ok(()), OutputFile::check)?;
+        let bytes = match self.emit {
+            Format::Mlir => self.mlir()?.into_bytes(),
+            Format::Llvm => self.kernel.compilation()?.emit(Emit::Llvm)?,
+            Format::Asm => self.kernel.compilation()?.emit(Emit::Asm)?,
+            Format::Obj => self.kernel.compilation()?.emit(Emit::Obj)?,
+            Format::Bundle => self.bundle()?.to_bytes(),
+        };
+        match output {
+            Some(path) => OutputFile::replace(path, &bytes),
+            None => to_stdout(|out| out.write_all(&bytes)),
+        }
+    }
+
+    fn check_usage(&self) -> Result<(), Failure> {
+        let target = &self.kernel.target;
+        let problem = if self.after.is_some() && self.emit != Format::Mlir {
+            "--after needs --emit mlir"
+        } else if self.output.is_none() && matches!(self.emit, Format::Obj | Format::Bundle) {
+            "this output is binary; name a file with -o"
+        } else if self.emit != Format::Mlir && target.target.contains(&TargetName::Interp) {
+            "the interpreter has no machine code; use --target cpu, cuda or hip"
+        } else if self.emit != Format::Bundle && target.target.len().max(target.arch.len()) > 1 {
+            "only a bundle holds several targets or architectures"
+        } else {
+            return Ok(());
+        };
+        Err(Failure::usage(problem))
+    }
+
+    fn mlir(&self) -> Result<String, Failure> {
+        let compilation = self.kernel.compilation()?;
+        let mut passes = compilation.passes(&compilation.settings(Variant::Fast))?;
+        let mut module = compilation.parse()?;
+        match (&self.after, &compilation.options.entry) {
+            (Some(last), _) => passes.truncate(find_pass(&passes, last)? + 1),
+            (None, Some(entry)) if !module.inspect(|root| root.functions().iter().any(|f| f.name() == *entry)) => {
+                return Err(format!("{} has no function `{entry}`", compilation.source.name).into());
+            }
+            (None, _) => passes = compilation.options.kernel_passes(),
+        }
+        compilation.run(&mut module, &passes, Variant::Fast)?;
+        Ok(format!("{}\n", module.to_text(true).trim_end()))
+    }
+
+    fn bundle(&self) -> Result<Bundle, Failure> {
+        let (source, options) = (self.kernel.file.source()?, self.kernel.options());
+        let mut programs = Vec::new();
+        for target in self.bundle_targets()? {
+            let mut compilation = Compilation { source: source.clone(), options: options.clone(), target };
+            for entry in entries(&compilation)? {
+                compilation.options.entry = entry;
+                programs.extend([compilation.program(Variant::Fast)?, compilation.program(Variant::General)?]);
+            }
+        }
+        Ok(Bundle::new(programs))
+    }
+
+    /// Every `--arch`, and the default architecture of every `--target` that has none.
+    fn bundle_targets(&self) -> Result<Vec<Target>, Failure> {
+        let args = &self.kernel.target;
+        if args.target.len() <= 1 && args.arch.len() <= 1 {
+            return Ok(vec![args.description()?]);
+        }
+        let named = args.arch.iter().map(|arch| Target::named(arch).map_err(compile_error));
+        let mut targets = named.collect::<Result<Vec<_>, _>>()?;
+        for &name in &args.target {
+            let default = describe(name, None)?;
+            if !targets.iter().any(|target| target.platform == default.platform) {
+                targets.push(default);
+            }
+        }
+        Ok(targets)
+    }
+}
+
+/// `--entry`, or every kernel. Where there is none, the pipeline makes its own choice or says why it cannot.
+fn entries(compilation: &Compilation) -> Result<Vec<Option<String>>, Failure> {
+    let kernels = match compilation.options.entry {
+        Some(_) => Vec::new(),
+        None => compilation.parse()?.inspect(|root| root.kernels().iter().map(|k| Some(k.0.name().into())).collect()),
+    };
+    Ok(if kernels.is_empty() { vec![compilation.options.entry.clone()] } else { kernels })
+}

@@ -1,0 +1,72 @@
+//! The `hat` command, as a function, so that a crate with passes of its own can have one.
+
+mod bench;
+mod bindings;
+mod compile;
+mod devices;
+mod explain;
+mod failure;
+mod launch;
+mod npy;
+mod options;
+mod output;
+mod results;
+mod values;
+
+use crate::compilation::on_big_stack;
+use clap::Parser;
+use failure::Failure;
+use hat_dialect::Pass;
+use std::process::ExitCode;
+
+/// Compiles and runs compute kernels, with the same results on CPUs and GPUs.
+#[derive(Parser)]
+#[command(name = "hat", version, args_override_self = true)]
+enum Command {
+    /// Compile a kernel and launch it
+    Run(launch::Run),
+    /// Time a launch, with the buffers already on the device
+    Bench(bench::Bench),
+    /// Write IR, assembly, an object or a bundle; needs no device
+    Compile(compile::Compile),
+    /// Say what the compiler did and why
+    Explain(explain::Explain),
+    /// List the targets, and why each is usable or not
+    Devices,
+}
+
+impl Command {
+    fn execute(self) -> Result<(), Failure> {
+        match self {
+            Self::Run(run) => run.execute(),
+            Self::Bench(bench) => bench.execute(),
+            Self::Compile(compile) => compile.execute(),
+            Self::Explain(explain) => explain.execute(),
+            Self::Devices => devices::execute(),
+        }
+    }
+}
+
+/// Runs `hat` on the arguments of the process. `--passes` and its kin can name the extra passes.
+///
+/// The exit status is 0 for success, 1 for an error, a fault or a finding, and 2 for wrong usage.
+pub fn main(extra_passes: &[&'static Pass]) -> ExitCode {
+    let command = Command::parse();
+    // Every panic is caught and reported as an error.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let outcome = on_big_stack(|| register(extra_passes).and_then(|()| command.execute()));
+    outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Runs `hat-opt` on the arguments of the process, with a flag for each extra pass.
+pub fn opt_main(extra_passes: &[&'static Pass]) -> ExitCode {
+    let outcome = on_big_stack(|| register(extra_passes).map(|()| hat_dialect::opt_main(std::env::args_os())));
+    outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, ExitCode::from)
+}
+
+fn register(extra_passes: &[&'static Pass]) -> Result<(), Failure> {
+    hat_lowering::register();
+    extra_passes.iter().try_for_each(|pass| pass.register()).map_err(|taken| taken.to_string().into())
+}

@@ -1,0 +1,238 @@
+//! The groups of options that several commands share.
+
+use super::Failure;
+use super::output::to_stdout;
+use crate::compilation::{Compilation, compile_error};
+use crate::engine::{Engine, TargetName, target_of, usable};
+use crate::{Options, Source};
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use hat_passes::Target;
+use hat_runtime::{Bundle, Variant};
+use std::ffi::{OsStr, OsString};
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+/// Larger inputs are not kernels; `/dev/zero` would never end.
+const MAX_INPUT_SIZE: u64 = 1 << 30;
+
+/// `NAME=VALUE`, where the value may be a file name in any encoding.
+#[derive(Clone, Debug)]
+pub(super) struct Assignment {
+    pub(super) name: String,
+    pub(super) value: PathBuf,
+}
+
+impl Assignment {
+    pub(super) fn parser() -> impl TypedValueParser<Value = Self> {
+        OsStringValueParser::new().try_map(|text: OsString| {
+            let mut parts = text.as_bytes().splitn(2, |&byte| byte == b'=').filter(|part| !part.is_empty());
+            let (name, value) = parts.next().zip(parts.next()).ok_or("expected NAME=VALUE")?;
+            Ok::<_, &str>(Self { name: String::from_utf8_lossy(name).into(), value: OsStr::from_bytes(value).into() })
+        })
+    }
+
+    fn pair(&self) -> (String, String) {
+        (self.name.clone(), self.value.to_string_lossy().into())
+    }
+}
+
+/// `X[,Y...]`; missing sizes are 1.
+pub(super) fn parse_sizes<const N: usize>(text: &str) -> Result<[u64; N], String> {
+    let mut sizes = [1; N];
+    for (axis, word) in text.split(',').enumerate() {
+        let size = sizes.get_mut(axis).ok_or(format!("expected at most {N} sizes"))?;
+        *size = word.trim().parse().map_err(|_| format!("`{word}` is not a whole number below 2^64"))?;
+    }
+    Ok(sizes)
+}
+
+fn parse_width(text: &str) -> Result<[u32; 2], String> {
+    let width = parse_sizes::<2>(text)?;
+    if width.iter().all(|size| (1..=1024).contains(size)) {
+        Ok(width.map(|size| size as u32))
+    } else {
+        Err("a width is from 1 to 1024".to_owned())
+    }
+}
+
+fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= 4096).ok_or("expected a number from 1 to 4096")
+}
+
+/// The contents of FILE.
+pub(super) enum Input {
+    Source(Source),
+    Bundle(Bundle),
+}
+
+#[derive(Args, Clone)]
+pub(super) struct FileArgs {
+    /// A .wsl or .mlir file, or - for standard input; run and bench also take a bundle
+    pub(super) file: PathBuf,
+    /// Override a WSL constant
+    #[arg(long, value_name = "NAME=VALUE", value_parser = Assignment::parser())]
+    pub(super) define: Vec<Assignment>,
+}
+
+impl FileArgs {
+    pub(super) fn read(&self) -> Result<Input, Failure> {
+        let name = self.file.display();
+        let mut bytes = Vec::new();
+        let mut read = |from: &mut dyn Read| from.take(MAX_INPUT_SIZE).read_to_end(&mut bytes);
+        let size = match self.file.as_os_str() == "-" {
+            true => read(&mut std::io::stdin()),
+            false => std::fs::File::open(&self.file).and_then(|mut file| read(&mut file)),
+        };
+        if size.map_err(|error| format!("cannot read {name}: {error}"))? as u64 == MAX_INPUT_SIZE {
+            return Err(format!("{name} is too large for a kernel").into());
+        }
+        if Bundle::is_bundle(&bytes) {
+            return Ok(Input::Bundle(Bundle::from_bytes(&bytes).map_err(|error| format!("{name}: {error}"))?));
+        }
+        let defines = self.define.iter().map(Assignment::pair);
+        let source = Source::from_file(&self.file, &bytes)?;
+        Ok(Input::Source(defines.fold(source, |source, (name, value)| source.define(&name, value))))
+    }
+
+    pub(super) fn source(&self) -> Result<Source, Failure> {
+        match self.read()? {
+            Input::Source(source) => Ok(source),
+            Input::Bundle(_) => {
+                Err(format!("{} is a bundle, which only run and bench take", self.file.display()).into())
+            }
+        }
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Target")]
+pub(super) struct TargetArgs {
+    /// Where to run [default: HAT_TARGET, else the first usable of cuda, hip, cpu]
+    #[arg(long, value_delimiter = ',')]
+    pub(super) target: Vec<TargetName>,
+    /// sm_90, gfx942, x86-64-v3, ... [default: the device's]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub(super) arch: Vec<String>,
+    /// CPU threads [default: one per core]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    pub(super) threads: Option<NonZeroUsize>,
+}
+
+impl TargetArgs {
+    /// The one target and architecture of a command that does not write a bundle. The last given counts.
+    pub(super) fn single(&self) -> Result<(TargetName, Option<&str>), Failure> {
+        let name = self.target.last().copied().map_or_else(TargetName::from_environment, Ok).map_err(Failure::usage)?;
+        Ok((name, self.arch.last().map(String::as_str)))
+    }
+
+    pub(super) fn engine(&self) -> Result<Engine, Failure> {
+        let (name, arch) = self.single()?;
+        Ok(Engine::open(name, arch, self.threads)?)
+    }
+
+    /// The target to compile for. It needs no device.
+    pub(super) fn description(&self) -> Result<Target, Failure> {
+        let (name, arch) = self.single()?;
+        Ok(describe(name, arch)?)
+    }
+}
+
+/// Without an architecture it is the device's, or the default if there is no device.
+pub(super) fn describe(name: TargetName, arch: Option<&str>) -> hat_runtime::Result<Target> {
+    let Some(platform) = name.platform(arch)? else { return target_of(&Engine::open(name, None, None)?.device) };
+    match arch.is_none().then(|| usable(platform).ok()).flatten() {
+        Some(device) => target_of(&device),
+        None => Target::new(platform, arch).map_err(compile_error),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum FloatMode {
+    /// Round after every operation: equal bits on all targets
+    Strict,
+    /// Allow fused multiply-add
+    Contract,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Compilation")]
+pub(super) struct CompilerArgs {
+    /// The kernel or plain function; needed when there are several
+    #[arg(long, value_name = "NAME")]
+    pub(super) entry: Option<String>,
+    /// Drop the index, null and divisor checks
+    #[arg(long)]
+    unchecked: bool,
+    /// Floating-point rules
+    #[arg(long, default_value = "strict")]
+    fp: FloatMode,
+    /// Work-items per thread; 1 is scalar [default: the cost model's]
+    #[arg(long, value_name = "X[,Y]", value_parser = parse_width)]
+    widen: Option<[u32; 2]>,
+    /// Extra passes in mlir-opt syntax, run on the kernel level first
+    #[arg(long, value_name = "PIPELINE")]
+    passes: Vec<String>,
+    /// Extra passes in the middle of the pipeline
+    #[arg(long, value_name = "PASS=PIPELINE", value_parser = Assignment::parser())]
+    passes_after: Vec<Assignment>,
+    /// Leave a pass out
+    #[arg(long, value_name = "PASS")]
+    disable_pass: Vec<String>,
+    /// Replace the target's pipeline
+    #[arg(long)]
+    pipeline: Option<String>,
+    /// Print the pipeline and stop
+    #[arg(long)]
+    pub(super) print_pipeline: bool,
+    /// Write the IR after each pass
+    #[arg(long, value_name = "DIR")]
+    dump_dir: Option<PathBuf>,
+}
+
+impl CompilerArgs {
+    pub(super) fn options(&self, target: &TargetArgs) -> Options {
+        Options {
+            entry: self.entry.clone(),
+            arch: target.arch.last().cloned(),
+            unchecked: self.unchecked,
+            contract_fp: self.fp == FloatMode::Contract,
+            widen: self.widen,
+            passes: self.passes.clone(),
+            passes_after: self.passes_after.iter().map(Assignment::pair).collect(),
+            disabled_passes: self.disable_pass.clone(),
+            pipeline: self.pipeline.clone(),
+            dump_dir: self.dump_dir.clone(),
+        }
+    }
+}
+
+/// A file, a target, and how to compile one for the other.
+#[derive(Args, Clone)]
+pub(super) struct KernelArgs {
+    #[command(flatten)]
+    pub(super) file: FileArgs,
+    #[command(flatten)]
+    pub(super) target: TargetArgs,
+    #[command(flatten)]
+    pub(super) compiler: CompilerArgs,
+}
+
+impl KernelArgs {
+    pub(super) fn options(&self) -> Options {
+        self.compiler.options(&self.target)
+    }
+
+    /// Reads the file. It needs no device.
+    pub(super) fn compilation(&self) -> Result<Compilation, Failure> {
+        Ok(Compilation { target: self.target.description()?, source: self.file.source()?, options: self.options() })
+    }
+
+    pub(super) fn print_pipeline(&self) -> Result<(), Failure> {
+        let compilation = self.compilation()?;
+        let passes = compilation.passes(&compilation.settings(Variant::Fast))?;
+        to_stdout(|out| writeln!(out, "{}", passes.join(",")))
+    }
+}

@@ -1,0 +1,140 @@
+//! One scalar, as bits and as text.
+
+use hat_runtime::{Scalar, bf16, f16};
+use std::fmt;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Number {
+    pub(super) scalar: Scalar,
+    pub(super) bits: u64,
+}
+
+impl Number {
+    pub(super) fn load(scalar: Scalar, bytes: &[u8]) -> Self {
+        let (mut word, size) = ([0; 8], scalar.size() as usize);
+        word[..size].copy_from_slice(&bytes[..size]);
+        let bits = u64::from_le_bytes(word);
+        Self { scalar, bits: if scalar == Scalar::Bool { u64::from(bits != 0) } else { bits } }
+    }
+
+    pub(super) fn store(self, bytes: &mut [u8]) {
+        let size = self.scalar.size() as usize;
+        bytes[..size].copy_from_slice(&self.bits.to_le_bytes()[..size]);
+    }
+
+    /// The float nearest to `value`, or `None` if `scalar` is no float type.
+    #[inline]
+    pub(super) fn rounded(scalar: Scalar, value: f64) -> Option<Self> {
+        let bits = match scalar {
+            Scalar::F64 => value.to_bits(),
+            Scalar::F32 => (value as f32).to_bits().into(),
+            Scalar::F16 => f16::from_f32(round_to_odd(value)).to_bits().into(),
+            Scalar::BF16 => bf16::from_f32(round_to_odd(value)).to_bits().into(),
+            _ => return None,
+        };
+        Some(Self { scalar, bits })
+    }
+
+    pub(super) fn float(self) -> Option<f64> {
+        match self.scalar {
+            Scalar::F64 => Some(f64::from_bits(self.bits)),
+            Scalar::F32 => Some(f32::from_bits(self.bits as u32).into()),
+            Scalar::F16 => Some(f16::from_bits(self.bits as u16).to_f32().into()),
+            Scalar::BF16 => Some(bf16::from_bits(self.bits as u16).to_f32().into()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn integer(self) -> i128 {
+        let unused = 64 - 8 * self.scalar.size();
+        if is_signed(self.scalar) { (((self.bits << unused) as i64) >> unused).into() } else { self.bits.into() }
+    }
+
+    pub(super) fn parse(scalar: Scalar, text: &str) -> Result<Self, String> {
+        let invalid = || format!("`{text}` is not a value of type {scalar}");
+        let too_large = || format!("{text} is out of range for {scalar}");
+        match scalar {
+            Scalar::Bool => match text {
+                "true" | "1" => Ok(Self { scalar, bits: 1 }),
+                "false" | "0" => Ok(Self { scalar, bits: 0 }),
+                _ => Err(invalid()),
+            },
+            Scalar::F16 | Scalar::BF16 | Scalar::F32 | Scalar::F64 => {
+                let value = if scalar == Scalar::F32 { text.parse::<f32>().map(f64::from) } else { text.parse() };
+                let number = value.ok().and_then(|value| Self::rounded(scalar, value)).ok_or_else(invalid)?;
+                let overflows = number.float().is_some_and(f64::is_infinite) && text.contains(char::is_numeric);
+                if overflows { Err(too_large()) } else { Ok(number) }
+            }
+            _ => {
+                let value = parse_integer(text).ok_or_else(invalid)?;
+                let number = Self::load(scalar, &value.to_le_bytes());
+                if number.integer() == value { Ok(number) } else { Err(too_large()) }
+            }
+        }
+    }
+}
+
+fn is_signed(scalar: Scalar) -> bool {
+    matches!(scalar, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64)
+}
+
+fn parse_integer(text: &str) -> Option<i128> {
+    let (sign, magnitude) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    match magnitude.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(|value| sign * i128::from(value)),
+        None => text.parse().ok(),
+    }
+}
+
+/// An inexact result is odd, so that a second rounding to a narrower type gives what a single one would.
+#[inline]
+fn round_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) == value || value.is_nan() {
+        return nearest;
+    }
+    let towards_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
+    f32::from_bits(towards_zero | 1)
+}
+
+/// Floats take the fewest digits that read back the same.
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fn write<T: fmt::Display + fmt::LowerExp>(f: &mut fmt::Formatter<'_>, value: T, size: f64) -> fmt::Result {
+            if size == 0.0 || (1e-5..1e16).contains(&size) { write!(f, "{value}") } else { write!(f, "{value:e}") }
+        }
+        match (self.scalar, self.float()) {
+            (Scalar::Bool, _) => (self.bits != 0).fmt(f),
+            (_, None) => self.integer().fmt(f),
+            (Scalar::F64, Some(value)) => write(f, value, value.abs()),
+            (Scalar::F32, Some(value)) => write(f, value as f32, value.abs()),
+            (scalar, Some(value)) => {
+                let mut candidates = (0..5).filter_map(|digits| format!("{value:.digits$e}").parse::<f64>().ok());
+                let shortest = candidates.find(|&short| Self::rounded(scalar, short) == Some(*self)).unwrap_or(value);
+                write(f, shortest, shortest.abs())
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_narrow_float_reads_back() {
+        for scalar in [Scalar::F16, Scalar::BF16] {
+            for number in (0..=0xffff).map(|bits| Number { scalar, bits }) {
+                let back = Number::parse(scalar, &number.to_string()).unwrap();
+                assert!(back == number || back.float().unwrap().is_nan() && number.float().unwrap().is_nan());
+            }
+        }
+    }
+
+    #[test]
+    fn narrow_floats_round_once() {
+        let above_a_tie = 1.0 + 2f64.powi(-8) + 2f64.powi(-30);
+        assert_eq!(Number::rounded(Scalar::BF16, above_a_tie).unwrap().bits, 0x3f81);
+        assert_eq!(Number::rounded(Scalar::BF16, 1.0 + 2f64.powi(-8)).unwrap().bits, 0x3f80);
+    }
+}

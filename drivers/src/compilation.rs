@@ -1,0 +1,99 @@
+//! From a source to machine code for one target.
+
+use crate::backend::{self, Emit, Settings};
+use crate::options::pass_name;
+use crate::{Options, Source};
+use hat_dialect::{Context, Diagnostics, Module};
+use hat_passes::Target;
+use hat_runtime::{Device, Error, Executable, Program, Result, Variant};
+use std::{fs, thread};
+
+/// MLIR and the front ends recurse over nested code.
+const STACK_SIZE: usize = 512 << 20;
+
+/// Everything that determines a kernel's code, except the variant.
+#[derive(Clone)]
+pub(crate) struct Compilation {
+    pub(crate) source: Source,
+    pub(crate) options: Options,
+    pub(crate) target: Target,
+}
+
+impl Compilation {
+    pub(crate) fn settings(&self, variant: Variant) -> Settings {
+        let Options { ref entry, unchecked, contract_fp, widen, .. } = self.options;
+        let (target, entry) = (self.target.clone(), entry.clone());
+        Settings { target, entry, variant, unchecked, contract_fp, widen, explain: false }
+    }
+
+    /// The pipeline with the user's edits, one pass per string.
+    pub(crate) fn passes(&self, settings: &Settings) -> Result<Vec<String>> {
+        self.options.edit(backend::pipeline(settings)).map_err(compile_error)
+    }
+
+    /// The IR as the front end gives it.
+    pub(crate) fn parse(&self) -> Result<Module> {
+        hat_lowering::register();
+        self.source.parse(&Context::new())
+    }
+
+    /// Runs passes one by one, and gives their remarks. `variant` only names the files in the dump folder.
+    pub(crate) fn run(&self, module: &mut Module, passes: &[String], variant: Variant) -> Result<Diagnostics> {
+        let mut remarks = Diagnostics::default();
+        self.dump(module, variant, 0, "input")?;
+        for (pass, number) in passes.iter().zip(1..) {
+            remarks.0.extend(module.run_pipeline(pass).map_err(|errors| self.source.error(&errors))?.0);
+            self.dump(module, variant, number, pass_name(pass))?;
+        }
+        Ok(remarks)
+    }
+
+    fn dump(&self, module: &Module, variant: Variant, number: usize, pass: &str) -> Result<()> {
+        let Some(folder) = &self.options.dump_dir else { return Ok(()) };
+        let folder = if variant == Variant::General { folder.join("general") } else { folder.clone() };
+        let name: String = pass.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).take(100).collect();
+        let path = folder.join(format!("{number:02}-{name}.mlir"));
+        let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, module.to_text(true)));
+        written.map_err(|error| compile_error(format!("cannot write {}: {error}", path.display())))
+    }
+
+    /// The IR after the whole pipeline, and the remarks of the passes.
+    pub(crate) fn lower(&self, settings: &Settings) -> Result<(Module, Diagnostics)> {
+        let passes = self.passes(settings)?;
+        let mut module = self.parse()?;
+        let remarks = self.run(&mut module, &passes, settings.variant)?;
+        Ok((module, remarks))
+    }
+
+    pub(crate) fn emit(&self, kind: Emit) -> Result<Vec<u8>> {
+        let settings = self.settings(Variant::Fast);
+        backend::emit(&self.lower(&settings)?.0, &settings, kind).map_err(|errors| self.source.error(&errors))
+    }
+
+    pub(crate) fn program(&self, variant: Variant) -> Result<Program> {
+        let settings = self.settings(variant);
+        backend::compile(&self.lower(&settings)?.0, &settings).map_err(|errors| self.source.error(&errors))
+    }
+
+    pub(crate) fn executable(&self, device: &Device, variant: Variant) -> Result<Executable> {
+        Executable::load(device, self.program(variant)?)
+    }
+}
+
+/// An error of the compiler that has no place in the source.
+pub(crate) fn compile_error(message: impl std::fmt::Display) -> Error {
+    Error::Compile(format!("error: {message}"))
+}
+
+/// Runs `work` on a thread with a large stack. A panic becomes an error.
+pub(crate) fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().name("hat".to_owned()).stack_size(STACK_SIZE).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| compile_error(format!("cannot start the compiler's thread: {error}")))?;
+        thread.join().map_err(|payload| {
+            let owned = payload.downcast_ref::<String>().map(String::as_str);
+            let message = owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            compile_error(format!("internal error: {message}"))
+        })
+    })
+}

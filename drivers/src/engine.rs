@@ -1,0 +1,98 @@
+//! The choice of what runs a kernel.
+
+use crate::compilation::{Compilation, compile_error, on_big_stack};
+use crate::{Options, Source, interpret};
+use clap::ValueEnum;
+use hat_passes::Target;
+use hat_runtime::{Device, Error, Kernel, Platform, Result};
+use std::num::NonZeroUsize;
+
+/// What `--target` and `HAT_TARGET` can say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
+pub(crate) enum TargetName {
+    Auto,
+    Cpu,
+    Cuda,
+    Hip,
+    Interp,
+}
+
+impl TargetName {
+    pub(crate) fn parse(name: &str) -> Result<Self, String> {
+        Self::from_str(name, false).map_err(|_| format!("unknown target `{name}`; use auto, cpu, cuda, hip or interp"))
+    }
+
+    pub(crate) fn from_environment() -> Result<Self, String> {
+        let Some(name) = std::env::var_os("HAT_TARGET").filter(|name| !name.is_empty()) else { return Ok(Self::Auto) };
+        Self::parse(&name.to_string_lossy()).map_err(|problem| format!("HAT_TARGET: {problem}"))
+    }
+
+    /// The platform that is named, or that an architecture implies. `None` leaves the choice to the machine.
+    pub(crate) fn platform(self, arch: Option<&str>) -> Result<Option<Platform>> {
+        Ok(match self {
+            Self::Auto => arch.map(Target::named).transpose().map_err(compile_error)?.map(|target| target.platform),
+            Self::Cpu | Self::Interp => Some(Platform::Cpu),
+            Self::Cuda => Some(Platform::Cuda),
+            Self::Hip => Some(Platform::Hip),
+        })
+    }
+}
+
+/// A device, or the interpreter on the host.
+#[derive(Clone, Debug)]
+pub(crate) struct Engine {
+    pub(crate) device: Device,
+    pub(crate) interpreted: bool,
+}
+
+impl Engine {
+    pub(crate) fn open(name: TargetName, arch: Option<&str>, threads: Option<NonZeroUsize>) -> Result<Self> {
+        let device = match name.platform(arch)? {
+            Some(Platform::Cpu) => Device::cpu(threads),
+            Some(platform) => Device::open(platform)?,
+            None => usable(Platform::Cuda).or_else(|_| usable(Platform::Hip)).unwrap_or_else(|_| Device::cpu(threads)),
+        };
+        Ok(Self { device, interpreted: name == TargetName::Interp })
+    }
+
+    /// As `--target` spells it.
+    pub(crate) fn name(&self) -> String {
+        if self.interpreted { "interp".to_owned() } else { self.device.platform().to_string() }
+    }
+
+    pub(crate) fn compilation(&self, source: Source, options: Options) -> Result<Compilation> {
+        let target = match options.arch.as_deref() {
+            Some(arch) if self.interpreted => Target::named(arch).map_err(compile_error)?,
+            Some(arch) => Target::new(self.device.platform(), Some(arch)).map_err(compile_error)?,
+            None => target_of(&self.device)?,
+        };
+        Ok(Compilation { source, options, target })
+    }
+
+    /// Compiles the fast variant now, and the general one when a launch needs it.
+    pub(crate) fn load(&self, compilation: Compilation) -> Result<Kernel> {
+        let Self { device, interpreted } = self.clone();
+        Kernel::new(&self.device, move |variant| {
+            on_big_stack(|| {
+                if interpreted { interpret::executable(&compilation) } else { compilation.executable(&device, variant) }
+            })?
+        })
+    }
+}
+
+/// The device of a platform, if it is present and we can compile for it.
+pub(crate) fn usable(platform: Platform) -> Result<Device> {
+    let device = Device::open(platform)?;
+    target_of(&device).map(|_| device)
+}
+
+/// The best architecture that the compiler has for a device.
+pub(crate) fn target_of(device: &Device) -> Result<Target> {
+    let platform = device.platform();
+    // NVIDIA's driver compiles the PTX of older generations.
+    let generation = device.arch().and_then(|arch| arch.strip_prefix("sm_")?.parse::<u32>().ok()).unwrap_or(0);
+    let older = (0..generation).rev().map(|older| Target::new(platform, Some(&format!("sm_{older}"))));
+    Target::new(platform, device.arch()).or_else(|unknown| {
+        older.flatten().next().ok_or_else(|| Error::Unavailable { platform, reason: unknown.to_string() })
+    })
+}

@@ -1,0 +1,36 @@
+//! A compiler for compute kernels that gives the same bits on CPUs and GPUs.
+//!
+//! An [`Accelerator`] compiles kernels and launches them over an [`NDRange`], on [`Buffer`]s that move between the
+//! host and the device only when they must.
+//!
+//! ```no_run
+//! use hat::{Accelerator, Buffer, Options, Source};
+//!
+//! let accelerator = Accelerator::new()?;
+//! let source = Source::wsl("square.wsl", "compute void square(device int[] a) { a[gix()] *= a[gix()]; }");
+//! let square = accelerator.load(&source, &Options::default())?;
+//! let mut values = Buffer::from_slice(&[1, 2, 3])?;
+//! accelerator.compute(|queue| queue.dispatch(&square, 3, &mut [(&mut values).into()]))?;
+//! assert_eq!(values.read()?, [1, 4, 9]);
+//! # Ok::<(), hat::Error>(())
+//! ```
+
+mod accelerator;
+mod backend;
+pub mod cli;
+mod compilation;
+mod engine;
+mod interpret;
+mod options;
+mod render;
+mod source;
+
+pub use accelerator::Accelerator;
+pub use hat_dialect as ir;
+pub use hat_runtime as runtime;
+pub use hat_runtime::{
+    Arg, Buffer, Buffer2D, Data, Error, Fault, FaultKind, HeaderBuffer, Kernel, NDRange, Queue, Result, Transfers,
+    bf16, data_struct, f16,
+};
+pub use options::Options;
+pub use source::Source;
