@@ -1,0 +1,191 @@
+//! Runs a kernel after each pass, and names the first that changes what it does.
+
+use crate::{Finding, Interpreter, Report};
+use hat_dialect::{Diagnostics, Module};
+use hat_runtime::{Arg, DataType, Error, Kernel, NDRange, RawBuffer};
+use std::fmt::{self, Display, Formatter};
+
+/// Describes how an array of elements differs from the expected one, if it does by more than is allowed.
+pub type Comparison<'a> = &'a dyn Fn(&DataType, &[u8], &[u8]) -> Option<String>;
+
+/// A launch to repeat on several forms of one kernel. Each run gets a copy of the arguments.
+#[derive(Clone, Copy)]
+pub struct Trial<'a> {
+    /// The work-items.
+    pub range: NDRange,
+    /// The arguments as they are before the launch.
+    pub args: &'a [Arg<'a>],
+    /// Gets the actual elements first.
+    pub compare: Comparison<'a>,
+}
+
+/// What a kernel does before any pass has run.
+pub struct Baseline<'a> {
+    trial: Trial<'a>,
+    names: Vec<String>,
+    report: Report,
+    buffers: Vec<Option<RawBuffer>>,
+    step_limit: u64,
+}
+
+/// How a form of a kernel departs from its [`Baseline`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Change {
+    /// A pass fails, or leaves IR that does not verify.
+    Fails(Diagnostics),
+    /// The interpreter cannot read the IR, so it is not known whether anything has changed.
+    Unreadable(Diagnostics),
+    /// The launch is refused, or ends in an error.
+    Error(Error),
+    /// There is a new race, fault or other finding.
+    Finding(Box<Finding>),
+    /// The launch no longer faults.
+    LosesFault,
+    /// A buffer has other contents.
+    Differs {
+        /// The parameter.
+        name: String,
+        /// What the [`Comparison`] says.
+        how: String,
+    },
+}
+
+impl Display for Change {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Fails(diagnostics) => write!(f, "fails, or leaves IR that does not verify\n{diagnostics}"),
+            Self::Unreadable(diagnostics) => write!(f, "leaves IR that the interpreter cannot run\n{diagnostics}"),
+            Self::Error(Error::Fault(fault)) => write!(f, "adds a fault\n{fault}"),
+            Self::Error(error) => write!(f, "makes the launch fail\n{error}"),
+            Self::Finding(finding) => write!(f, "adds {}\n{finding}", finding.kind()),
+            Self::LosesFault => write!(f, "removes a fault"),
+            Self::Differs { name, how } => write!(f, "changes the result\n`{name}`: {how}"),
+        }
+    }
+}
+
+/// The first pass that changes what a kernel does.
+pub struct Culprit {
+    /// Its position in the list of passes.
+    pub position: usize,
+    /// What it changes.
+    pub change: Change,
+    /// The IR that it was given.
+    pub before: Module,
+    /// The IR that it left, which may not verify.
+    pub after: Module,
+}
+
+impl Trial<'_> {
+    fn run<T>(
+        &self,
+        launch: impl FnOnce(&mut [Arg]) -> Result<T, Error>,
+    ) -> Result<(T, Vec<Option<RawBuffer>>), Error> {
+        let copy = |arg: &Arg| match arg {
+            Arg::Read(buffer) => buffer.try_clone().map(Some),
+            Arg::Write(buffer) => buffer.try_clone().map(Some),
+            _ => Ok(None),
+        };
+        let mut buffers = self.args.iter().map(copy).collect::<Result<Vec<_>, _>>()?;
+        let args = self.args.iter().zip(&mut buffers).map(|pair| match pair {
+            (_, Some(buffer)) => Arg::Write(buffer),
+            (Arg::Value(value), _) => Arg::Value(value.clone()),
+            (Arg::Same(owner), _) => Arg::Same(*owner),
+            _ => Arg::Null,
+        });
+        Ok((launch(&mut args.collect::<Vec<_>>())?, buffers))
+    }
+}
+
+impl<'a> Baseline<'a> {
+    /// Runs the kernel as it was written. Later runs have the interpreter's step limit too.
+    pub fn new(interpreter: &Interpreter, trial: Trial<'a>) -> Result<Self, Error> {
+        let (report, buffers) = trial.run(|args| interpreter.check(&trial.range, args))?;
+        let names = interpreter.contract().params.iter().map(|param| param.name.clone()).collect();
+        Ok(Self { trial, names, report, buffers, step_limit: interpreter.step_limit() })
+    }
+
+    /// Whether the kernel faults. Then so must every other form of it, with any contents in its buffers.
+    pub fn faults(&self) -> bool {
+        self.report.faulted()
+    }
+
+    /// What makes the kernel's result unspecified to begin with. Comparing with it means nothing unless this is empty.
+    pub fn flaws(&self) -> &[Finding] {
+        &self.report.findings[..self.report.findings.len() - usize::from(self.faults())]
+    }
+
+    /// Runs a module with one kernel in the interpreter.
+    pub fn compare_module(&self, module: &Module) -> Option<Change> {
+        let interpreter = match Interpreter::new(module) {
+            Ok(interpreter) => interpreter.with_step_limit(self.step_limit),
+            Err(diagnostics) => return Some(Change::Unreadable(diagnostics)),
+        };
+        match self.trial.run(|args| interpreter.check(&self.trial.range, args)) {
+            Err(error) => Some(Change::Error(error)),
+            // The baseline stopped at its fault, so a race that comes to light now may have been there all along.
+            Ok((report, _)) if self.faults() && report.faulted() => None,
+            Ok((mut report, buffers)) => match report.findings.drain(..).next() {
+                Some(finding) => Some(Change::Finding(Box::new(finding))),
+                None => self.compare_buffers(&buffers),
+            },
+        }
+    }
+
+    /// Runs compiled code.
+    pub fn compare_kernel(&self, kernel: &Kernel) -> Option<Change> {
+        match self.trial.run(|args| kernel.launch(self.trial.range, args)) {
+            Err(Error::Fault(_)) if self.faults() => None,
+            Err(error) => Some(Change::Error(error)),
+            Ok(((), buffers)) => self.compare_buffers(&buffers),
+        }
+    }
+
+    fn compare_buffers(&self, buffers: &[Option<RawBuffer>]) -> Option<Change> {
+        if self.faults() {
+            return Some(Change::LosesFault);
+        }
+        buffers.iter().zip(&self.buffers).zip(&self.names).find_map(|((actual, expected), name)| {
+            let (actual, expected) = (actual.as_ref()?, expected.as_ref()?);
+            let (got, wanted) = match (actual.bytes(), expected.bytes()) {
+                (Ok(got), Ok(wanted)) => (got, wanted),
+                (Err(error), _) | (_, Err(error)) => return Some(Change::Error(error)),
+            };
+            let (compare, start) = (self.trial.compare, expected.array_offset());
+            let in_header = expected.header().and_then(|header| {
+                let size = header.size() as usize;
+                compare(header, &got[..size], &wanted[..size]).map(|how| format!("in the header, {how}"))
+            });
+            let how = in_header.or_else(|| compare(expected.element(), &got[start..], &wanted[start..]))?;
+            Some(Change::Differs { name: name.clone(), how })
+        })
+    }
+
+    /// Runs `passes` on `module` one by one, and gives what they leave if none changes anything. `runnable` turns IR
+    /// from before or after the pass at a position into a module with one kernel.
+    ///
+    /// IR that the interpreter cannot read counts against a pass only if no later pass makes it readable and right.
+    pub fn blame(
+        &self,
+        mut module: Module,
+        passes: &[String],
+        runnable: impl Fn(usize, &Module) -> Result<Module, Diagnostics>,
+    ) -> Result<Module, Box<Culprit>> {
+        let mut unreadable = None;
+        for (position, pass) in passes.iter().enumerate() {
+            let before = module.clone();
+            let change = match module.run_pipeline(pass).and_then(|_| runnable(position, &module)) {
+                Ok(runnable) => self.compare_module(&runnable),
+                Err(diagnostics) => Some(Change::Fails(diagnostics)),
+            };
+            let culprit = |change| Box::new(Culprit { position, change, before, after: module.clone() });
+            match change {
+                None => unreadable = None,
+                Some(change @ Change::Unreadable(_)) => unreadable = unreadable.or_else(|| Some(culprit(change))),
+                Some(change) => return Err(unreadable.unwrap_or_else(|| culprit(change))),
+            }
+        }
+        unreadable.map_or(Ok(module), Err)
+    }
+}

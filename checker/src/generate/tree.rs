@@ -1,0 +1,136 @@
+//! WSL text with just enough structure to be shrunk.
+
+use std::fmt::{self, Display, Formatter};
+
+/// A scalar type of WSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Bool,
+    Char,
+    Uchar,
+    Short,
+    Ushort,
+    Int,
+    Uint,
+    Long,
+    Ulong,
+    Half,
+    Bfloat,
+    Float,
+    Double,
+}
+
+use Type::*;
+
+impl Type {
+    pub(crate) const ALL: [Self; 13] =
+        [Bool, Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Bfloat, Float, Double];
+
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Half | Bfloat | Float | Double)
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        self != Bool && !self.is_float()
+    }
+
+    pub(crate) fn is_signed(self) -> bool {
+        matches!(self, Char | Short | Int | Long)
+    }
+
+    pub(crate) fn bits(self) -> u32 {
+        match self {
+            Bool => 1,
+            Char | Uchar => 8,
+            Short | Ushort | Half | Bfloat => 16,
+            Int | Uint | Float => 32,
+            Long | Ulong | Double => 64,
+        }
+    }
+
+    /// A literal that has this type in any context.
+    pub(crate) fn literal(self, value: impl Display) -> String {
+        let text = value.to_string();
+        match self {
+            Bool => (text != "0").to_string(),
+            Uint => format!("{text}u"),
+            _ => format!("{self}({text})"),
+        }
+    }
+}
+
+impl Display for Type {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// What a node can be replaced with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Expression(Type),
+    Statement,
+    /// Statements, or top-level declarations.
+    Block,
+}
+
+/// Text in which each `#` stands for the next child. Shrinking never changes the text, so that is where the guards go
+/// that make a kernel's result defined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Node {
+    pub(crate) role: Role,
+    text: String,
+    pub(crate) children: Vec<Node>,
+}
+
+impl Node {
+    fn new(role: Role, text: String, children: Vec<Node>) -> Self {
+        assert_eq!(text.matches('#').count(), children.len(), "{text}");
+        Self { role, text, children }
+    }
+
+    pub(crate) fn expression(ty: Type, text: impl Into<String>, children: impl Into<Vec<Node>>) -> Self {
+        Self::new(Role::Expression(ty), text.into(), children.into())
+    }
+
+    pub(crate) fn leaf(ty: Type, text: impl Into<String>) -> Self {
+        Self::expression(ty, text, [])
+    }
+
+    pub(crate) fn statement(text: impl Into<String>, children: impl Into<Vec<Node>>) -> Self {
+        Self::new(Role::Statement, text.into(), children.into())
+    }
+
+    pub(crate) fn line(text: impl Into<String>) -> Self {
+        Self::statement(text, [])
+    }
+
+    pub(crate) fn block(children: Vec<Node>) -> Self {
+        Self { role: Role::Block, text: String::new(), children }
+    }
+
+    /// The text, one statement to a line and indented by its braces.
+    pub(crate) fn indented(&self) -> String {
+        let (mut text, mut depth) = (String::new(), 0);
+        for line in self.to_string().lines().filter(|line| !line.is_empty()) {
+            depth -= usize::from(line.starts_with('}'));
+            text += &format!("{}{line}\n", "    ".repeat(depth));
+            depth += usize::from(line.ends_with('{'));
+        }
+        text
+    }
+}
+
+impl Display for Node {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.role == Role::Block {
+            return self.children.iter().try_for_each(|child| write!(f, "\n{child}\n"));
+        }
+        let mut children = self.children.iter();
+        for piece in self.text.split('#') {
+            f.write_str(piece)?;
+            children.next().map_or(Ok(()), |child| child.fmt(f))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,210 @@
+//! The executable meaning of the dialect. It shares nothing with the lowering but the math library.
+
+mod access;
+mod code;
+mod decode;
+mod float;
+mod launch;
+mod machine;
+mod memory;
+mod number;
+mod race;
+
+use crate::report::{Finding, Report};
+use code::{Code, Variable};
+use hat_dialect::{Diagnostics, Entry, Module, Op, OpKind};
+use hat_runtime::{Arg, Contract, Error, Executable, Fault, FaultSite, Geometry, NDRange, ParamKind};
+use launch::Plan;
+use machine::Machine;
+use memory::{Address, Allocation, Block, Bytes, Lane, Owner};
+
+/// The steps that a group may take unless [`Interpreter::with_step_limit`] says otherwise.
+pub const DEFAULT_STEP_LIMIT: u64 = 1_000_000_000;
+
+/// The most memory that the interpreter uses for the threads of a group.
+const MOST_GROUP_BYTES: u64 = 4 << 30;
+
+/// A kernel, decoded for running without machine code.
+pub struct Interpreter {
+    code: Code,
+    contract: Contract,
+    per_group: bool,
+    step_limit: u64,
+}
+
+impl Interpreter {
+    /// Decodes the only kernel of a module, at any level above the LLVM dialect.
+    pub fn new(module: &Module) -> Result<Self, Diagnostics> {
+        if module.inspect(|root| root.walk().into_iter().any(needs_library)) {
+            hat_passes::register();
+            let mut expanded = module.clone();
+            expanded.run_pipeline("hat-expand-math")?;
+            return Self::decode(&expanded);
+        }
+        Self::decode(module)
+    }
+
+    fn decode(module: &Module) -> Result<Self, Diagnostics> {
+        module.inspect(|root| {
+            let entry = Entry::of(root)?;
+            let (code, contract, per_group) = (decode::decode(entry)?, entry.contract(), entry.is_per_group());
+            Ok(Self { code, contract, per_group, step_limit: DEFAULT_STEP_LIMIT })
+        })
+    }
+
+    /// Ends a launch in which one group takes more than this many steps. A step is about one op of one thread.
+    pub fn with_step_limit(self, step_limit: u64) -> Self {
+        Self { step_limit, ..self }
+    }
+
+    /// Takes the limits on sizes, and what each parameter is used for, from a later form of the same kernel. Then the
+    /// interpreter accepts the launches that other targets accept.
+    pub fn with_limits_of(mut self, later: &Contract) -> Self {
+        self.contract.max_global = later.max_global;
+        for (param, later) in self.contract.params.iter_mut().zip(&later.params) {
+            (param.access, param.max_length) = (later.access, later.max_length);
+        }
+        self
+    }
+
+    pub(crate) fn step_limit(&self) -> u64 {
+        self.step_limit
+    }
+
+    /// The terms on which the kernel is launched.
+    pub fn contract(&self) -> &Contract {
+        &self.contract
+    }
+
+    /// Runs the kernel and reports all that is wrong with the run. An error means that the launch was refused.
+    pub fn check(&self, range: &NDRange, args: &mut [Arg]) -> hat_runtime::Result<Report> {
+        self.launch(range, args, true)
+    }
+
+    /// Runs the kernel as a target would, without looking for races or for reads of undefined memory.
+    pub fn run(&self, range: &NDRange, args: &mut [Arg]) -> hat_runtime::Result<()> {
+        match self.launch(range, args, false)?.findings.into_iter().next() {
+            None => Ok(()),
+            Some(Finding::Fault { kind, at, index }) => {
+                let site = FaultSite { kind, file: at.site.file, line: at.site.line, column: at.site.column };
+                let ((index, length), kernel) = (index.unwrap_or_default(), self.contract.name.clone());
+                Err(Fault { kernel, site, work_item: at.work_item.0, index, length }.into())
+            }
+            Some(finding) => Err(Error::Device(finding.to_string())),
+        }
+    }
+
+    /// The interpreter in the place of machine code.
+    pub fn into_executable(self) -> Executable {
+        Executable::emulated(self.contract.clone(), move |range, args| self.run(range, args))
+    }
+
+    fn launch(&self, range: &NDRange, args: &mut [Arg], checking: bool) -> hat_runtime::Result<Report> {
+        self.contract.check_arguments(args)?;
+        let geometry = Geometry::new(&self.contract, range)?;
+        if geometry.is_empty() {
+            return Ok(Report::default());
+        }
+        let [x, y] = self.contract.width.map(u64::from);
+        let width = if self.per_group { geometry.local } else { [x, y, 1] };
+        let plan = Plan { geometry, grouping: self.contract.grouping, width };
+        self.check_room(&plan)?;
+
+        let registers = self.registers(args);
+        let mut machine = Machine {
+            code: &self.code,
+            launch_memory: self.allocations(args)?,
+            group_memory: self.code.group_variables.iter().map(|it| (Block::new(it), Default::default())).collect(),
+            checking,
+            clock: Default::default(),
+            local_size: geometry.local,
+            extent: [0, 1, 2].map(|axis| geometry.groups[axis] * geometry.local[axis]),
+            step_limit: self.step_limit,
+            steps: 0,
+            earlier_steps: 0,
+            findings: Vec::new(),
+            reported: Default::default(),
+        };
+        if let Err(stop) = machine.launch(plan, registers) {
+            machine.findings.push(*stop);
+        }
+        Ok(Report { findings: machine.findings, steps: machine.earlier_steps + machine.steps })
+    }
+
+    fn check_room(&self, plan: &Plan) -> hat_runtime::Result<()> {
+        // A byte of a variable may come with four of poison.
+        let size = |variables: &[Variable]| variables.iter().map(|variable| 5 * variable.bytes as u128).sum::<u128>();
+        let threads =
+            if self.code.has_barrier() { plan.threads_per_group().map(u128::from).iter().product() } else { 1 };
+        let thread = size(&self.code.thread_variables) + (self.code.registers.len() * size_of::<Lane>()) as u128;
+        match size(&self.code.group_variables) + threads * thread {
+            needed if needed > MOST_GROUP_BYTES.into() => Err(Error::Launch(format!(
+                "the interpreter would need {needed} bytes for a group of `{}`, over its limit of {MOST_GROUP_BYTES}",
+                self.contract.name
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The registers that each thread starts with. An argument's allocation has the argument's position.
+    fn registers(&self, args: &[Arg]) -> Vec<Lane> {
+        let mut registers: Vec<_> = self.code.registers.iter().copied().map(Lane::new).collect();
+        for (position, &first) in self.code.parameters.iter().enumerate() {
+            if !matches!(args[position], Arg::Null) {
+                registers[first as usize].bits = Address::new(Owner::Launch, Arg::owner(args, position)).0;
+                registers[first as usize + 1].bits = Arg::buffer(args, position).map_or(0, |buffer| buffer.len());
+            }
+        }
+        registers
+    }
+
+    fn allocations<'a>(&self, args: &'a mut [Arg]) -> hat_runtime::Result<Vec<Allocation<'a>>> {
+        let params = &self.contract.params;
+        let writers = (0..args.len()).filter(|&position| params[position].access.writes());
+        let written: Vec<_> = writers.map(|position| Arg::owner(args, position)).collect();
+        let mut allocations = Vec::new();
+        for (position, param) in params.iter().enumerate() {
+            let elements = Arg::buffer(args, position)
+                .filter(|buffer| !matches!(param.kind, ParamKind::Pointer(_)) || buffer.len() > 1)
+                .map(|buffer| (buffer.array_offset() as u64, buffer.element().size()));
+            let (name, bytes) = (param.name.clone(), Bytes::ReadOnly(&[]));
+            allocations.push(Allocation { name, bytes, elements, history: Default::default() });
+        }
+        for (position, arg) in args.iter_mut().enumerate() {
+            allocations[position].bytes = match arg {
+                Arg::Write(buffer) => match written.contains(&position) {
+                    true => Bytes::Writable(buffer.bytes_mut()?),
+                    false => Bytes::ReadOnly(buffer.bytes()?),
+                },
+                Arg::Read(buffer) => Bytes::ReadOnly(buffer.bytes()?),
+                Arg::Value(value) => Bytes::ReadOnly(value.bytes()),
+                Arg::Null | Arg::Same(_) => continue,
+            };
+        }
+        Ok(allocations)
+    }
+}
+
+/// Whether IEEE 754 leaves the op's bits open, so that they are those of our math library.
+fn needs_library(op: Op) -> bool {
+    use OpKind::*;
+    let exact = matches!(
+        op.kind(),
+        Sqrt | Fma
+            | AbsF
+            | AbsI
+            | CopySign
+            | Floor
+            | Ceil
+            | Trunc
+            | RoundEven
+            | Round
+            | IsNan
+            | IsInf
+            | IsFinite
+            | CtPop
+            | CtLz
+            | CtTz
+    );
+    op.kind() == Math || (op.name().starts_with("math.") && !exact)
+}

@@ -1,0 +1,16 @@
+//! Runs kernels without machine code, finds what is wrong with them, and names the pass that breaks one.
+//!
+//! An [`Interpreter`] runs a module at any level above the LLVM dialect and gives a [`Report`]. A [`Baseline`] holds
+//! what a kernel does as written, for comparing with its later forms. A [`Case`] is a random kernel to try that on.
+
+mod blame;
+mod generate;
+mod interpreter;
+mod planted;
+mod report;
+
+pub use blame::{Baseline, Change, Comparison, Culprit, Trial};
+pub use generate::Case;
+pub use interpreter::{DEFAULT_STEP_LIMIT, Interpreter};
+pub use planted::register_planted_faults;
+pub use report::{Event, Finding, Report, Site, WorkItem};

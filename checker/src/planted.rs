@@ -1,0 +1,59 @@
+//! Passes that are wrong on purpose. They show that `hat fuzz` and `hat blame` find such faults.
+
+use hat_dialect::{Builder, Op, OpKind, Options, Pass, Result, TypeKind};
+
+static PASSES: [Pass; 3] = [
+    Pass {
+        name: "test-drop-barrier",
+        summary: "Wrong on purpose: removes the first barrier of each function",
+        options: &[],
+        run: drop_barrier,
+    },
+    Pass {
+        name: "test-reassociate",
+        summary: "Wrong on purpose: turns (a + b) + c on floats into a + (b + c)",
+        options: &[],
+        run: reassociate,
+    },
+    Pass {
+        name: "test-shift-index",
+        summary: "Wrong on purpose: makes the first load from an array in each function read the next element",
+        options: &[],
+        run: shift_index,
+    },
+];
+
+/// Makes the passes `test-drop-barrier`, `test-reassociate` and `test-shift-index` known by name. Each miscompiles.
+pub fn register_planted_faults() {
+    for pass in &PASSES {
+        pass.register().expect("our passes have names of their own");
+    }
+}
+
+fn drop_barrier<'c>(root: Op<'c>, _: &Options) -> Result<'c> {
+    root.functions()
+        .iter()
+        .filter_map(|function| function.0.find(OpKind::Barrier).first().copied())
+        .for_each(Op::erase);
+    Ok(())
+}
+
+fn reassociate<'c>(root: Op<'c>, _: &Options) -> Result<'c> {
+    for outer in root.find(OpKind::AddF) {
+        if let Some(inner) = outer.operand(0).defined_by(OpKind::AddF) {
+            let b = Builder::before(outer);
+            outer.replace(&[b.add(inner.operand(0), b.add(inner.operand(1), outer.operand(1)))]);
+        }
+    }
+    Ok(())
+}
+
+fn shift_index<'c>(root: Op<'c>, _: &Options) -> Result<'c> {
+    let is_from_array = |load: &Op| matches!(load.operand(0).ty().kind(), TypeKind::Ref { .. });
+    for function in root.functions() {
+        if let Some(load) = function.0.find(OpKind::Load).into_iter().find(is_from_array) {
+            load.set_operand(1, Builder::before(load).add_int(load.operand(1), 1));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,183 @@
+//! What the interpreter finds wrong with a launch.
+
+use hat_runtime::FaultKind;
+use std::fmt::{self, Display, Formatter};
+
+/// An op and its place in the source.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Site {
+    /// The op's name.
+    pub op: String,
+    /// The source file, or an empty string if the op has no location.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column, from 1.
+    pub column: u32,
+}
+
+impl Display for Site {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self.file.as_str() {
+            "" => write!(f, "an unlocated {}", self.op),
+            file => write!(f, "{file}:{}:{}", self.line, self.column),
+        }
+    }
+}
+
+/// A work-item, by its global id. In widened code it is the first of those that a thread runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WorkItem(pub [u64; 3]);
+
+impl Display for WorkItem {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let [x, y, z] = self.0;
+        write!(f, "work-item ({x}, {y}, {z})")
+    }
+}
+
+/// A work-item at an op.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    /// Who.
+    pub work_item: WorkItem,
+    /// Where.
+    pub site: Site,
+}
+
+/// Why a value or an operation is undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Shift,
+    Overflow,
+    Inexact,
+    Negative,
+    Conversion,
+    Division,
+    NotFinite,
+    Position,
+    Poison,
+    Unreachable,
+}
+
+impl Cause {
+    pub(crate) fn text(self) -> &'static str {
+        match self {
+            Self::Shift => "shifts by the width of its type or more",
+            Self::Overflow => "overflows, though it is marked as not doing so",
+            Self::Inexact => "drops bits, though it is marked `exact`",
+            Self::Negative => "has a negative operand, though it is marked `nneg`",
+            Self::Conversion => "converts a float that the integer type cannot hold",
+            Self::Division => "divides by zero, or the smallest integer by -1",
+            Self::NotFinite => "meets a NaN or an infinity that its fast-math flags rule out",
+            Self::Position => "names a lane that the vector does not have",
+            Self::Poison => "gives poison",
+            Self::Unreachable => "is reached",
+        }
+    }
+}
+
+/// Something that a correct launch does not do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Finding {
+    /// Two accesses to `location` that nothing orders. Each comes with its verb, such as "writes".
+    Race { location: String, accesses: [(Event, &'static str); 2], same_group: bool },
+    /// A read of memory that nothing has written.
+    UndefinedRead { location: String, at: Event },
+    /// An op whose result upstream leaves undefined. `used` says how and where that came to matter.
+    Undefined { origin: Event, reason: &'static str, used: Option<(&'static str, Site)> },
+    /// A failed check. `index` is the index and the length.
+    Fault { kind: FaultKind, at: Event, index: Option<(i64, u64)> },
+    /// An access that no check guards and that the hardware may not survive.
+    InvalidAccess { problem: String, at: Event },
+    /// A barrier that `absent` does not reach.
+    SplitBarrier { waiting: Event, absent: WorkItem },
+    /// A group ran for more than `limit` steps.
+    StepLimit { limit: u64, at: Event },
+}
+
+impl Finding {
+    /// What kind of finding this is, as a noun with its article.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Race { .. } => "a race",
+            Self::UndefinedRead { .. } => "a read of undefined memory",
+            Self::Undefined { .. } => "an undefined result",
+            Self::Fault { .. } => "a fault",
+            Self::InvalidAccess { .. } => "an invalid access",
+            Self::SplitBarrier { .. } => "a barrier that part of a group misses",
+            Self::StepLimit { .. } => "a run past the step limit",
+        }
+    }
+
+    /// One line that says what happened.
+    pub fn title(&self) -> String {
+        match self {
+            Self::Race { location, same_group: true, .. } => {
+                format!("data race on {location}, with no barrier between")
+            }
+            Self::Race { location, .. } => format!("data race on {location}, between different groups"),
+            Self::UndefinedRead { location, .. } => format!("read of undefined {location}, which nothing has written"),
+            Self::Undefined { origin, reason, .. } => format!("undefined result: {} {reason}", origin.site.op),
+            Self::Fault { index: Some((index, length)), .. } => {
+                format!("index {index} is out of range for length {length}")
+            }
+            Self::Fault { kind: FaultKind::Index, .. } => "index out of range".into(),
+            Self::Fault { kind: FaultKind::Null, .. } => "null dereference".into(),
+            Self::Fault { kind: FaultKind::Divisor, .. } => "integer division by zero".into(),
+            Self::Fault { kind: FaultKind::Trap, .. } => "trap".into(),
+            Self::InvalidAccess { problem, .. } => format!("invalid access: {problem}"),
+            Self::SplitBarrier { absent, .. } => format!("{absent} does not reach a barrier that its group waits at"),
+            Self::StepLimit { limit, .. } => {
+                format!("a group passed the step limit of {limit}; if it does end, raise --step-limit")
+            }
+        }
+    }
+
+    /// The places in the source, each with what happened there.
+    pub fn places(&self) -> Vec<(&Site, String)> {
+        fn place<'a>(event: &'a Event, verb: &str) -> (&'a Site, String) {
+            (&event.site, format!("{} {verb}", event.work_item))
+        }
+        match self {
+            Self::Race { accesses, .. } => accesses.iter().map(|(event, verb)| place(event, verb)).collect(),
+            Self::UndefinedRead { at, .. } => vec![place(at, "reads")],
+            Self::Undefined { origin, used, .. } => {
+                let used = used.iter().map(|(how, site)| (site, format!("{} {how}", origin.work_item)));
+                std::iter::once((&origin.site, "it arises".into())).chain(used).collect()
+            }
+            Self::Fault { at, .. } => vec![place(at, "faults")],
+            Self::InvalidAccess { at, .. } => vec![place(at, "accesses it")],
+            Self::SplitBarrier { waiting, .. } => vec![place(waiting, "waits")],
+            Self::StepLimit { at, .. } => vec![place(at, "is running")],
+        }
+    }
+}
+
+impl Display for Finding {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(&self.title())?;
+        self.places().iter().try_for_each(|(site, what)| write!(f, "\n  {what} at {site}"))
+    }
+}
+
+impl std::error::Error for Finding {}
+
+/// The outcome of an interpreted launch.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// In the order of discovery. Only the last can have ended the launch early.
+    pub findings: Vec<Finding>,
+    /// The instructions that ran.
+    pub steps: u64,
+}
+
+impl Report {
+    /// Whether the launch ended in a fault, which is defined behaviour.
+    pub fn faulted(&self) -> bool {
+        matches!(self.findings.last(), Some(Finding::Fault { .. }))
+    }
+}
