@@ -48,7 +48,7 @@ impl Compilation {
         Ok(remarks)
     }
 
-    fn dump(&self, module: &Module, variant: Variant, number: usize, pass: &str) -> Result<()> {
+    pub(crate) fn dump(&self, module: &Module, variant: Variant, number: usize, pass: &str) -> Result<()> {
         let Some(folder) = &self.options.dump_dir else { return Ok(()) };
         let folder = if variant == Variant::General { folder.join("general") } else { folder.clone() };
         let name: String = pass.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).take(100).collect();

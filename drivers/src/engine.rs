@@ -1,7 +1,7 @@
 //! The choice of what runs a kernel.
 
 use crate::compilation::{Compilation, compile_error, on_big_stack};
-use crate::{Options, Source, interpret};
+use crate::{Options, Source};
 use clap::ValueEnum;
 use hat_passes::Target;
 use hat_runtime::{Device, Error, Kernel, Platform, Result};
@@ -74,7 +74,11 @@ impl Engine {
         let Self { device, interpreted } = self.clone();
         Kernel::new(&self.device, move |variant| {
             on_big_stack(|| {
-                if interpreted { interpret::executable(&compilation) } else { compilation.executable(&device, variant) }
+                if interpreted {
+                    Ok(compilation.interpreter(variant)?.into_executable())
+                } else {
+                    compilation.executable(&device, variant)
+                }
             })?
         })
     }

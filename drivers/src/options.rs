@@ -26,6 +26,8 @@ pub struct Options {
     pub pipeline: Option<String>,
     /// A folder that receives the IR after each pass.
     pub dump_dir: Option<PathBuf>,
+    /// The steps after which the interpreter gives up on a group, in place of a thousand million.
+    pub step_limit: Option<u64>,
 }
 
 impl Options {
@@ -73,9 +75,10 @@ impl Options {
     }
 }
 
-/// A pass without its options.
+/// A pass without its options, and without the ops that it is nested on.
 pub(crate) fn pass_name(pass: &str) -> &str {
-    pass.split('{').next().unwrap_or(pass).trim()
+    let head = pass.split(['{', ')']).next().unwrap_or(pass);
+    head.rsplit('(').next().unwrap_or(head).trim()
 }
 
 /// The position of the first use of a pass.
@@ -86,7 +89,7 @@ pub(crate) fn find_pass(passes: &[String], name: &str) -> Result<usize, String> 
     })
 }
 
-/// Cuts a pipeline at its outermost commas, and opens `builtin.module(...)`.
+/// Cuts a pipeline into single passes: `builtin.module(a,func.func(b,c))` gives `a`, `func.func(b)` and `func.func(c)`.
 fn split(pipeline: &str) -> Vec<String> {
     let (mut depth, mut quote) = (0i32, None);
     let is_cut = |character| {
@@ -100,9 +103,12 @@ fn split(pipeline: &str) -> Vec<String> {
         }
         character == ',' && depth == 0 && quote.is_none()
     };
-    let open = |pass: &str| match pass.strip_prefix("builtin.module(").and_then(|rest| rest.strip_suffix(')')) {
-        Some(inner) => split(inner),
-        None => vec![pass.to_owned()],
+    let open = |pass: &str| match pass.strip_suffix(')').and_then(|rest| rest.split_once('(')) {
+        Some(("builtin.module", inner)) => split(inner),
+        Some((anchor, inner)) if !anchor.contains('{') => {
+            split(inner).iter().map(|pass| format!("{anchor}({pass})")).collect()
+        }
+        _ => vec![pass.to_owned()],
     };
     pipeline.split(is_cut).map(str::trim).filter(|pass| !pass.is_empty()).flat_map(open).collect()
 }

@@ -36,7 +36,7 @@ pub struct Resources {
 impl Executable {
     /// Loads a program that `hat` compiled. It is machine code, so load only what you would trust as a library.
     pub fn load(device: &Device, program: Program) -> Result<Self> {
-        check_suits(device, &program)?;
+        Self::check_suits(device, &program)?;
         Ok(Self(match device.gpu() {
             Some((gpu, _)) => Code::Gpu(Arc::new(GpuCode::load(gpu, program)?)),
             None => Code::Cpu(CpuCode::load(program)?),
@@ -49,7 +49,7 @@ impl Executable {
     ///
     /// `entry` must behave as `program` describes, and stay callable while `owner` lives.
     pub unsafe fn from_entry(program: Program, entry: GroupFn, owner: impl Any + Send + Sync) -> Result<Self> {
-        check_suits(&Device::cpu(None), &program)?;
+        Self::check_suits(&Device::cpu(None), &program)?;
         Ok(Self(Code::Cpu(CpuCode::new(program, entry, Box::new(owner)))))
     }
 
@@ -61,6 +61,12 @@ impl Executable {
         Self(Code::Emulated(contract, Box::new(run)))
     }
 
+    /// Says why a device cannot run a program, if it cannot.
+    pub fn check_suits(device: &Device, program: &Program) -> Result<()> {
+        let refuse = |reason| Error::Device(format!("code for {} cannot run here: {reason}", program.arch));
+        device.rank(program).map(drop).map_err(refuse)
+    }
+
     pub(crate) fn contract(&self) -> &Contract {
         match &self.0 {
             Code::Cpu(code) => &code.program.contract,
@@ -68,11 +74,6 @@ impl Executable {
             Code::Emulated(contract, _) => contract,
         }
     }
-}
-
-fn check_suits(device: &Device, program: &Program) -> Result<()> {
-    let refuse = |reason| Error::Device(format!("code for {} cannot run here: {reason}", program.arch));
-    device.rank(program).map(drop).map_err(refuse)
 }
 
 /// A kernel on a device. Cloning it is cheap, and several threads may launch it at once.

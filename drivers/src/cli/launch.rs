@@ -63,6 +63,11 @@ impl Launch {
             Error::Launch(_) => error.into(),
             _ => return error.into(),
         };
+        self.explain_size(failure)
+    }
+
+    /// Adds where the global size came from, if not from the user.
+    pub(super) fn explain_size(&self, failure: Failure) -> Failure {
         self.default_global.iter().fold(failure, |failure, note| failure.note(note))
     }
 }

@@ -2,10 +2,14 @@
 
 mod bench;
 mod bindings;
+mod blame;
+mod check;
 mod compile;
 mod devices;
+mod experiment;
 mod explain;
 mod failure;
+mod fuzz;
 mod launch;
 mod npy;
 mod options;
@@ -29,6 +33,12 @@ enum Command {
     Bench(bench::Bench),
     /// Write IR, assembly, an object or a bundle; needs no device
     Compile(compile::Compile),
+    /// Run in the interpreter; report races, faults and reads of undefined memory
+    Check(launch::Run),
+    /// Name the first pass that changes the result, or adds a race or fault
+    Blame(blame::Blame),
+    /// Compare the interpreter with the pipeline and the target on generated kernels
+    Fuzz(fuzz::Fuzz),
     /// Say what the compiler did and why
     Explain(explain::Explain),
     /// List the targets, and why each is usable or not
@@ -41,6 +51,9 @@ impl Command {
             Self::Run(run) => run.execute(),
             Self::Bench(bench) => bench.execute(),
             Self::Compile(compile) => compile.execute(),
+            Self::Check(run) => check::execute(run),
+            Self::Blame(blame) => blame.execute(),
+            Self::Fuzz(fuzz) => fuzz.execute(),
             Self::Explain(explain) => explain.execute(),
             Self::Devices => devices::execute(),
         }
@@ -68,5 +81,6 @@ pub fn opt_main(extra_passes: &[&'static Pass]) -> ExitCode {
 
 fn register(extra_passes: &[&'static Pass]) -> Result<(), Failure> {
     hat_lowering::register();
+    hat_checker::register_planted_faults();
     extra_passes.iter().try_for_each(|pass| pass.register()).map_err(|taken| taken.to_string().into())
 }

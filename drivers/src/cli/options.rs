@@ -142,6 +142,9 @@ impl TargetArgs {
 
 /// Without an architecture it is the device's, or the default if there is no device.
 pub(super) fn describe(name: TargetName, arch: Option<&str>) -> hat_runtime::Result<Target> {
+    if let (TargetName::Interp, Some(arch)) = (name, arch) {
+        return Target::named(arch).map_err(compile_error);
+    }
     let Some(platform) = name.platform(arch)? else { return target_of(&Engine::open(name, None, None)?.device) };
     match arch.is_none().then(|| usable(platform).ok()).flatten() {
         Some(device) => target_of(&device),
@@ -190,6 +193,9 @@ pub(super) struct CompilerArgs {
     /// Write the IR after each pass
     #[arg(long, value_name = "DIR")]
     dump_dir: Option<PathBuf>,
+    /// Interpreter: give up on a group after this many steps [default: 1000000000]
+    #[arg(long, value_name = "N")]
+    step_limit: Option<u64>,
 }
 
 impl CompilerArgs {
@@ -205,6 +211,7 @@ impl CompilerArgs {
             disabled_passes: self.disable_pass.clone(),
             pipeline: self.pipeline.clone(),
             dump_dir: self.dump_dir.clone(),
+            step_limit: self.step_limit,
         }
     }
 }

@@ -1,0 +1,83 @@
+//! `hat blame`.
+
+use super::Failure;
+use super::experiment::{self, Experiment, Lowered, command, save};
+use super::launch::LaunchArgs;
+use super::options::KernelArgs;
+use super::output::{to_stderr, to_stdout};
+use super::values::Tolerance;
+use crate::compilation::Compilation;
+use crate::engine::TargetName;
+use crate::options::pass_name;
+use hat_checker::{Change, Culprit};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub(super) struct Blame {
+    /// Where to write the IR before and after the pass [default: a new temporary folder]
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    #[command(flatten)]
+    tolerance: Tolerance,
+    #[command(flatten)]
+    kernel: KernelArgs,
+    #[command(flatten)]
+    launch: LaunchArgs,
+}
+
+impl Blame {
+    pub(super) fn execute(self) -> Result<(), Failure> {
+        if self.kernel.compiler.print_pipeline {
+            return self.kernel.print_pipeline();
+        }
+        let compilation = self.kernel.compilation()?;
+        experiment::set_up(&compilation, &self.launch, self.tolerance, |experiment| {
+            self.conduct(&compilation, experiment)
+        })
+    }
+
+    fn conduct(&self, compilation: &Compilation, experiment: &Experiment) -> Result<(), Failure> {
+        if experiment.is_undefined() {
+            return Err("the kernel faults, so with --unchecked it has no defined result".to_owned().into());
+        }
+        compilation.check_passes(&experiment.passes)?;
+        let module = match experiment.blame() {
+            Ok(module) => module,
+            Err(culprit) => return self.accuse(&experiment.passes, &culprit),
+        };
+        let (count, arch) = (experiment.passes.len(), &compilation.target.arch);
+        let outcome = if experiment.baseline.faults() { "faults" } else { "gives the same result" };
+        let mut verdict = format!("the kernel {outcome} after each of the {count} passes for {arch}");
+        if self.kernel.target.single()?.0 != TargetName::Interp {
+            let engine = self.kernel.target.engine();
+            match engine.as_ref().map(|engine| experiment.lower(&module, &engine.device)) {
+                Ok(Lowered::Same) => verdict += ", and on the device",
+                Ok(Lowered::NotRun(error)) => to_stderr(&format!("note: the machine code was not run: {error}")),
+                Err(_) => to_stderr(&format!("note: the machine code was not run: there is no device for {arch}")),
+                Ok(Lowered::Changed(change)) => {
+                    let [before] = save(self.out_dir.as_deref(), [("before.mlir", &module.to_text(true))])?;
+                    to_stdout(|out| writeln!(out, "the lowering to {arch} {change}\nIR before: {}", before.display()))?;
+                    return Err("the lowering is to blame".to_owned().into());
+                }
+            }
+        }
+        to_stdout(|out| writeln!(out, "{verdict}"))
+    }
+
+    fn accuse(&self, passes: &[String], culprit: &Culprit) -> Result<(), Failure> {
+        let Culprit { position, change, before, after } = culprit;
+        let (pass, before, after) = (&passes[*position], before.to_text(true), after.to_text(true));
+        let [before, after] = save(self.out_dir.as_deref(), [("before.mlir", &before), ("after.mlir", &after)])?;
+        let pipeline = format!("--pass-pipeline=builtin.module({pass})");
+        to_stdout(|out| {
+            writeln!(out, "`{}`, pass {} of {}, {change}", pass_name(pass), position + 1, passes.len())?;
+            writeln!(out, "IR before: {}\nIR after:  {}", before.display(), after.display())?;
+            writeln!(out, "reproduce: {}", command(["hat-opt", &before.to_string_lossy(), &pipeline]))
+        })?;
+        Err(match change {
+            Change::Unreadable(_) => format!("cannot tell whether `{}` is right", pass_name(pass)),
+            _ => format!("`{}` is to blame", pass_name(pass)),
+        }
+        .into())
+    }
+}

@@ -1,0 +1,122 @@
+//! One launch of one kernel, compared before and after the passes. `hat blame` and `hat fuzz` share it.
+
+use super::launch::LaunchArgs;
+use super::output::OutputFile;
+use super::values::Tolerance;
+use super::{Failure, check};
+use crate::backend;
+use crate::compilation::Compilation;
+use crate::options::pass_name;
+use hat_checker::{Baseline, Change, Culprit, Trial};
+use hat_dialect::{Diagnostics, Module};
+use hat_runtime::{DataType, Device, Error, Executable, Kernel, Variant};
+use std::path::{Path, PathBuf};
+
+/// A kernel whose result is defined, and the passes that must keep it.
+pub(super) struct Experiment<'a> {
+    compilation: &'a Compilation,
+    module: Module,
+    variant: Variant,
+    pub(super) passes: Vec<String>,
+    pub(super) baseline: Baseline<'a>,
+}
+
+/// What came of generating code and running it.
+pub(super) enum Lowered {
+    Same,
+    Changed(Change),
+    /// The device cannot run code for this architecture.
+    NotRun(Error),
+}
+
+/// Runs the kernel as written, and hands the experiment to `conduct`. A kernel that is flawed to begin with is an error.
+pub(super) fn set_up<T>(
+    compilation: &Compilation,
+    launch: &LaunchArgs,
+    tolerance: Tolerance,
+    conduct: impl FnOnce(&Experiment) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let (source, module) = (&compilation.source, compilation.parse()?);
+    let selected = compilation.select(&module).map_err(|errors| source.error(&errors))?;
+    let contract = compilation.vet(&selected)?;
+    let interpreter = compilation.decode(&selected)?;
+    let mut launch = launch.bind(&contract)?;
+    let (range, args) = (launch.range, launch.bindings.args());
+    let variant = contract.variant_for(&range, &args);
+    let compare = |element: &DataType, actual: &[u8], expected: &[u8]| tolerance.difference(element, actual, expected);
+    let baseline = Baseline::new(&interpreter, Trial { range, args: &args, compare: &compare })?;
+    if let Some(flaw) = baseline.flaws().first() {
+        let verdict = format!("no pass is to blame: the kernel has {} to begin with", flaw.kind());
+        return Err(Failure::rendered(format!("{}\n\nerror: {verdict}", check::show(baseline.flaws(), source))));
+    }
+    let passes = compilation.passes(&compilation.settings(variant))?;
+    conduct(&Experiment { compilation, module, variant, passes, baseline })
+}
+
+impl Experiment<'_> {
+    /// The kernel faults, and nothing would catch that.
+    pub(super) fn is_undefined(&self) -> bool {
+        self.compilation.options.unchecked && self.baseline.faults()
+    }
+
+    /// The IR after the pass at `position`, with the entry selected.
+    fn runnable(&self, position: usize, module: &Module) -> Result<Module, Diagnostics> {
+        let selection = self.compilation.selection();
+        let is_selected = self.passes[..=position].iter().any(|pass| pass_name(pass) == pass_name(&selection));
+        if is_selected { Ok(module.clone()) } else { self.compilation.select(module) }
+    }
+
+    /// Interprets the IR after every pass.
+    pub(super) fn blame(&self) -> Result<Module, Box<Culprit>> {
+        self.baseline.blame(self.module.clone(), &self.passes, |position, module| {
+            let dumped = self.compilation.dump(module, self.variant, position + 1, pass_name(&self.passes[position]));
+            dumped.map_err(|error| Diagnostics::error(error.to_string()))?;
+            self.runnable(position, module)
+        })
+    }
+
+    /// Interprets the IR only after the first `count` passes.
+    pub(super) fn run_passes(&self, count: usize) -> Result<Module, Change> {
+        let mut module = self.module.clone();
+        let Some(last) = count.min(self.passes.len()).checked_sub(1) else { return Ok(module) };
+        self.passes[..=last].iter().try_for_each(|pass| module.run_pipeline(pass).map(drop)).map_err(Change::Fails)?;
+        let runnable = self.runnable(last, &module).map_err(Change::Fails)?;
+        self.baseline.compare_module(&runnable).map_or(Ok(module), Err)
+    }
+
+    /// Generates code from what the whole pipeline leaves, and runs it.
+    pub(super) fn lower(&self, module: &Module, device: &Device) -> Lowered {
+        let program = match backend::compile(module, &self.compilation.settings(self.variant)) {
+            Ok(program) => program,
+            Err(errors) => return Lowered::Changed(Change::Fails(errors)),
+        };
+        if let Err(error) = Executable::check_suits(device, &program) {
+            return Lowered::NotRun(error);
+        }
+        let owner = device.clone();
+        match Kernel::new(device, move |_| Executable::load(&owner, program.clone())) {
+            Ok(kernel) => self.baseline.compare_kernel(&kernel).map_or(Lowered::Same, Lowered::Changed),
+            Err(error) => Lowered::Changed(Change::Error(error)),
+        }
+    }
+}
+
+/// Writes files into the given folder, or into a new temporary one that stays. Gives their paths.
+pub(super) fn save<const N: usize>(folder: Option<&Path>, files: [(&str, &str); N]) -> Result<[PathBuf; N], Failure> {
+    let made = match folder {
+        Some(folder) => std::fs::create_dir_all(folder).map(|()| folder.to_owned()),
+        None => tempfile::Builder::new().prefix("hat-").tempdir().map(tempfile::TempDir::keep),
+    };
+    let folder = made.map_err(|error| format!("cannot make a folder for {}: {error}", files[0].0))?;
+    files.iter().try_for_each(|(name, text)| OutputFile::replace(&folder.join(name), text.as_bytes()))?;
+    Ok(files.map(|(name, _)| folder.join(name)))
+}
+
+/// Words as a shell command that passes them on unchanged.
+pub(super) fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let quote = |word: &str| match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=+,./:@%".contains(c)) {
+        true if !word.is_empty() => word.to_owned(),
+        _ => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}
