@@ -52,7 +52,7 @@ impl Device {
         Self::new(Processor::Cpu(Pool::with_threads(threads.map_or_else(|| *CORES, usize::from))))
     }
 
-    fn new(processor: Processor) -> Self {
+    pub(crate) fn new(processor: Processor) -> Self {
         Self { processor, counters: Arc::default() }
     }
 

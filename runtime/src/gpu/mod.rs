@@ -5,6 +5,8 @@
 pub(crate) mod cuda;
 pub(crate) mod hip;
 mod launch;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use launch::{GpuCode, InFlight};
 
