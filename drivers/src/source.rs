@@ -68,7 +68,11 @@ impl Source {
     /// The kernel level of every function in the file.
     pub(crate) fn parse(&self, context: &Context) -> Result<Module> {
         let module = match (self.language, self.defines.first()) {
-            (Language::Wsl, _) => Err(Diagnostics::error("this build has no WSL front end")),
+            (Language::Wsl, _) => {
+                let translated = hat_wsl::compile(&self.bytes, &self.name, &self.defines);
+                let text = translated.map_err(|errors| Error::Compile(errors.to_string()))?;
+                Module::parse(context, text.as_bytes(), &format!("the IR of {}", self.name))
+            }
             (Language::Mlir, None) => Module::parse(context, &self.bytes, &self.name),
             (Language::Mlir, Some((name, _))) => {
                 Err(Diagnostics::error(format!("cannot define `{name}`: only WSL has constants to override")))
