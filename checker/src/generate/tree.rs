@@ -124,7 +124,8 @@ impl Node {
 impl Display for Node {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         if self.role == Role::Block {
-            return self.children.iter().try_for_each(|child| write!(f, "\n{child}\n"));
+            writeln!(f)?;
+            return self.children.iter().try_for_each(|child| writeln!(f, "{child}"));
         }
         let mut children = self.children.iter();
         for piece in self.text.split('#') {

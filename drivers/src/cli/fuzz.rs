@@ -104,7 +104,6 @@ impl Fuzz {
         let campaign = Campaign { args: &self, engine, is_gpu, tally: Tally::default(), progress };
         let compilation = campaign.compilation(self.seed, &Case::generate(self.seed))?;
         let passes = compilation.passes(&compilation.settings(hat_runtime::Variant::Fast))?;
-        compilation.check_passes(&passes)?;
         if self.compiler.print_pipeline {
             return to_stdout(|out| writeln!(out, "{}", passes.join(",")));
         }
@@ -115,6 +114,7 @@ impl Fuzz {
             });
         }
 
+        compilation.check_passes(&passes)?;
         let jobs = self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(256);
         let outcome = thread::scope(|scope| {
             let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(|| campaign.work())).collect();
