@@ -1,0 +1,257 @@
+//! How each value changes from one work-item to the next.
+//!
+//! Ids are the source of all difference. A value's shape compares the work-items that compute it together: inside a
+//! divergent loop a counter is still uniform, and only what leaves the loop varies.
+
+use super::{Ranges, always};
+use hat_dialect::{Axis, Block, For, Function, MemoryAccess, Op, OpKind, Sign, Space, Value, While};
+use hat_runtime::SMALL_LIMIT;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// How a value changes along one axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// It does not.
+    Uniform,
+    /// By this much per work-item, modulo the width of its type. Never 0.
+    Stride(i64),
+    /// In any way.
+    Varying,
+}
+
+impl Step {
+    /// The stride, which is 0 for a uniform value.
+    pub fn stride(self) -> Option<i64> {
+        match self {
+            Self::Uniform => Some(0),
+            Self::Stride(stride) => Some(stride),
+            Self::Varying => None,
+        }
+    }
+
+    fn from_stride(stride: Option<i64>, bits: u32) -> Self {
+        let unused = 64u32.saturating_sub(bits);
+        match stride.map(|stride| stride << unused >> unused) {
+            Some(0) => Self::Uniform,
+            Some(stride) if bits > 1 => Self::Stride(stride),
+            _ => Self::Varying,
+        }
+    }
+}
+
+/// How a value changes along x, y and z.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape(pub [Step; 3]);
+
+impl Shape {
+    const UNIFORM: Self = Self([Step::Uniform; 3]);
+
+    /// The step along one axis.
+    pub fn along(self, axis: Axis) -> Step {
+        self.0[axis as usize]
+    }
+
+    /// Whether all work-items have the same value.
+    pub fn is_uniform(self) -> bool {
+        self == Self::UNIFORM
+    }
+
+    fn zip(self, other: Self, combine: impl Fn(Step, Step) -> Step) -> Self {
+        Self(std::array::from_fn(|axis| combine(self.0[axis], other.0[axis])))
+    }
+
+    /// The shape of a value that is one of two, by a uniform choice.
+    fn join(self, other: Self) -> Self {
+        self.zip(other, |a, b| if a == b { a } else { Step::Varying })
+    }
+
+    /// This shape, disturbed in any way by a value of the other.
+    fn mixed_with(self, other: Self) -> Self {
+        self.zip(other, |ours, theirs| if theirs == Step::Uniform { ours } else { Step::Varying })
+    }
+}
+
+/// The work-items that are compared.
+#[derive(Clone, Default)]
+pub(crate) struct Scope<'c> {
+    /// An aligned block of this many along x and y; or else the whole group.
+    pub width: Option<[u32; 2]>,
+    /// Divisions of a dividend with stride 1 along x whose quotient is the same for all of them.
+    pub in_row: FxHashSet<Op<'c>>,
+    /// Conditions that have the same outcome for all of them.
+    pub decided: FxHashMap<Value<'c>, bool>,
+}
+
+/// The shape of each value in a flat function.
+pub struct Uniformity<'c> {
+    shapes: FxHashMap<Value<'c>, Shape>,
+}
+
+impl<'c> Uniformity<'c> {
+    /// Compares the work-items of a group.
+    pub fn new(function: Function<'c>) -> Self {
+        Self::within(function, &Ranges::new(function), &Scope::default())
+    }
+
+    pub(crate) fn within(function: Function<'c>, ranges: &Ranges<'c>, scope: &Scope<'c>) -> Self {
+        let declared = function.as_kernel().and_then(|entry| entry.fixed_local_size());
+        let extent = scope.width.map(|[x, y]| [x, y, 1]).or(declared).unwrap_or([u32::MAX; 3]);
+        let known = Self { shapes: FxHashMap::default() };
+        let mut solver = Solver { known, ranges, scope, extent, changed: true };
+        while std::mem::take(&mut solver.changed) {
+            solver.block(function.body());
+        }
+        solver.known
+    }
+
+    /// The shape of a value.
+    pub fn shape(&self, value: Value<'c>) -> Shape {
+        self.shapes.get(&value).copied().unwrap_or(Shape::UNIFORM)
+    }
+
+    /// Whether all work-items have the same value.
+    pub fn is_uniform(&self, value: Value<'c>) -> bool {
+        self.shape(value).is_uniform()
+    }
+
+    /// The axes along which work-items may take different paths through a branch or loop.
+    pub fn divergence(&self, op: Op<'c>) -> Shape {
+        self.mix(&deciders(op))
+    }
+
+    fn mix(&self, values: &[Value<'c>]) -> Shape {
+        values.iter().fold(Shape::UNIFORM, |shape, &value| shape.mixed_with(self.shape(value)))
+    }
+}
+
+/// What decides whether a branch is taken, or how long a loop runs.
+pub(crate) fn deciders(op: Op) -> Vec<Value> {
+    match op.kind() {
+        OpKind::If => vec![op.operand(0)],
+        OpKind::For => vec![For(op).lower(), For(op).upper(), For(op).step()],
+        OpKind::While => vec![While(op).condition()],
+        _ => Vec::new(),
+    }
+}
+
+struct Solver<'a, 'c> {
+    known: Uniformity<'c>,
+    ranges: &'a Ranges<'c>,
+    scope: &'a Scope<'c>,
+    /// How many work-items are compared along each axis.
+    extent: [u32; 3],
+    changed: bool,
+}
+
+impl<'c> Solver<'_, 'c> {
+    fn block(&mut self, block: Block<'c>) {
+        block.body().into_iter().for_each(|op| self.op(op));
+    }
+
+    fn update(&mut self, value: Value<'c>, shape: Shape) {
+        let old = self.known.shapes.get(&value).copied();
+        let new = old.map_or(shape, |old| old.join(shape));
+        self.changed |= old.is_some_and(|old| old != new);
+        self.known.shapes.insert(value, new);
+    }
+
+    fn flow(&mut self, to: &[Value<'c>], from: &[Value<'c>], divergence: Shape) {
+        for (&to, &from) in to.iter().zip(from) {
+            self.update(to, self.known.shape(from).mixed_with(divergence));
+        }
+    }
+
+    fn op(&mut self, op: Op<'c>) {
+        let yielded = |block: Block<'c>| block.terminator().operands();
+        match op.kind() {
+            OpKind::If => {
+                let decided = self.scope.decided.get(&op.operand(0)).copied();
+                for (block, taken) in op.blocks().into_iter().zip([true, false]) {
+                    if decided != Some(!taken) {
+                        self.block(block);
+                        self.flow(&op.results(), &yielded(block), self.known.divergence(op));
+                    }
+                }
+            }
+            OpKind::For => {
+                let op = For(op);
+                self.flow(&[op.counter()], &[op.lower()], self.known.shape(op.step()));
+                self.flow(&op.carried(), &op.inits(), Shape::UNIFORM);
+                self.block(op.body());
+                self.flow(&op.carried(), &yielded(op.body()), Shape::UNIFORM);
+                self.flow(&op.0.results(), &op.carried(), self.known.divergence(op.0));
+            }
+            OpKind::While => {
+                let (before, after) = (While(op).before(), While(op).after());
+                self.flow(&before.arguments(), &op.operands(), Shape::UNIFORM);
+                self.block(before);
+                self.flow(&after.arguments(), &While(op).forwarded(), Shape::UNIFORM);
+                self.block(after);
+                self.flow(&before.arguments(), &yielded(after), Shape::UNIFORM);
+                self.flow(&op.results(), &While(op).forwarded(), self.known.divergence(op));
+            }
+            _ => {
+                for result in op.results() {
+                    let steps = [Axis::X, Axis::Y, Axis::Z].map(|axis| self.step(op, result, axis));
+                    self.update(result, Shape(steps));
+                }
+            }
+        }
+    }
+
+    fn step(&self, op: Op<'c>, result: Value<'c>, axis: Axis) -> Step {
+        use OpKind::*;
+        let of = |value| self.known.shape(value).along(axis);
+        if self.extent[axis as usize] == 1 || self.scope.decided.contains_key(&result) || always(result).is_some() {
+            return Step::Uniform;
+        }
+        let private = MemoryAccess::of(op).is_some_and(|access| access.space() == Space::Thread);
+        match op.kind() {
+            GlobalId | LocalId if op.keyword::<Axis>() == axis => Step::Stride(1),
+            Update => Step::Varying,
+            _ if private || op.region_count() > 0 => Step::Varying,
+            _ if op.operands().into_iter().all(|operand| of(operand) == Step::Uniform) => Step::Uniform,
+            _ if result.ty().is_integer() => Step::from_stride(self.stride(op, axis), result.ty().bits().unwrap_or(64)),
+            _ => Step::Varying,
+        }
+    }
+
+    /// The stride of an integer op that has an operand that is not uniform.
+    fn stride(&self, op: Op<'c>, axis: Axis) -> Option<i64> {
+        use OpKind::*;
+        let of = |position| self.known.shape(op.operand(position)).along(axis).stride();
+        let constant = |position| op.operand(position).as_int();
+        let bits = op.operand(0).ty().bits();
+        match op.kind() {
+            AddI => Some(of(0)?.wrapping_add(of(1)?)),
+            SubI => Some(of(0)?.wrapping_sub(of(1)?)),
+            MulI => constant(1).map_or(constant(0).zip(of(1)), |by| of(0).map(|a| (a, by))).map(|(a, b)| a.wrapping_mul(b)),
+            ShLI => Some(of(0)? << constant(1).filter(|count| (0..bits.unwrap_or(0).into()).contains(count))?),
+            Select if of(0) == Some(0) && of(1) == of(2) => of(1),
+            TruncI | Narrow => of(0),
+            Subscript => of(0),
+            IndexCast | IndexCastUI if bits == Some(64) => of(0),
+            // Lanes that matter lie well inside the signed range, so sign-extending any lane near them is exact.
+            InRange | ExtSI | ExtUI | IndexCast | IndexCastUI if bits == Some(32) => {
+                let small = op.kind() == InRange || self.ranges.of(op.result()).max < SMALL_LIMIT + (1 << 16);
+                let near = of(0).filter(|stride| stride.unsigned_abs() <= 1 << 12);
+                near.filter(|_| small || self.is_narrowed_id(op))
+            }
+            Div | Rem if axis == Axis::X && self.scope.in_row.contains(&op) => Some((op.kind() == Rem).into()),
+            Div | Rem => {
+                // An aligned block of ids lies within one multiple of its width.
+                let width = self.scope.width.and(Some(self.extent[axis as usize]))?;
+                op.operand(0).defined_by(LocalId)?;
+                (constant(1).filter(|&by| by > 0)? % i64::from(width) == 0).then_some((op.kind() == Rem).into())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether an extension undoes the narrowing of an id, which the launch keeps from wrapping.
+    fn is_narrowed_id(&self, op: Op<'c>) -> bool {
+        let sign = if matches!(op.kind(), OpKind::ExtUI | OpKind::IndexCastUI) { Sign::Unsigned } else { Sign::Signed };
+        let narrow = op.operand(0).defined_by(OpKind::Narrow).filter(|narrow| narrow.keyword::<Sign>() == sign);
+        narrow.is_some_and(|narrow| narrow.operand(0).defined_by(OpKind::GlobalId).is_some())
+    }
+}

@@ -1,0 +1,78 @@
+//! The loops over the threads of a group.
+
+use hat_dialect::{Axis, Builder, Entry, Keyword, OpKind, Sign, Value};
+use hat_runtime::Grouping;
+
+/// The threads of the group that runs.
+#[derive(Clone, Copy)]
+pub struct Threads<'c> {
+    /// The global id of the group's first work-item.
+    origin: [Value<'c>; 3],
+    /// Its work-items along each axis.
+    extent: [Value<'c>; 3],
+    /// The work-items of a thread.
+    width: [u32; 3],
+    /// The most threads that a group with barriers has.
+    pub most: u64,
+}
+
+/// One of them.
+#[derive(Clone, Copy)]
+pub struct Thread<'c> {
+    /// The local id of its first work-item.
+    pub local: [Value<'c>; 3],
+    /// Its position among all.
+    pub number: Value<'c>,
+}
+
+impl<'c> Threads<'c> {
+    pub fn new(b: Builder<'c>, entry: Entry<'c>) -> Self {
+        let ([x, y], fixed) = (entry.width().unwrap_or([1, 1]), entry.fixed_local_size());
+        let width = [x, y, 1];
+        let size: [_; 3] = std::array::from_fn(|axis| match fixed {
+            Some(size) => b.index(size[axis].into()),
+            None => b.geometry(OpKind::LocalSize, Axis::ALL[axis]),
+        });
+        let origin = std::array::from_fn(|axis| b.mul(b.geometry(OpKind::GroupId, Axis::ALL[axis]), size[axis]));
+        let extent = std::array::from_fn(|axis| match entry.grouping() {
+            Grouping::Free => {
+                b.min(Sign::Signed, size[axis], b.sub(b.geometry(OpKind::GlobalSize, Axis::ALL[axis]), origin[axis]))
+            }
+            _ => size[axis],
+        });
+        let count = |size: [u32; 3]| (0..3).map(|axis| u64::from(size[axis].div_ceil(width[axis]))).product();
+        Self { origin, extent, width, most: fixed.map_or(1024, count) }
+    }
+
+    /// The thread with the local id 0.
+    pub fn first(self, b: Builder<'c>) -> Thread<'c> {
+        let zero = b.index(0);
+        Thread { local: [zero; 3], number: zero }
+    }
+
+    /// The value of `hat.global_id` or `hat.local_id` in a thread.
+    pub fn id(self, b: Builder<'c>, thread: Thread<'c>, kind: OpKind, axis: Axis) -> Value<'c> {
+        let local = thread.local[axis as usize];
+        if kind == OpKind::GlobalId { b.add(self.origin[axis as usize], local) } else { local }
+    }
+
+    /// Builds the loops, with x innermost.
+    pub fn for_each(self, b: Builder<'c>, body: impl FnOnce(Builder<'c>, Thread<'c>)) {
+        self.nest(b, 3, self.first(b), body);
+    }
+
+    fn nest(self, b: Builder<'c>, axes: usize, outer: Thread<'c>, body: impl FnOnce(Builder<'c>, Thread<'c>)) {
+        let Some(axis) = axes.checked_sub(1) else { return body(b, outer) };
+        let (extent, width) = (self.extent[axis], self.width[axis]);
+        let count = match extent.as_unsigned() {
+            Some(extent) if extent <= width.into() => return self.nest(b, axis, outer, body),
+            Some(extent) => b.index(extent.div_ceil(width.into()) as i64),
+            None => b.shr(Sign::Unsigned, b.add_int(extent, i64::from(width) - 1), width.ilog2()),
+        };
+        b.repeat(count, 1, |b, position| {
+            let mut thread = Thread { number: b.add(b.mul(outer.number, count), position), ..outer };
+            thread.local[axis] = b.mul_int(position, width.into());
+            self.nest(b, axis, thread, body);
+        });
+    }
+}
