@@ -1,6 +1,21 @@
-//! Pipelines and code generation.
+//! Pipelines and code generation: from `hat` to the LLVM dialect, then to machine code through inkwell.
+
+mod amdgpu;
+mod codegen;
+mod cpu;
+mod jit;
+mod nvptx;
+mod pipeline;
+mod to_llvm;
+
+pub use codegen::{Emit, compile, emit};
+pub use jit::Jit;
+pub use pipeline::{PIPELINES, Settings, pipeline};
 
 /// Makes all our passes and pipelines known by name. Calling it again does nothing.
 pub fn register() {
     hat_passes::register();
+    for pipeline in PIPELINES {
+        pipeline.register().expect("our pipelines have names of their own");
+    }
 }

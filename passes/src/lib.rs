@@ -1,9 +1,21 @@
 //! Analyses and passes on the `hat` dialect.
 
+mod adopt_upstream;
+pub mod analysis;
 mod expand_math;
 mod formula;
 mod legalize_bf16;
+mod inline;
+mod insert_checks;
+mod level;
+mod lower_checks;
+mod lower_views;
+mod promote_memory;
+mod select_entry;
+mod simplify;
+mod split_barriers;
 mod target;
+mod verify_barriers;
 
 use hat_dialect::Pass;
 pub use target::{Isa, Target, UnknownArch};
@@ -11,8 +23,17 @@ pub use target::{Isa, Target, UnknownArch};
 /// Every pass of this crate, in pipeline order.
 #[rustfmt::skip]
 pub static PASSES: &[&Pass] = &[
+    &select_entry::PASS,
+    &adopt_upstream::PASS,
+    &inline::PASS,
+    &lower_views::PASS,
+    &promote_memory::PASS,
+    &verify_barriers::PASS,
+    &insert_checks::PASS,
     &expand_math::PASS,
     &legalize_bf16::PASS,
+    &lower_checks::PASS,
+    &split_barriers::PASS,
 ];
 
 /// Makes the passes known by name. Calling it again does nothing.

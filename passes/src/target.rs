@@ -1,6 +1,6 @@
 //! What differs between targets, as data.
 
-use hat_dialect::{Op, Options, PassOption, Result};
+use hat_dialect::{Entry, Op, OpKind, Options, PassOption, Result, Space};
 use hat_runtime::Platform;
 
 /// A processor that kernels are compiled for.
@@ -174,8 +174,32 @@ impl Target {
         }
     }
 
+    /// Refuses a flat kernel that declares more threadgroup or thread memory than the target has.
+    pub fn check_memory<'c>(&self, entry: Entry<'c>) -> Result<'c> {
+        for (space, limit) in [(Space::Threadgroup, self.threadgroup_bytes), (Space::Thread, self.thread_bytes)] {
+            let bytes = allocated(entry, space);
+            if bytes > limit {
+                let (name, arch) = (entry.0.name(), &self.arch);
+                let message = format!("`{name}` needs {bytes} bytes of {space} memory, but the limit on {arch} is {limit}");
+                let largest = allocations(entry, space).max_by_key(|&(_, bytes)| bytes).expect("something takes the bytes");
+                return Err(largest.0.error(message));
+            }
+        }
+        Ok(())
+    }
+
     /// Whether this is a GPU.
     pub fn is_gpu(&self) -> bool {
         self.platform != Platform::Cpu
     }
+}
+
+fn allocations(entry: Entry, space: Space) -> impl Iterator<Item = (Op, u64)> {
+    let ours = entry.op().find(OpKind::Alloc).into_iter().filter(move |alloc| alloc.result().ty().space() == Some(space));
+    ours.map(|alloc| (alloc, alloc.int_attr("bytes").unwrap_or(0) as u64))
+}
+
+/// The bytes that a flat kernel allocates in one space, with the padding between allocations.
+pub(crate) fn allocated(entry: Entry, space: Space) -> u64 {
+    allocations(entry, space).fold(0u64, |end, (_, bytes)| end.next_multiple_of(16).saturating_add(bytes).min(1 << 62))
 }

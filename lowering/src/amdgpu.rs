@@ -1,0 +1,59 @@
+//! AMD GPUs. A code object is a shared library, so it needs a linker.
+
+use crate::codegen::Machine;
+use crate::to_llvm::{Gpu, Lowered};
+use hat_dialect::Diagnostics;
+use hat_passes::Target;
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+pub static GPU: Gpu = Gpu {
+    thread_id: "llvm.amdgcn.workitem.id",
+    block_id: "llvm.amdgcn.workgroup.id",
+    barrier: ("llvm.amdgcn.s.barrier", None),
+    warp_barrier: ("llvm.amdgcn.wave.barrier", None),
+    fences: true,
+    group_scope: "workgroup",
+    device_scope: "agent",
+    stack_space: 5,
+    buffer_space: 1,
+};
+
+const AMDGPU_KERNEL: u32 = 91;
+
+pub fn machine(target: &Target, lowered: &Lowered) -> Machine {
+    let threads = lowered.block.map_or(1024, |block| block.iter().product());
+    Machine {
+        triple: "amdgcn-amd-amdhsa",
+        processor: target.arch.clone(),
+        features: format!("+wavefrontsize{}", target.warp),
+        convention: AMDGPU_KERNEL,
+        attributes: vec![("amdgpu-flat-work-group-size", format!("1,{threads}")), ("uniform-work-group-size", "true".into())],
+    }
+}
+
+/// The linkers to try: the one that the user names, or else those on `PATH` and that of the LLVM we were built with.
+fn linkers() -> Vec<OsString> {
+    let built_with = option_env!("MLIR_SYS_220_PREFIX").map(|prefix| Path::new(prefix).join("bin/ld.lld").into());
+    let usual = || ["ld.lld-22".into()].into_iter().chain(built_with).chain(["ld.lld".into()]).collect();
+    env::var_os("HAT_LLD").map_or_else(usual, |named| vec![named])
+}
+
+pub fn link(object: &[u8]) -> Result<Vec<u8>, Diagnostics> {
+    let failed = |error: std::io::Error| Diagnostics::error(format!("cannot link the code object: {error}"));
+    let folder = tempfile::tempdir().map_err(failed)?;
+    let (input, output) = (folder.path().join("kernel.o"), folder.path().join("kernel.hsaco"));
+    fs::write(&input, object).map_err(failed)?;
+    for linker in linkers() {
+        match Command::new(linker).args(["-shared", "--no-undefined", "-o"]).args([&output, &input]).output() {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => return Err(failed(error)),
+            Ok(run) if run.status.success() => return fs::read(&output).map_err(failed),
+            Ok(run) => return Err(Diagnostics::error(format!("ld.lld failed: {}", String::from_utf8_lossy(&run.stderr).trim()))),
+        }
+    }
+    Err(Diagnostics::error("code for AMD GPUs needs the linker ld.lld: install lld, or set HAT_LLD to its path"))
+}

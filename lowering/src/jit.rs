@@ -1,0 +1,65 @@
+//! Loads a CPU kernel into this process with ORC.
+
+use crate::codegen::{initialize, llvm_error};
+use hat_dialect::Diagnostics;
+use hat_runtime::Program;
+use hat_runtime::abi::GroupFn;
+use inkwell::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
+use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
+use inkwell::llvm_sys::orc2::lljit::*;
+use std::ffi::{CStr, CString};
+use std::ptr;
+
+/// Owns an ORC instance.
+struct Session(LLVMOrcLLJITRef);
+
+// ORC locks internally, and nothing is added after loading.
+unsafe impl Send for Session {}
+unsafe impl Sync for Session {}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // A failure to unload leaks the code, and there is no one left to tell.
+        let _ = unsafe { check(LLVMOrcDisposeLLJIT(self.0)) };
+    }
+}
+
+/// A loaded kernel.
+pub struct Jit {
+    function: GroupFn,
+    _session: Session,
+}
+
+unsafe fn check(error: LLVMErrorRef) -> Result<(), Diagnostics> {
+    if error.is_null() {
+        return Ok(());
+    }
+    unsafe {
+        let message = LLVMGetErrorMessage(error);
+        let failure = llvm_error(CStr::from_ptr(message).to_string_lossy());
+        LLVMDisposeErrorMessage(message);
+        Err(failure)
+    }
+}
+
+impl Jit {
+    /// Links a program that [`compile`](crate::compile) made for this host.
+    pub fn load(program: &Program) -> Result<Self, Diagnostics> {
+        initialize();
+        let (symbol, code) = (CString::new(program.symbol.as_str()).map_err(llvm_error)?, &program.code);
+        unsafe {
+            let (mut raw, mut address) = (ptr::null_mut(), 0);
+            check(LLVMOrcCreateLLJIT(&mut raw, ptr::null_mut()))?;
+            let session = Session(raw);
+            let object = LLVMCreateMemoryBufferWithMemoryRangeCopy(code.as_ptr().cast(), code.len(), symbol.as_ptr());
+            check(LLVMOrcLLJITAddObjectFile(raw, LLVMOrcLLJITGetMainJITDylib(raw), object))?;
+            check(LLVMOrcLLJITLookup(raw, &mut address, symbol.as_ptr()))?;
+            Ok(Self { function: std::mem::transmute::<usize, GroupFn>(address as usize), _session: session })
+        }
+    }
+
+    /// The entry. It is valid as long as `self` lives.
+    pub fn function(&self) -> GroupFn {
+        self.function
+    }
+}
