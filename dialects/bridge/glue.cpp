@@ -35,7 +35,7 @@ template <class Option> struct Options {
   template <class Owner> Options(Owner &owner, const HatRegistration *info) : info(info) {
     for (const HatOption &option : ArrayRef(info->options, info->numOptions))
       options.push_back(std::make_unique<Option>(owner, unwrap(option.name), llvm::cl::desc(unwrap(option.help)),
-                                                 llvm::cl::init(unwrap(option.initial).str())));
+                                                 llvm::cl::init(unwrap(option.initial).str()), llvm::cl::ValueOptional));
   }
   // A flag that is named without a value is on.
   SmallVector<MlirStringRef> values() const {

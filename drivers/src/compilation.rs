@@ -1,9 +1,9 @@
 //! From a source to machine code for one target.
 
-use crate::backend::{self, Emit, Settings};
 use crate::options::pass_name;
 use crate::{Options, Source};
 use hat_dialect::{Context, Diagnostics, Module};
+use hat_lowering::{Emit, Settings};
 use hat_passes::Target;
 use hat_runtime::{Device, Error, Executable, Program, Result, Variant};
 use std::{fs, thread};
@@ -28,7 +28,7 @@ impl Compilation {
 
     /// The pipeline with the user's edits, one pass per string.
     pub(crate) fn passes(&self, settings: &Settings) -> Result<Vec<String>> {
-        self.options.edit(backend::pipeline(settings)).map_err(compile_error)
+        self.options.edit(hat_lowering::pipeline(settings)).map_err(compile_error)
     }
 
     /// The IR as the front end gives it.
@@ -67,16 +67,16 @@ impl Compilation {
 
     pub(crate) fn emit(&self, kind: Emit) -> Result<Vec<u8>> {
         let settings = self.settings(Variant::Fast);
-        backend::emit(&self.lower(&settings)?.0, &settings, kind).map_err(|errors| self.source.error(&errors))
+        hat_lowering::emit(&self.lower(&settings)?.0, &settings, kind).map_err(|errors| self.source.error(&errors))
     }
 
     pub(crate) fn program(&self, variant: Variant) -> Result<Program> {
         let settings = self.settings(variant);
-        backend::compile(&self.lower(&settings)?.0, &settings).map_err(|errors| self.source.error(&errors))
+        hat_lowering::compile(&self.lower(&settings)?.0, &settings).map_err(|errors| self.source.error(&errors))
     }
 
     pub(crate) fn executable(&self, device: &Device, variant: Variant) -> Result<Executable> {
-        Executable::load(device, self.program(variant)?)
+        hat_lowering::load(device, self.program(variant)?)
     }
 }
 

@@ -1,8 +1,8 @@
 //! The interpreter as a target.
 
+use crate::Options;
 use crate::compilation::Compilation;
 use crate::options::find_pass;
-use crate::{Options, backend};
 use hat_checker::{DEFAULT_STEP_LIMIT, Interpreter};
 use hat_dialect::{Context, Diagnostics, Entry, Module};
 use hat_runtime::{Contract, Result, Variant};
@@ -44,7 +44,7 @@ impl Compilation {
 
     /// The pass that selects the entry.
     pub(crate) fn selection(&self) -> String {
-        backend::pipeline(&self.settings(Variant::General)).swap_remove(0)
+        hat_lowering::pipeline(&self.settings(Variant::General)).swap_remove(0)
     }
 
     /// A copy of the kernel level that has only the entry and what it calls.
@@ -55,7 +55,7 @@ impl Compilation {
 
     /// Refuses a selected kernel if every target would, and gives the contract that the analyses find for it.
     pub(crate) fn vet(&self, selected: &Module) -> Result<Contract> {
-        let passes = backend::pipeline(&self.settings(Variant::General));
+        let passes = hat_lowering::pipeline(&self.settings(Variant::General));
         let last = find_pass(&passes, LAST_CHECKING_PASS).unwrap_or(0);
         let mut module = selected.clone();
         let contract = module

@@ -16,7 +16,6 @@
 //! ```
 
 mod accelerator;
-mod backend;
 pub mod cli;
 mod compilation;
 mod engine;

@@ -31,7 +31,10 @@ pub fn machine(target: &Target, lowered: &Lowered) -> Machine {
         processor: target.arch.clone(),
         features: format!("+wavefrontsize{}", target.warp),
         convention: AMDGPU_KERNEL,
-        attributes: vec![("amdgpu-flat-work-group-size", format!("1,{threads}")), ("uniform-work-group-size", "true".into())],
+        attributes: vec![
+            ("amdgpu-flat-work-group-size", format!("1,{threads}")),
+            ("uniform-work-group-size", "true".into()),
+        ],
     }
 }
 
@@ -52,7 +55,12 @@ pub fn link(object: &[u8]) -> Result<Vec<u8>, Diagnostics> {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => return Err(failed(error)),
             Ok(run) if run.status.success() => return fs::read(&output).map_err(failed),
-            Ok(run) => return Err(Diagnostics::error(format!("ld.lld failed: {}", String::from_utf8_lossy(&run.stderr).trim()))),
+            Ok(run) => {
+                return Err(Diagnostics::error(format!(
+                    "ld.lld failed: {}",
+                    String::from_utf8_lossy(&run.stderr).trim()
+                )));
+            }
         }
     }
     Err(Diagnostics::error("code for AMD GPUs needs the linker ld.lld: install lld, or set HAT_LLD to its path"))

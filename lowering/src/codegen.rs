@@ -79,7 +79,14 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
     let (processor, features) = (&description.processor, &description.features);
     let machine = Target::from_triple(&triple)
         .map_err(llvm_error)?
-        .create_target_machine(&triple, processor, features, OptimizationLevel::Aggressive, RelocMode::PIC, CodeModel::Default)
+        .create_target_machine(
+            &triple,
+            processor,
+            features,
+            OptimizationLevel::Aggressive,
+            RelocMode::PIC,
+            CodeModel::Default,
+        )
         .ok_or_else(|| llvm_error(format!("it has no target {processor}")))?;
     let context = Context::create();
     // The translation gives a new module of this context, which inkwell then owns.

@@ -36,7 +36,9 @@ pub fn machine(target: &Target, _: &Lowered) -> Machine {
 /// The extensions that code for this target may use.
 pub fn required_features(target: &Target) -> Vec<String> {
     match (target.arch.as_str(), target.isa) {
-        ("native", _) => host_features().split(',').filter_map(|feature| feature.strip_prefix('+')).map(str::to_owned).collect(),
+        ("native", _) => {
+            host_features().split(',').filter_map(|feature| feature.strip_prefix('+')).map(str::to_owned).collect()
+        }
         (_, Isa::X86(level)) => X86_LEVELS[..level.into()].concat().into_iter().map(str::to_owned).collect(),
         _ => vec!["neon".to_owned()],
     }

@@ -2,8 +2,8 @@
 
 use crate::codegen::{initialize, llvm_error};
 use hat_dialect::Diagnostics;
-use hat_runtime::Program;
 use hat_runtime::abi::GroupFn;
+use hat_runtime::{Device, Error, Executable, Platform, Program};
 use inkwell::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 use inkwell::llvm_sys::orc2::lljit::*;
@@ -24,12 +24,6 @@ impl Drop for Session {
     }
 }
 
-/// A loaded kernel.
-pub struct Jit {
-    function: GroupFn,
-    _session: Session,
-}
-
 unsafe fn check(error: LLVMErrorRef) -> Result<(), Diagnostics> {
     if error.is_null() {
         return Ok(());
@@ -42,24 +36,26 @@ unsafe fn check(error: LLVMErrorRef) -> Result<(), Diagnostics> {
     }
 }
 
-impl Jit {
-    /// Links a program that [`compile`](crate::compile) made for this host.
-    pub fn load(program: &Program) -> Result<Self, Diagnostics> {
-        initialize();
-        let (symbol, code) = (CString::new(program.symbol.as_str()).map_err(llvm_error)?, &program.code);
-        unsafe {
-            let (mut raw, mut address) = (ptr::null_mut(), 0);
-            check(LLVMOrcCreateLLJIT(&mut raw, ptr::null_mut()))?;
-            let session = Session(raw);
-            let object = LLVMCreateMemoryBufferWithMemoryRangeCopy(code.as_ptr().cast(), code.len(), symbol.as_ptr());
-            check(LLVMOrcLLJITAddObjectFile(raw, LLVMOrcLLJITGetMainJITDylib(raw), object))?;
-            check(LLVMOrcLLJITLookup(raw, &mut address, symbol.as_ptr()))?;
-            Ok(Self { function: std::mem::transmute::<usize, GroupFn>(address as usize), _session: session })
-        }
+/// Loads a program that [`compile`](crate::compile) made onto a device.
+pub fn load(device: &Device, program: Program) -> hat_runtime::Result<Executable> {
+    if program.platform != Platform::Cpu {
+        return Executable::load(device, program);
     }
+    Executable::check_suits(device, &program)?;
+    let (entry, session) = link(&program).map_err(|errors| Error::Compile(errors.to_string()))?;
+    unsafe { Executable::from_entry(program, entry, session) }
+}
 
-    /// The entry. It is valid as long as `self` lives.
-    pub fn function(&self) -> GroupFn {
-        self.function
+fn link(program: &Program) -> Result<(GroupFn, Session), Diagnostics> {
+    initialize();
+    let (symbol, code) = (CString::new(program.symbol.as_str()).map_err(llvm_error)?, &program.code);
+    unsafe {
+        let (mut raw, mut address) = (ptr::null_mut(), 0);
+        check(LLVMOrcCreateLLJIT(&mut raw, ptr::null_mut()))?;
+        let session = Session(raw);
+        let object = LLVMCreateMemoryBufferWithMemoryRangeCopy(code.as_ptr().cast(), code.len(), symbol.as_ptr());
+        check(LLVMOrcLLJITAddObjectFile(raw, LLVMOrcLLJITGetMainJITDylib(raw), object))?;
+        check(LLVMOrcLLJITLookup(raw, &mut address, symbol.as_ptr()))?;
+        Ok((std::mem::transmute::<usize, GroupFn>(address as usize), session))
     }
 }

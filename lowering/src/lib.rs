@@ -9,7 +9,7 @@ mod pipeline;
 mod to_llvm;
 
 pub use codegen::{Emit, compile, emit};
-pub use jit::Jit;
+pub use jit::load;
 pub use pipeline::{PIPELINES, Settings, pipeline};
 
 /// Makes all our passes and pipelines known by name. Calling it again does nothing.

@@ -32,7 +32,8 @@ fn adopt(op: Op) -> Result<Option<Vec<Value>>> {
         return Ok(None);
     }
     let (x, y, lane) = (|| op.operand(0), || op.operand(1), || op.result().ty().lane());
-    let sign = if matches!(kind, DivUI | RemUI | CeilDivUI | UIToFP | FPToUI | IndexCastUI) { Unsigned } else { Signed };
+    let sign =
+        if matches!(kind, DivUI | RemUI | CeilDivUI | UIToFP | FPToUI | IndexCastUI) { Unsigned } else { Signed };
     let divide = |kind| b.op(kind, &[x(), y()], &[x().ty()], &[op.ir().keyword(sign)]).result();
     let value = match kind {
         DivSI | DivUI => divide(Div),

@@ -5,7 +5,9 @@
 
 use crate::analysis::origins;
 use crate::level::flat_functions;
-use hat_dialect::{Builder, FaultKind, Function, IntPredicate, Op, OpKind, Options, Pass, PassOption, Result, Sign, Value};
+use hat_dialect::{
+    Builder, FaultKind, Function, IntPredicate, Op, OpKind, Options, Pass, PassOption, Result, Sign, Value,
+};
 use hat_runtime::{SMALL_LIMIT, Variant};
 
 pub static PASS: Pass = Pass {
@@ -29,7 +31,8 @@ pub fn make_explicit(function: Function, checked: bool) {
                 let (index, length) = (op.operand(0), op.operand(1));
                 let narrow = from_32_bits(index).filter(|_| is_small(length, small_launch));
                 if checked {
-                    let (index, limit) = narrow.map_or((index, length), |n| (n, b.resize(Sign::Unsigned, length, n.ty())));
+                    let (index, limit) =
+                        narrow.map_or((index, length), |n| (n, b.resize(Sign::Unsigned, length, n.ty())));
                     b.check(FaultKind::Index, b.cmp(IntPredicate::Ult, index, limit), &op.operands());
                 }
                 op.replace(&[narrow.map_or(index, |narrow| b.value(OpKind::InRange, &[narrow], index.ty()))]);
@@ -37,7 +40,11 @@ pub fn make_explicit(function: Function, checked: bool) {
             OpKind::Deref => {
                 let base = op.operand(0);
                 if checked {
-                    b.check(FaultKind::Null, b.not(b.value(OpKind::Same, &[base, b.zero(base.ty())], b.ir().bool())), &[]);
+                    b.check(
+                        FaultKind::Null,
+                        b.not(b.value(OpKind::Same, &[base, b.zero(base.ty())], b.ir().bool())),
+                        &[],
+                    );
                 }
                 op.erase();
             }

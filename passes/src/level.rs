@@ -6,7 +6,8 @@ use hat_dialect::{Function, Op, OpKind, Result};
 
 /// Refuses `cf` control flow.
 pub fn require_structured(function: Function) -> Result {
-    match function.0.walk().into_iter().find(|op| !op.successors().is_empty() || op.blocks().len() > op.region_count()) {
+    match function.0.walk().into_iter().find(|op| !op.successors().is_empty() || op.blocks().len() > op.region_count())
+    {
         Some(op) => Err(op.error("this control flow is not structured; run `lift-cf-to-scf` first")),
         None => Ok(()),
     }

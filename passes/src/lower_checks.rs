@@ -36,14 +36,14 @@ fn run<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
 }
 
 pub fn lower(function: Function) {
-        for check in function.0.find(OpKind::Check) {
-            let b = Builder::before(check);
-            b.if_then(b.not(check.operand(0)), |b| {
-                let work_item = [Axis::X, Axis::Y, Axis::Z].map(|axis| b.geometry(OpKind::GlobalId, axis));
-                b.fault(check.keyword(), work_item, &check.operands()[1..]);
-            });
-            check.erase();
-        }
+    for check in function.0.find(OpKind::Check) {
+        let b = Builder::before(check);
+        b.if_then(b.not(check.operand(0)), |b| {
+            let work_item = [Axis::X, Axis::Y, Axis::Z].map(|axis| b.geometry(OpKind::GlobalId, axis));
+            b.fault(check.keyword(), work_item, &check.operands()[1..]);
+        });
+        check.erase();
+    }
 }
 
 /// Whether the number of iterations of some loop, or whether it runs at all, depends on memory that the kernel writes.

@@ -42,14 +42,19 @@ fn run<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
 fn choose<'c>(root: Op<'c>, name: &str) -> Result<'c, Function<'c>> {
     let functions: Vec<_> = root.functions().into_iter().filter(|function| function.0.parent() == Some(root)).collect();
     let those = |test: fn(Function<'c>) -> bool| functions.iter().copied().filter(|&f| test(f)).collect::<Vec<_>>();
-    let list = |functions: &[Function]| functions.iter().map(|f| format!("`{}`", f.name())).collect::<Vec<_>>().join(", ");
+    let list =
+        |functions: &[Function]| functions.iter().map(|f| format!("`{}`", f.name())).collect::<Vec<_>>().join(", ");
     let (kernels, public) = (those(Function::is_kernel), those(Function::is_public));
     if !name.is_empty() {
         let known = if public.is_empty() { String::new() } else { format!("; the entries are {}", list(&public)) };
         let found = functions.iter().find(|function| function.name() == name);
         return found.copied().ok_or_else(|| root.error(format!("there is no function named `{name}`{known}")));
     }
-    match &[kernels, public, functions.clone()].into_iter().find(|candidates| !candidates.is_empty()).unwrap_or_default()[..] {
+    match &[kernels, public, functions.clone()]
+        .into_iter()
+        .find(|candidates| !candidates.is_empty())
+        .unwrap_or_default()[..]
+    {
         [] => Err(root.error("there is no kernel or function to run")),
         [only] => Ok(*only),
         several => Err(root.error(format!("choose one of several entries with --entry: {}", list(several)))),
@@ -77,7 +82,8 @@ fn wrap(function: Function) -> Result<Entry> {
     make_helper(function)?;
 
     let outputs = results.iter().map(|ty| ty.pointer(Space::Device));
-    let kernel = Builder::after(function.0).function(&name, &params.iter().copied().chain(outputs).collect::<Vec<_>>(), &[]);
+    let kernel =
+        Builder::after(function.0).function(&name, &params.iter().copied().chain(outputs).collect::<Vec<_>>(), &[]);
     kernel.0.set_attr("hat.kernel", ir.unit_attr());
     kernel.0.set_attr("hat.once", ir.i64_attr(results.len() as i64));
     for position in 0..params.len() {

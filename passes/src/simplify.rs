@@ -30,8 +30,12 @@ fn folded<'c>(function: Function<'c>, op: Op<'c>) -> Option<Vec<Value<'c>>> {
         Subscript if op.operand(0).as_unsigned()? < op.operand(1).as_unsigned()? => op.operand(0),
         Select => op.operand(if op.operand(0).as_int()? == 0 { 2 } else { 1 }),
         CmpI => b.bool(always(op.result())?),
-        LocalSize => b.index(function.as_kernel()?.fixed_local_size()?[op.keyword::<hat_dialect::Axis>() as usize].into()),
-        Narrow | IndexCastUI => op.operand(0).as_int().map(|_| b.resize(Sign::Unsigned, op.operand(0), op.result().ty()))?,
+        LocalSize => {
+            b.index(function.as_kernel()?.fixed_local_size()?[op.keyword::<hat_dialect::Axis>() as usize].into())
+        }
+        Narrow | IndexCastUI => {
+            op.operand(0).as_int().map(|_| b.resize(Sign::Unsigned, op.operand(0), op.result().ty()))?
+        }
         IndexCast => op.operand(0).as_int().map(|_| b.resize(Sign::Signed, op.operand(0), op.result().ty()))?,
         kind @ (AddI | SubI | MulI | XOrI | AndI | OrI) => {
             op.operand(0).as_int().and(op.operand(1).as_int())?;

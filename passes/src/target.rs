@@ -180,8 +180,10 @@ impl Target {
             let bytes = allocated(entry, space);
             if bytes > limit {
                 let (name, arch) = (entry.0.name(), &self.arch);
-                let message = format!("`{name}` needs {bytes} bytes of {space} memory, but the limit on {arch} is {limit}");
-                let largest = allocations(entry, space).max_by_key(|&(_, bytes)| bytes).expect("something takes the bytes");
+                let message =
+                    format!("`{name}` needs {bytes} bytes of {space} memory, but the limit on {arch} is {limit}");
+                let largest =
+                    allocations(entry, space).max_by_key(|&(_, bytes)| bytes).expect("something takes the bytes");
                 return Err(largest.0.error(message));
             }
         }
@@ -195,7 +197,8 @@ impl Target {
 }
 
 fn allocations(entry: Entry, space: Space) -> impl Iterator<Item = (Op, u64)> {
-    let ours = entry.op().find(OpKind::Alloc).into_iter().filter(move |alloc| alloc.result().ty().space() == Some(space));
+    let ours =
+        entry.op().find(OpKind::Alloc).into_iter().filter(move |alloc| alloc.result().ty().space() == Some(space));
     ours.map(|alloc| (alloc, alloc.int_attr("bytes").unwrap_or(0) as u64))
 }
 

@@ -61,8 +61,12 @@ fn explain<'c>(barrier: Op<'c>, control: Op<'c>, uniformity: &Uniformity<'c>) ->
 
 fn source(value: Value) -> String {
     match value.op().map(|op| (op.kind(), op)) {
-        Some((OpKind::GlobalId, op)) => format!("the global id along {} differs between work-items", op.keyword::<Axis>()),
-        Some((OpKind::LocalId, op)) => format!("the local id along {} differs between work-items", op.keyword::<Axis>()),
+        Some((OpKind::GlobalId, op)) => {
+            format!("the global id along {} differs between work-items", op.keyword::<Axis>())
+        }
+        Some((OpKind::LocalId, op)) => {
+            format!("the local id along {} differs between work-items", op.keyword::<Axis>())
+        }
         Some((OpKind::Update, _)) => "the result of an atomic differs between work-items".into(),
         _ => "thread memory may differ between work-items".into(),
     }
@@ -75,7 +79,8 @@ fn chain<'c>(control: Op<'c>, uniformity: &Uniformity<'c>) -> Vec<Value<'c>> {
     let mut user: FxHashMap<_, _> = pending.iter().map(|&value| (value, None)).collect();
     while let Some(value) = pending.pop_front() {
         let owner = value.op().unwrap_or_else(|| value.block().parent());
-        let inputs = if owner.region_count() == 0 { owner.operands() } else { [value.incoming(), deciders(owner)].concat() };
+        let inputs =
+            if owner.region_count() == 0 { owner.operands() } else { [value.incoming(), deciders(owner)].concat() };
         let inputs: Vec<_> = differing(inputs).collect();
         if inputs.is_empty() || owner.kind() == OpKind::Update {
             return std::iter::successors(Some(value), |value| user[value]).collect();

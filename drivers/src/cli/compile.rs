@@ -3,11 +3,11 @@
 use super::Failure;
 use super::options::{KernelArgs, describe};
 use super::output::{OutputFile, to_stdout};
-use crate::backend::Emit;
 use crate::compilation::{Compilation, compile_error};
 use crate::engine::TargetName;
 use crate::options::find_pass;
 use clap::{Args, ValueEnum};
+use hat_lowering::Emit;
 use hat_passes::Target;
 use hat_runtime::{Bundle, Variant};
 use std::path::PathBuf;

@@ -4,7 +4,6 @@ use super::launch::LaunchArgs;
 use super::output::OutputFile;
 use super::values::Tolerance;
 use super::{Failure, check};
-use crate::backend;
 use crate::compilation::Compilation;
 use crate::options::pass_name;
 use hat_checker::{Baseline, Change, Culprit, Trial};
@@ -86,7 +85,7 @@ impl Experiment<'_> {
 
     /// Generates code from what the whole pipeline leaves, and runs it.
     pub(super) fn lower(&self, module: &Module, device: &Device) -> Lowered {
-        let program = match backend::compile(module, &self.compilation.settings(self.variant)) {
+        let program = match hat_lowering::compile(module, &self.compilation.settings(self.variant)) {
             Ok(program) => program,
             Err(errors) => return Lowered::Changed(Change::Fails(errors)),
         };
@@ -94,7 +93,7 @@ impl Experiment<'_> {
             return Lowered::NotRun(error);
         }
         let owner = device.clone();
-        match Kernel::new(device, move |_| Executable::load(&owner, program.clone())) {
+        match Kernel::new(device, move |_| hat_lowering::load(&owner, program.clone())) {
             Ok(kernel) => self.baseline.compare_kernel(&kernel).map_or(Lowered::Same, Lowered::Changed),
             Err(error) => Lowered::Changed(Change::Error(error)),
         }

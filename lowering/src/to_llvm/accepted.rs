@@ -16,7 +16,9 @@ pub fn check<'c>(entry: Entry<'c>, target: &Target) -> Result<'c> {
             return Err(op.error(format!("this `{}` is not supported in a kernel", op.name())));
         }
     }
-    let refuse = |why: &str| Err(entry.op().error(format!("`{}` cannot be compiled for {}: {why}", entry.0.name(), target.arch)));
+    let refuse = |why: &str| {
+        Err(entry.op().error(format!("`{}` cannot be compiled for {}: {why}", entry.0.name(), target.arch)))
+    };
     if !target.is_gpu() {
         return if entry.is_per_group() { Ok(()) } else { refuse("the pipeline needs `hat-split-barriers`") };
     }
@@ -43,18 +45,25 @@ fn missing_pass(op: Op, target: &Target) -> Option<&'static str> {
     Some(match op.kind() {
         Br | CondBr | Switch | Unreachable => "lift-cf-to-scf",
         Call => "hat-inline",
-        Variable | Load | Store | Atomic | Element | Field | View | View2d | Cast | Zero | Extract | Insert => "hat-lower-views",
+        Variable | Load | Store | Atomic | Element | Field | View | View2d | Cast | Zero | Extract | Insert => {
+            "hat-lower-views"
+        }
         Length if !on_parameter() => "hat-lower-views",
         Base | Argument | Length => return None,
-        _ if !on_bases() || op.operands().iter().any(|v| v.op().is_none() && v.block().parent().kind() == Func && !v.ty().is_scalar()) => {
+        _ if !on_bases()
+            || op
+                .operands()
+                .iter()
+                .any(|v| v.op().is_none() && v.block().parent().kind() == Func && !v.ty().is_scalar()) =>
+        {
             "hat-lower-views"
         }
         Subscript | Deref | Trap => "hat-insert-checks",
         Div | Rem if op.attr("unchecked").is_none() => "hat-insert-checks",
         Check => "hat-lower-checks",
         IndexSwitch | ExecuteRegion | Assert => "hat-adopt-upstream",
-        Math | RemF | Round | Exp | Exp2 | Log | Log2 | Log10 | Sin | Cos | SinCos | Tan | Asin | Acos | Atan | Atan2 | Sinh
-        | Cosh | Tanh | Erf | Rsqrt | PowF => "hat-expand-math",
+        Math | RemF | Round | Exp | Exp2 | Log | Log2 | Log10 | Sin | Cos | SinCos | Tan | Asin | Acos | Atan
+        | Atan2 | Sinh | Cosh | Tanh | Erf | Rsqrt | PowF => "hat-expand-math",
         Sqrt | Floor | Ceil | Trunc | RoundEven | DivF if inexact(op.result().ty()) => "hat-legalize-bf16",
         Barrier | GlobalId | LocalId if !target.is_gpu() => "hat-split-barriers",
         _ => return None,

@@ -29,7 +29,13 @@ impl<'c> Llvm<'c> {
         if ty.lane().is_index() { ty.with_lane(ty.ir().int(64)) } else { ty }
     }
 
-    pub fn op(self, name: &str, operands: &[Value<'c>], result: Option<Type<'c>>, attributes: &[(&str, Attribute<'c>)]) -> Op<'c> {
+    pub fn op(
+        self,
+        name: &str,
+        operands: &[Value<'c>],
+        result: Option<Type<'c>>,
+        attributes: &[(&str, Attribute<'c>)],
+    ) -> Op<'c> {
         let cast = |&value: &Value<'c>| self.cast(value, self.machine_type(value.ty()));
         let operands: Vec<_> = operands.iter().map(cast).collect();
         let result = result.map(|ty| self.machine_type(ty));
@@ -40,7 +46,13 @@ impl<'c> Llvm<'c> {
         if value.ty() == ty { value } else { self.0.resize(Sign::Signed, value, ty.lane()) }
     }
 
-    pub fn value(self, name: &str, operands: &[Value<'c>], ty: Type<'c>, attributes: &[(&str, Attribute<'c>)]) -> Value<'c> {
+    pub fn value(
+        self,
+        name: &str,
+        operands: &[Value<'c>],
+        ty: Type<'c>,
+        attributes: &[(&str, Attribute<'c>)],
+    ) -> Value<'c> {
         self.cast(self.op(name, operands, Some(ty), attributes).result(), ty)
     }
 
@@ -48,7 +60,8 @@ impl<'c> Llvm<'c> {
     pub fn intrinsic(self, name: &str, operands: &[Value<'c>], result: Option<Type<'c>>) -> Op<'c> {
         let ir = self.0.ir();
         let segments = ir.i32s_attr(&[operands.len() as i32, 0]);
-        let attributes = [("intrin", ir.str_attr(name)), ("op_bundle_sizes", ir.i32s_attr(&[])), ("operandSegmentSizes", segments)];
+        let attributes =
+            [("intrin", ir.str_attr(name)), ("op_bundle_sizes", ir.i32s_attr(&[])), ("operandSegmentSizes", segments)];
         self.op("llvm.call_intrinsic", operands, result, &attributes)
     }
 
@@ -78,7 +91,8 @@ impl<'c> Llvm<'c> {
     /// Stack memory in the given address space, as a generic pointer.
     pub fn alloca(self, bytes: u64, align: u64, space: u32) -> Value<'c> {
         let ir = self.0.ir();
-        let attributes = [("elem_type", ir.type_attr(array(ir, bytes.max(1), 8))), ("alignment", ir.i64_attr(align as i64))];
+        let attributes =
+            [("elem_type", ir.type_attr(array(ir, bytes.max(1), 8))), ("alignment", ir.i64_attr(align as i64))];
         self.generic(self.value("llvm.alloca", &[self.0.int(ir.int(32), 1)], pointer(ir, space), &attributes))
     }
 
@@ -91,7 +105,12 @@ impl<'c> Llvm<'c> {
     }
 
     /// The attributes of an atomic op. An empty `scope` is the whole system.
-    fn atomic_attributes(self, names: &[&'static str], ordering: Ordering, scope: &str) -> Vec<(&'static str, Attribute<'c>)> {
+    fn atomic_attributes(
+        self,
+        names: &[&'static str],
+        ordering: Ordering,
+        scope: &str,
+    ) -> Vec<(&'static str, Attribute<'c>)> {
         let ir = self.0.ir();
         let orderings = names.iter().map(|&name| (name, ir.i64_attr(ordering as i64)));
         orderings.chain((!scope.is_empty()).then(|| ("syncscope", ir.str_attr(scope)))).collect()
@@ -104,16 +123,29 @@ impl<'c> Llvm<'c> {
     /// A load that sees other threads' stores.
     pub fn volatile_load(self, address: Value<'c>, ty: Type<'c>) -> Value<'c> {
         let ir = self.0.ir();
-        self.value("llvm.load", &[address], ty, &[("alignment", ir.i64_attr(ty.size() as i64)), ("volatile_", ir.unit_attr())])
+        self.value(
+            "llvm.load",
+            &[address],
+            ty,
+            &[("alignment", ir.i64_attr(ty.size() as i64)), ("volatile_", ir.unit_attr())],
+        )
     }
 
     /// A relaxed atomic, which gives the old value.
-    pub fn atomic(self, kind: AtomicKind, address: Value<'c>, value: Value<'c>, expected: Option<Value<'c>>, scope: &str) -> Value<'c> {
+    pub fn atomic(
+        self,
+        kind: AtomicKind,
+        address: Value<'c>,
+        value: Value<'c>,
+        expected: Option<Value<'c>>,
+        scope: &str,
+    ) -> Value<'c> {
         use AtomicKind::*;
         let (ir, ty) = (self.0.ir(), value.ty());
         let operation = match (kind, expected) {
             (CompareExchange, Some(expected)) => {
-                let orderings = self.atomic_attributes(&["success_ordering", "failure_ordering"], Ordering::Relaxed, scope);
+                let orderings =
+                    self.atomic_attributes(&["success_ordering", "failure_ordering"], Ordering::Relaxed, scope);
                 let pair = ir.parse_type(&format!("!llvm.struct<({ty}, i1)>")).expect("the LLVM dialect is loaded");
                 let outcome = self.value("llvm.cmpxchg", &[address, expected, value], pair, &orderings);
                 return self.value("llvm.extractvalue", &[outcome], ty, &[("position", ir.i64s_attr(&[0]))]);

@@ -17,10 +17,14 @@ pub fn convert<'c>(op: Op<'c>, gpu: Option<&Gpu>) -> Vec<Value<'c>> {
     match (op.kind(), access.value, access.mask) {
         (OpKind::Update, Some(value), _) => return vec![update(b, access, address, value, gpu)],
         (OpKind::Read, _, None) => return vec![l.load(address, ty, align as u64)],
-        (OpKind::Read, ..) => return vec![l.value("llvm.intr.masked.load", &[address, mask(), zero()], ty, &alignment)],
+        (OpKind::Read, ..) => {
+            return vec![l.value("llvm.intr.masked.load", &[address, mask(), zero()], ty, &alignment)];
+        }
         (_, None, _) => return vec![l.value("llvm.intr.masked.gather", &[address, mask(), zero()], ty, &alignment)],
         (OpKind::Write, Some(value), None) => l.store(value, address, align as u64),
-        (OpKind::Write, Some(value), _) => _ = l.op("llvm.intr.masked.store", &[value, address, mask()], None, &alignment),
+        (OpKind::Write, Some(value), _) => {
+            _ = l.op("llvm.intr.masked.store", &[value, address, mask()], None, &alignment)
+        }
         (_, Some(value), _) => _ = l.op("llvm.intr.masked.scatter", &[value, address, mask()], None, &alignment),
     }
     Vec::new()
@@ -37,7 +41,13 @@ fn address<'c>(l: Llvm<'c>, access: MemoryAccess<'c>) -> Value<'c> {
     l.address(access.base, index, scale)
 }
 
-fn update<'c>(b: Builder<'c>, access: MemoryAccess<'c>, address: Value<'c>, value: Value<'c>, gpu: Option<&Gpu>) -> Value<'c> {
+fn update<'c>(
+    b: Builder<'c>,
+    access: MemoryAccess<'c>,
+    address: Value<'c>,
+    value: Value<'c>,
+    gpu: Option<&Gpu>,
+) -> Value<'c> {
     let scope = match (access.op.keyword(), gpu) {
         (Space::Thread, _) | (Space::Threadgroup, None) => None,
         (_, None) => Some(""),
@@ -45,7 +55,8 @@ fn update<'c>(b: Builder<'c>, access: MemoryAccess<'c>, address: Value<'c>, valu
         (_, Some(gpu)) => Some(gpu.device_scope),
     };
     let one = |b: Builder<'c>, pick: &dyn Fn(Value<'c>) -> Value<'c>| {
-        let (kind, address, value, expected) = (access.op.keyword(), pick(address), pick(value), access.expected.map(pick));
+        let (kind, address, value, expected) =
+            (access.op.keyword(), pick(address), pick(value), access.expected.map(pick));
         match scope {
             Some(scope) => Llvm(b).atomic(kind, address, value, expected, scope),
             None => unshared_update(b, kind, address, value, expected),
@@ -63,7 +74,13 @@ fn update<'c>(b: Builder<'c>, access: MemoryAccess<'c>, address: Value<'c>, valu
 }
 
 /// An atomic on memory that only this thread reaches.
-fn unshared_update<'c>(b: Builder<'c>, kind: AtomicKind, address: Value<'c>, value: Value<'c>, expected: Option<Value<'c>>) -> Value<'c> {
+fn unshared_update<'c>(
+    b: Builder<'c>,
+    kind: AtomicKind,
+    address: Value<'c>,
+    value: Value<'c>,
+    expected: Option<Value<'c>>,
+) -> Value<'c> {
     let old = Llvm(b).load(address, value.ty(), 4);
     let new = match kind {
         AtomicKind::Add => b.add(old, value),

@@ -54,7 +54,11 @@ pub struct Lowered {
 }
 
 /// Converts the module's only kernel. `gpu` is `None` for a CPU.
-pub fn convert(module: &mut Module, settings: &Settings, gpu: Option<&Gpu>) -> std::result::Result<Lowered, Diagnostics> {
+pub fn convert(
+    module: &mut Module,
+    settings: &Settings,
+    gpu: Option<&Gpu>,
+) -> std::result::Result<Lowered, Diagnostics> {
     let mut lowered = module.edit(|root| convert_hat_ops(root, settings, gpu))?;
     module.run_pipeline("convert-scf-to-cf")?;
     let (sites, exotic_vectors) = module.edit(|root| {
@@ -67,6 +71,8 @@ pub fn convert(module: &mut Module, settings: &Settings, gpu: Option<&Gpu>) -> s
         module.run_pipeline("convert-vector-to-llvm")?;
     }
     module.run_pipeline("convert-to-llvm,reconcile-unrealized-casts")?;
+    // Casts that nothing uses are left behind.
+    module.inspect(|root| root.erase_dead_code());
     Ok(lowered)
 }
 
@@ -122,7 +128,8 @@ impl<'c> Converter<'_, 'c> {
     fn retype_bases(&self, body: &[Op<'c>]) {
         let ir = self.inputs.function.0.ir();
         for &op in body {
-            let base = if op.kind() == OpKind::Alloc { Some(op.result()) } else { MemoryAccess::of(op).map(|a| a.base) };
+            let base =
+                if op.kind() == OpKind::Alloc { Some(op.result()) } else { MemoryAccess::of(op).map(|a| a.base) };
             if let Some(space) = base.and_then(|base| base.ty().space()) {
                 let (name, value) = ir.keyword(space);
                 op.set_attr(name, value);
@@ -204,16 +211,30 @@ impl<'c> Converter<'_, 'c> {
             ("alignment", ir.i64_attr(16)),
             ("addr_space", ir.int_attr(ir.int(32), SHARED_SPACE.into())),
         ];
-        Builder::before(function).create(OpSpec { name: "llvm.mlir.global", attributes: &attributes, regions: 1, ..OpSpec::default() });
+        Builder::before(function).create(OpSpec {
+            name: "llvm.mlir.global",
+            attributes: &attributes,
+            regions: 1,
+            ..OpSpec::default()
+        });
         let l = Llvm(Builder::before(op));
-        let all = l.value("llvm.mlir.addressof", &[], llvm::pointer(ir, SHARED_SPACE), &[("global_name", ir.symbol_attr(&name))]);
-        let slot = self.gpu.filter(|_| groups > 1).map_or_else(|| l.0.index(0), |gpu| gpu_ids::register(l, gpu.thread_id, Axis::Z));
+        let all = l.value(
+            "llvm.mlir.addressof",
+            &[],
+            llvm::pointer(ir, SHARED_SPACE),
+            &[("global_name", ir.symbol_attr(&name))],
+        );
+        let slot = self
+            .gpu
+            .filter(|_| groups > 1)
+            .map_or_else(|| l.0.index(0), |gpu| gpu_ids::register(l, gpu.thread_id, Axis::Z));
         l.address(l.generic(all), slot, stride)
     }
 
     fn barrier(&self, l: Llvm<'c>) -> Vec<Value<'c>> {
         let gpu = self.gpu.expect("a CPU kernel's barriers are split");
-        let threads = self.lowered.block.map(|block| block.iter().product::<u32>() / self.lowered.contract.groups_per_block);
+        let threads =
+            self.lowered.block.map(|block| block.iter().product::<u32>() / self.lowered.contract.groups_per_block);
         let one_warp = threads.is_some_and(|threads| threads <= self.settings.target.warp);
         let (name, argument) = if one_warp { gpu.warp_barrier } else { gpu.barrier };
         if gpu.fences {

@@ -10,7 +10,8 @@ pub fn convert<'c>(op: Op<'c>, settings: &Settings) -> Option<Value<'c>> {
     let (b, exact) = (Builder::before(op), op.attr("hat.exact").is_some());
     let (x, ty) = (|| op.operand(0), || op.result().ty());
     op.remove_attr("hat.exact");
-    let infinite = |predicate| b.cmp_float(predicate, b.value(AbsF, &[x()], x().ty()), b.float(x().ty(), f64::INFINITY));
+    let infinite =
+        |predicate| b.cmp_float(predicate, b.value(AbsF, &[x()], x().ty()), b.float(x().ty(), f64::INFINITY));
     Some(match op.kind() {
         Div | Rem => divide(b, op, !settings.target.is_gpu()),
         Convert => convert_number(b, op.optional_keyword(), x(), ty()),
@@ -22,7 +23,10 @@ pub fn convert<'c>(op: Op<'c>, settings: &Settings) -> Option<Value<'c>> {
         IsInf => infinite(FloatPredicate::Oeq),
         IsFinite => infinite(FloatPredicate::Olt),
         ShLI | ShRSI | ShRUI => {
-            op.set_operand(1, b.and(op.operand(1), b.int(ty(), i64::from(ty().lane().bits()?.next_power_of_two()) - 1)));
+            op.set_operand(
+                1,
+                b.and(op.operand(1), b.int(ty(), i64::from(ty().lane().bits()?.next_power_of_two()) - 1)),
+            );
             return None;
         }
         AddF | SubF | MulF | NegF if settings.contract_fp && !exact && ty().lane().bits() > Some(16) => {
@@ -58,7 +62,11 @@ fn divide<'c>(b: Builder<'c>, op: Op<'c>, cpu: bool) -> Value<'c> {
 
 fn convert_number<'c>(b: Builder<'c>, sign: Option<Sign>, x: Value<'c>, to: Type<'c>) -> Value<'c> {
     let single = x.ty().with_lane(b.ir().float(Float::F32));
-    let x = if x.ty().lane().float().is_some_and(|float| float.bits() == 16) { b.value(OpKind::ExtF, &[x], single) } else { x };
+    let x = if x.ty().lane().float().is_some_and(|float| float.bits() == 16) {
+        b.value(OpKind::ExtF, &[x], single)
+    } else {
+        x
+    };
     match sign {
         None if x.ty() == to => x,
         None => b.value(if to.lane().bits() > x.ty().lane().bits() { OpKind::ExtF } else { OpKind::TruncF }, &[x], to),

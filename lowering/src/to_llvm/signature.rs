@@ -66,8 +66,12 @@ fn slots<'c>(entry: Entry<'c>, gpu: Option<&Gpu>) -> Vec<Slot<'c>> {
         let (param, size, align) = (Some(position), ty.size(), ty.layout().align);
         match ty.kind() {
             TypeKind::Ptr { .. } => slots.push(word(address, param)),
-            TypeKind::Ref { .. } | TypeKind::Buffer { .. } => slots.extend([word(address, param), word(ir.int(64), param)]),
-            _ if ty.is_scalar() => slots.push(Slot { ty: ir.int(8 * size as u32), size, align, param, is_aggregate: false }),
+            TypeKind::Ref { .. } | TypeKind::Buffer { .. } => {
+                slots.extend([word(address, param), word(ir.int(64), param)])
+            }
+            _ if ty.is_scalar() => {
+                slots.push(Slot { ty: ir.int(8 * size as u32), size, align, param, is_aggregate: false })
+            }
             _ if size == 0 => {}
             _ => {
                 let ty = if gpu.is_some() { llvm::array(ir, size / align, 8 * align) } else { address };
@@ -84,11 +88,15 @@ pub fn declare<'c>(entry: Entry<'c>, lowered: &Lowered, gpu: Option<&Gpu>) -> Re
     let bytes = slots.iter().fold(0u64, |end, slot| end.next_multiple_of(slot.align) + slot.size);
     if gpu.is_some() && bytes > MAX_GPU_ARGUMENT_BYTES {
         let name = entry.0.name();
-        return Err(entry.op().error(format!("the arguments of `{name}` take {bytes} bytes, over the limit of {MAX_GPU_ARGUMENT_BYTES}")));
+        return Err(entry.op().error(format!(
+            "the arguments of `{name}` take {bytes} bytes, over the limit of {MAX_GPU_ARGUMENT_BYTES}"
+        )));
     }
     let cpu_extras = [llvm::pointer(ir, 0), ir.int(64), ir.int(64), ir.int(64)];
-    let types: Vec<_> = slots.iter().map(|slot| slot.ty).chain(cpu_extras.into_iter().filter(|_| gpu.is_none())).collect();
-    let function = Builder::before(entry.op()).function(if gpu.is_some() { &lowered.symbol } else { BODY }, &types, &[]);
+    let types: Vec<_> =
+        slots.iter().map(|slot| slot.ty).chain(cpu_extras.into_iter().filter(|_| gpu.is_none())).collect();
+    let function =
+        Builder::before(entry.op()).function(if gpu.is_some() { &lowered.symbol } else { BODY }, &types, &[]);
     let (b, received) = (Builder::at_end(function.body()), function.params());
     let index = |value| b.resize(Sign::Unsigned, value, ir.index());
     let axes = |start: usize| std::array::from_fn(|axis| index(received[start + axis]));
@@ -117,13 +125,24 @@ pub fn declare<'c>(entry: Entry<'c>, lowered: &Lowered, gpu: Option<&Gpu>) -> Re
     // Nothing can be read from an aggregate without bytes, so any address will do.
     params.iter_mut().filter(|parts| parts.is_empty()).for_each(|parts| parts.push(Llvm(b).generic(received[0])));
 
-    let (scratch, group) = if gpu.is_some() { (received[0], axes(1)) } else { (received[slots.len()], axes(slots.len() + 1)) };
+    let (scratch, group) =
+        if gpu.is_some() { (received[0], axes(1)) } else { (received[slots.len()], axes(slots.len() + 1)) };
     if gpu.is_none() {
         function.set_param_attr(slots.len(), "llvm.noalias", ir.unit_attr());
         unpack_block(function, &lowered.symbol, &slots, &cpu_extras);
     }
     let [global_size, local_size, num_groups, group_offset] = [1, 4, 7, 10].map(axes);
-    Ok(Inputs { function, fault: received[0], global_size, local_size, num_groups, group_offset, params, scratch, group })
+    Ok(Inputs {
+        function,
+        fault: received[0],
+        global_size,
+        local_size,
+        num_groups,
+        group_offset,
+        params,
+        scratch,
+        group,
+    })
 }
 
 /// Tells LLVM what the launch promises about a buffer.

@@ -24,7 +24,11 @@ impl<'c> CallGraph<'c> {
         for caller in graph.node_indices() {
             for call in graph[caller].0.find(OpKind::Call) {
                 let callee = call.str_attr("callee").and_then(|name| by_name.get(&*name));
-                graph.add_edge(caller, *callee.ok_or_else(|| call.error("this calls no function of the module"))?, call);
+                graph.add_edge(
+                    caller,
+                    *callee.ok_or_else(|| call.error("this calls no function of the module"))?,
+                    call,
+                );
             }
         }
         Ok(Self { graph, by_name })

@@ -9,5 +9,5 @@ pub use call_graph::CallGraph;
 pub(crate) use origins::{is_read_only, origins};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};
+pub(crate) use uniformity::deciders;
 pub use uniformity::{Shape, Step, Uniformity};
-pub(crate) use uniformity::{Scope, deciders};

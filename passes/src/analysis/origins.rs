@@ -28,6 +28,8 @@ pub fn is_read_only(access: MemoryAccess) -> bool {
     let entry = access.op.function().and_then(Function::as_kernel).filter(|entry| entry.variant() == Variant::Fast);
     let param = |origin: Value| Some(origin.defined_by(OpKind::Base)?.operand(0).position());
     entry.is_some_and(|entry| {
-        origins(access.base).into_iter().all(|origin| param(origin).is_some_and(|param| entry.access(param) == Access::Read))
+        origins(access.base)
+            .into_iter()
+            .all(|origin| param(origin).is_some_and(|param| entry.access(param) == Access::Read))
     })
 }

@@ -194,7 +194,8 @@ impl<'c> Ranges<'c> {
         let most = if op.sign() == Sign::Signed { all_ones(counter) / 2 } else { all_ones(counter) };
         let last = upper.max.min(most).saturating_sub(1);
         let wraps = last.checked_add(self.of(op.step()).max).is_none_or(|next| next > most);
-        let range = if wraps || lower.max > most { Range::full(counter) } else { Range::new(lower.min.min(last), last) };
+        let range =
+            if wraps || lower.max > most { Range::full(counter) } else { Range::new(lower.min.min(last), last) };
         self.ranges.insert(counter, range);
         self.carry(&op.carried(), &self.all_of(&op.inits()));
         let next = self.block(op.body(), |this| this.relate(IntPredicate::less(op.sign()), counter, op.upper()));
@@ -221,11 +222,17 @@ impl<'c> Ranges<'c> {
             }),
             SubI => Some(Range::new(a().min.checked_sub(b().max)?, a().max - b().min)),
             MulI => both(u64::checked_mul),
-            AndI => Some(Range::new(if op.result().ty().is_bool() { a().min & b().min } else { 0 }, a().max.min(b().max))),
+            AndI => {
+                Some(Range::new(if op.result().ty().is_bool() { a().min & b().min } else { 0 }, a().max.min(b().max)))
+            }
             OrI | XOrI => Some(Range::new(0, u64::MAX.unbounded_shr((a().max | b().max).leading_zeros()))),
             ShLI => count().and_then(|_| both(|value, count| value.checked_mul(1 << count))),
-            ShRUI => Some(count().map_or(Range::new(0, a().max), |count| Range::new(a().min >> count.max, a().max >> count.min))),
-            ShRSI if self.is_non_negative(op.operand(0)) => Some(Range::new(0, a().max >> count().map_or(0, |count| count.min))),
+            ShRUI => Some(
+                count().map_or(Range::new(0, a().max), |count| Range::new(a().min >> count.max, a().max >> count.min)),
+            ),
+            ShRSI if self.is_non_negative(op.operand(0)) => {
+                Some(Range::new(0, a().max >> count().map_or(0, |count| count.min)))
+            }
             Div if unsigned() => Some(Range::new(a().min / b().max.max(1), a().max / b().min.max(1))),
             Rem if unsigned() => Some(Range::new(0, a().max.min(b().max.saturating_sub(1)))),
             MinUI => both(|a, b| Some(a.min(b))),
@@ -255,7 +262,9 @@ impl<'c> Ranges<'c> {
         let fixed = entry.and_then(|entry| entry.fixed_local_size()).map(|size| u64::from(size[axis]));
         let local = fixed.unwrap_or(if grouping == Grouping::Observed { 1024 } else { u64::MAX });
         match op.kind() {
-            OpKind::GlobalId if grouping == Grouping::Padded => Range::new(0, global.saturating_add(local - 1) / local * local - 1),
+            OpKind::GlobalId if grouping == Grouping::Padded => {
+                Range::new(0, global.saturating_add(local - 1) / local * local - 1)
+            }
             OpKind::GlobalId => Range::new(0, global - 1),
             OpKind::GroupId => Range::new(0, (global - 1) / fixed.unwrap_or(1)),
             OpKind::LocalId => Range::new(0, local - 1),
@@ -300,7 +309,9 @@ impl<'c> Ranges<'c> {
         self.narrow(condition, holds.into(), holds.into());
         let Some(op) = condition.op() else { return };
         match (op.kind(), holds) {
-            (OpKind::AndI, true) | (OpKind::OrI, false) => op.operands().into_iter().for_each(|v| self.assume(v, holds)),
+            (OpKind::AndI, true) | (OpKind::OrI, false) => {
+                op.operands().into_iter().for_each(|v| self.assume(v, holds))
+            }
             (OpKind::XOrI, _) if op.operand(1).as_int() == Some(-1) => self.assume(op.operand(0), !holds),
             (OpKind::CmpI, _) => {
                 let predicate = op.keyword::<IntPredicate>();

@@ -200,7 +200,7 @@ impl<'c> Solver<'_, 'c> {
     }
 
     fn step(&self, op: Op<'c>, result: Value<'c>, axis: Axis) -> Step {
-        use OpKind::*;
+        use OpKind::{GlobalId, LocalId, Update};
         let of = |value| self.known.shape(value).along(axis);
         if self.extent[axis as usize] == 1 || self.scope.decided.contains_key(&result) || always(result).is_some() {
             return Step::Uniform;
@@ -225,7 +225,9 @@ impl<'c> Solver<'_, 'c> {
         match op.kind() {
             AddI => Some(of(0)?.wrapping_add(of(1)?)),
             SubI => Some(of(0)?.wrapping_sub(of(1)?)),
-            MulI => constant(1).map_or(constant(0).zip(of(1)), |by| of(0).map(|a| (a, by))).map(|(a, b)| a.wrapping_mul(b)),
+            MulI => {
+                constant(1).map_or(constant(0).zip(of(1)), |by| of(0).map(|a| (a, by))).map(|(a, b)| a.wrapping_mul(b))
+            }
             ShLI => Some(of(0)? << constant(1).filter(|count| (0..bits.unwrap_or(0).into()).contains(count))?),
             Select if of(0) == Some(0) && of(1) == of(2) => of(1),
             TruncI | Narrow => of(0),

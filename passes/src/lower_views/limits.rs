@@ -30,7 +30,8 @@ fn limit_lengths<'c>(entry: Entry<'c>, reference: Value<'c>, most: u64) {
     let params = entry.0.params();
     let sources = origins(reference);
     // A reference that comes out of memory or a struct may be any parameter.
-    let unknown = sources.iter().filter_map(|source| source.op()).any(|op| matches!(op.kind(), OpKind::Load | OpKind::Extract));
+    let unknown =
+        sources.iter().filter_map(|source| source.op()).any(|op| matches!(op.kind(), OpKind::Load | OpKind::Extract));
     for param in params {
         let has_length = matches!(param.ty().kind(), TypeKind::Ref { .. } | TypeKind::Buffer { .. });
         if has_length && (sources.contains(&param) || (unknown && param.ty().element() == reference.ty().element())) {

@@ -43,9 +43,11 @@ fn from_memory<'c>(b: Builder<'c>, leaf: Type<'c>, value: Value<'c>) -> Value<'c
 /// Stores all scalars of a `ty` that starts `at` bytes into `to`, with loops over large arrays.
 fn fill<'c>(b: Builder<'c>, ty: Type<'c>, to: Place<'c>, at: Value<'c>, source: Source<'_, 'c>) {
     match ty.kind() {
-        TypeKind::Array { length, element } if parts::is_large(ty) => b.repeat(b.index(length as i64), 1, |b, position| {
-            fill(b, element, to, b.add(at, b.mul_int(position, element.size() as i64)), source);
-        }),
+        TypeKind::Array { length, element } if parts::is_large(ty) => {
+            b.repeat(b.index(length as i64), 1, |b, position| {
+                fill(b, element, to, b.add(at, b.mul_int(position, element.size() as i64)), source);
+            })
+        }
         TypeKind::Struct if parts::is_large(ty) => {
             for field in ty.fields() {
                 fill(b, field.ty, to, b.add_int(at, field.offset as i64), source);
@@ -65,7 +67,8 @@ pub fn clear<'c>(b: Builder<'c>, ty: Type<'c>, to: Place<'c>) {
 }
 
 pub fn read<'c>(b: Builder<'c>, ty: Type<'c>, from: Place<'c>) -> Vec<Value<'c>> {
-    let leaf = |(leaf, offset)| from_memory(b, leaf, b.read(from.base, from.at(b, offset).offset, None, in_memory(leaf)));
+    let leaf =
+        |(leaf, offset)| from_memory(b, leaf, b.read(from.base, from.at(b, offset).offset, None, in_memory(leaf)));
     parts::leaves(ty).into_iter().map(leaf).collect()
 }
 
@@ -102,7 +105,8 @@ impl<'c> Flattener<'c> {
         let (ty, ir) = (param.ty(), b.ir());
         let argument = |b: Builder<'c>, leaf, at| b.value(OpKind::Argument, &[param, at], leaf);
         if let Some(space) = ty.space() {
-            let (base, length) = (b.value(OpKind::Base, &[param], ir.base(space)), || b.value(OpKind::Length, &[param], ir.index()));
+            let (base, length) =
+                (b.value(OpKind::Base, &[param], ir.base(space)), || b.value(OpKind::Length, &[param], ir.index()));
             match ty.kind() {
                 TypeKind::Buffer { .. } => vec![base, length()],
                 TypeKind::Ref { .. } => vec![base, b.index(0), length()],

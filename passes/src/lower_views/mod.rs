@@ -110,7 +110,9 @@ impl<'c> Flattener<'c> {
             }
             Base => b.like(op, &op.operands(), &op.result_types()).results(),
             Argument => b.like(op, &[op.operand(0), self.scalar(op.operand(1))], &op.result_types()).results(),
-            _ if op.region_count() == 0 && op.operands().into_iter().chain(op.results()).all(|v| parts::is_one(v.ty())) => {
+            _ if op.region_count() == 0
+                && op.operands().into_iter().chain(op.results()).all(|v| parts::is_one(v.ty())) =>
+            {
                 b.like(op, &self.all_parts(&op.operands()), &op.result_types()).results()
             }
             _ => self.vector(b, op).ok_or_else(|| op.error(format!("`{}` is not supported in a kernel", op.name())))?,

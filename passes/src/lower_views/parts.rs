@@ -1,6 +1,6 @@
 //! The flat values that stand for a value of each type.
 
-use hat_dialect::{Function, Result, Space, Type, TypeKind};
+use hat_dialect::{Function, OpKind, Result, Space, Type, TypeKind};
 
 /// Larger arrays and structs stay in memory.
 const MAX_SPLIT_BYTES: u64 = 256;
@@ -49,7 +49,8 @@ pub fn check_types(function: Function) -> Result {
                 TypeKind::Vector { lanes, element } => lanes <= MAX_LANES && element.is_scalar(),
                 TypeKind::Other | TypeKind::Unsigned(_) | TypeKind::Opaque => false,
                 TypeKind::Int(bits) => (1..=64).contains(&bits),
-                _ => op.name().starts_with("hat.") || op.region_count() > 0 || op.kind() == hat_dialect::OpKind::Select,
+                TypeKind::Index | TypeKind::Float(_) => true,
+                _ => op.name().starts_with("hat.") || op.region_count() > 0 || op.kind() == OpKind::Select,
             };
             if !usable {
                 return Err(op.error(format!("`{}` gives {ty}, which is not supported in a kernel", op.name())));

@@ -30,7 +30,9 @@ pub fn record(entry: Entry) {
         };
         entry.set_access(position, access);
         if access == Access::Read && param.ty().space() == Some(Space::Device) {
-            entry.op().remark(format!("`{}` is never written, and takes the read-only path", entry.0.param_name(position)));
+            entry
+                .op()
+                .remark(format!("`{}` is never written, and takes the read-only path", entry.0.param_name(position)));
         }
     }
 }

@@ -90,14 +90,21 @@ impl<'c> Splitter<'c> {
         self.section(b, &ops[start..], transfers)
     }
 
-    fn block(&mut self, b: Builder<'c>, block: Block<'c>, values: Vec<Value<'c>>, to: Vec<Value<'c>>) -> Vec<Value<'c>> {
+    fn block(
+        &mut self,
+        b: Builder<'c>,
+        block: Block<'c>,
+        values: Vec<Value<'c>>,
+        to: Vec<Value<'c>>,
+    ) -> Vec<Value<'c>> {
         self.ops(b, &block.body(), &values.into_iter().zip(to).collect::<Vec<_>>())
     }
 
     /// Runs ops without barriers for each thread.
     fn section(&mut self, b: Builder<'c>, ops: &[Op<'c>], transfers: &[Transfer<'c>]) -> Vec<Value<'c>> {
         let own: Vec<_> = ops.iter().copied().filter(|&op| !self.storage.try_outside_threads(b, op)).collect();
-        let (shared, private): (Vec<Transfer>, Vec<Transfer>) = transfers.iter().partition(|(_, to)| self.is_shared(*to));
+        let (shared, private): (Vec<Transfer>, Vec<Transfer>) =
+            transfers.iter().partition(|(_, to)| self.is_shared(*to));
         let members: FxHashSet<_> = own.iter().flat_map(|op| op.walk()).collect();
         let threads = self.storage.threads;
         threads.for_each(b, |b, thread: Thread<'c>| {
@@ -106,7 +113,8 @@ impl<'c> Splitter<'c> {
                 self.storage.copy(b, op, thread, &mut mapping);
                 for result in op.results() {
                     let outlives = result.uses().iter().any(|user| {
-                        let handed_on = private.iter().any(|&(value, _)| value == result) && op.parent() == user.op.parent();
+                        let handed_on =
+                            private.iter().any(|&(value, _)| value == result) && op.parent() == user.op.parent();
                         !members.contains(&user.op) && !(handed_on && user.op.kind() == OpKind::Yield)
                     });
                     if outlives || shared.iter().any(|&(value, _)| value == result) {
@@ -114,7 +122,8 @@ impl<'c> Splitter<'c> {
                     }
                 }
             }
-            let values: Vec<_> = private.iter().map(|&(value, _)| self.storage.get(b, value, thread, &mut mapping)).collect();
+            let values: Vec<_> =
+                private.iter().map(|&(value, _)| self.storage.get(b, value, thread, &mut mapping)).collect();
             for (&(_, to), value) in private.iter().zip(values) {
                 self.storage.keep(b, to, thread, value);
             }
@@ -137,7 +146,8 @@ impl<'c> Splitter<'c> {
                 let old = For(op);
                 let bounds = [old.lower(), old.upper(), old.step()].map(|bound| self.storage.get_uniform(b, bound));
                 let new = b.open_for(old.sign(), bounds, inits);
-                self.storage.share(&[vec![old.counter()], self.shared(&old.carried())].concat(), &new.body().arguments());
+                self.storage
+                    .share(&[vec![old.counter()], self.shared(&old.carried())].concat(), &new.body().arguments());
                 let inner = b.inside(new.body());
                 inner.yield_values(&self.block(inner, old.body(), yielded(old.body()), old.carried()));
                 self.leave(op, &old.carried(), &new.0.results());

@@ -53,12 +53,16 @@ impl<'c> Storage<'c> {
     pub fn try_outside_threads(&mut self, b: Builder<'c>, op: Op<'c>) -> bool {
         let homes: Option<Vec<_>> = op.operands().iter().map(|operand| self.homes.get(operand).copied()).collect();
         let (Some(homes), &[result]) = (homes, &op.results()[..]) else { return false };
-        let group: Option<Vec<_>> = homes.iter().map(|home| if let Home::Group(v) = home { Some(*v) } else { None }).collect();
+        let group: Option<Vec<_>> =
+            homes.iter().map(|home| if let Home::Group(v) = home { Some(*v) } else { None }).collect();
         let home = match (op.kind(), group) {
             (OpKind::GlobalId | OpKind::LocalId, _) => Home::Recomputed(1),
             (OpKind::Alloc, _) if self.has_barriers && result.ty().space() == Some(Space::Thread) => {
                 let bytes = (op.int_attr("bytes").unwrap_or(0) as u64).next_multiple_of(16);
-                Home::Replicated(b.at(op.location()).alloc(bytes.saturating_mul(self.threads.most), Space::Thread), bytes)
+                Home::Replicated(
+                    b.at(op.location()).alloc(bytes.saturating_mul(self.threads.most), Space::Thread),
+                    bytes,
+                )
             }
             (kind, Some(operands)) if kind == OpKind::Alloc || op.is_pure() => {
                 Home::Group(b.at(op.location()).like(op, &operands, &[result.ty()]).result())
@@ -108,7 +112,9 @@ impl<'c> Storage<'c> {
                 let element = b.read(array, b.mul_int(thread.number, ty.size() as i64), None, ty);
                 if ty == value.ty() { element } else { b.resize(Sign::Unsigned, element, value.ty().lane()) }
             }
-            Home::Replicated(all, bytes) => b.value(OpKind::Advance, &[all, b.mul_int(thread.number, bytes as i64)], all.ty()),
+            Home::Replicated(all, bytes) => {
+                b.value(OpKind::Advance, &[all, b.mul_int(thread.number, bytes as i64)], all.ty())
+            }
         };
         mapping.set(value, new);
         new
@@ -123,7 +129,10 @@ impl<'c> Storage<'c> {
     pub fn keep(&mut self, b: Builder<'c>, value: Value<'c>, thread: Thread<'c>, instance: Value<'c>) {
         let ty = stored(value.ty());
         let top = Builder::at_start(self.entry.0.body()).at(value.location());
-        let home = self.homes.entry(value).or_insert_with(|| Home::Array(top.alloc(ty.size() * self.threads.most, Space::Thread)));
+        let home = self
+            .homes
+            .entry(value)
+            .or_insert_with(|| Home::Array(top.alloc(ty.size() * self.threads.most, Space::Thread)));
         let Home::Array(array) = *home else { unreachable!("a value has one home") };
         let element = if ty == value.ty() { instance } else { b.resize(Sign::Unsigned, instance, ty.lane()) };
         b.write(array, b.mul_int(thread.number, ty.size() as i64), None, element);
