@@ -166,6 +166,9 @@ impl<'a, 'p> Parser<'a, 'p> {
     /// Skips the rest of the statement or definition that starts at `start`: past its `;` or its `}`, or up to a token
     /// outside its braces that `stops`.
     fn recover(&mut self, start: usize, stops: fn(&str) -> bool) {
+        if self.has_given_up {
+            return;
+        }
         let (failed, is_for) = (self.position, self.tokens[start].text == "for");
         let (mut braces, mut parentheses) = (0, 0);
         self.position = start;
