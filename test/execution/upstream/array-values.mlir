@@ -50,7 +50,8 @@ func.func @copies(%values: !Ints) attributes {hat.kernel} {
 }
 
 // Two arrays trade places in a loop, i times.
-// RUN: %run %s --entry swaps --arg 0=zeros:5 --arg 1=iota:300 --print 0 | FileCheck %s --check-prefix=SWAPS --match-full-lines
+// RUN: %run %s --entry swaps --arg 0=zeros:5 --arg "1=[$(seq -s, 0 299)]" --print 0 \
+// RUN:   | FileCheck %s --check-prefix=SWAPS --match-full-lines
 // SWAPS: 299 0 299 0 299
 !Parameter = !hat.array<300 x i32>
 func.func @swaps(%out: !Ints, %given: !Parameter) attributes {hat.kernel} {
