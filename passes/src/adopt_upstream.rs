@@ -14,8 +14,13 @@ pub static PASS: Pass = Pass {
 
 pub fn run(root: Op) -> Result {
     for op in root.walk().into_iter().rev().filter(|op| op.function().is_some()) {
-        for flag in ["overflowFlags", "fastmath", "isExact"] {
-            op.remove_attr(flag);
+        op.remove_attr("isExact");
+        // Upstream's printers need these two to be present.
+        for (flag, none) in [("overflowFlags", "#arith.overflow<none>"), ("fastmath", "#arith.fastmath<none>")] {
+            let is_arith = !op.name().starts_with("llvm.");
+            if let Some(none) = op.attr(flag).filter(|_| is_arith).and_then(|_| op.ir().parse_attr(none)) {
+                op.set_attr(flag, none);
+            }
         }
         if let Some(values) = adopt(op)? {
             op.replace(&values);

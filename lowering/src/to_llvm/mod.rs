@@ -107,6 +107,10 @@ fn convert_hat_ops<'c>(root: Op<'c>, settings: &Settings, gpu: Option<&Gpu>) -> 
             op.replace(&values);
         }
     }
+    // The code made above narrows indices too.
+    for op in converter.inputs.function.0.find(OpKind::Narrow) {
+        op.replace(&[Builder::before(op).value(OpKind::IndexCastUI, &op.operands(), op.result().ty())]);
+    }
     converter.inputs.replace_scalars(entry);
     old.into_iter().for_each(Op::erase);
     root.remove_attr("hat.explain");
