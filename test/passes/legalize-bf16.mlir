@@ -96,16 +96,32 @@ func.func @no_target_has_these(%a: bf16, %b: bf16) -> (i1, i32) {
   return %2, %3 : i1, i32
 }
 
+// CHECK-LABEL: func @moves
+// SOFT-BF16: hat.read {{.*}} -> i16
+// SOFT-BF16-NEXT: scf.for {{.*}} -> (i16)
+// SOFT-BF16: arith.select {{.*}} : i16
+// SOFT-BF16: vector.broadcast {{.*}} to vector<2xi16>
+// SOFT-BF16-NEXT: hat.write {{.*}} : vector<2xi16>
+// NATIVE-BF16-NOT: i16
+// NATIVE-BF16: hat.write {{.*}} : vector<2xbf16>
+func.func @moves(%base: !hat.base<device>, %n: index, %step: index, %a: bf16) {
+  %first = hat.read %base[%n] : !hat.base<device> -> bf16
+  %last = scf.for %i = %step to %n step %step iter_args(%old = %first) -> bf16 {
+    %is_early = arith.cmpi ult, %i, %step : index
+    %new = arith.select %is_early, %a, %old : bf16
+    scf.yield %new : bf16
+  }
+  %pair = vector.broadcast %last : bf16 to vector<2xbf16>
+  hat.write %pair, %base[%n] : vector<2xbf16>, !hat.base<device>
+  return
+}
+
 // CHECK-LABEL: func @left_alone
-// CHECK-NEXT: arith.constant {{.*}} : bf16
-// CHECK-NEXT: arith.select {{.*}} : bf16
-// CHECK-NEXT: vector.broadcast
+// CHECK-NEXT: hat.load {{.*}} : !hat.ptr<bf16, device>
 // CHECK-NEXT: arith.addf {{.*}} : f32
 // CHECK-NEXT: return
-func.func @left_alone(%a: bf16, %c: i1, %x: f32) -> (vector<2xbf16>, f32) {
-  %one = arith.constant 1.0 : bf16
-  %0 = arith.select %c, %a, %one : bf16
-  %1 = vector.broadcast %0 : bf16 to vector<2xbf16>
-  %2 = arith.addf %x, %x : f32
-  return %1, %2 : vector<2xbf16>, f32
+func.func @left_alone(%p: !hat.ptr<bf16, device>, %x: f32) -> (bf16, f32) {
+  %0 = hat.load %p : !hat.ptr<bf16, device>
+  %1 = arith.addf %x, %x : f32
+  return %0, %1 : bf16, f32
 }

@@ -16,9 +16,6 @@ pub static PASS: Pass = Pass {
     run,
 };
 
-/// Masks of longer vectors cannot be tested as one integer.
-const MOST_LANES: u32 = 1 << 16;
-
 /// What one result of an op is.
 #[derive(Clone, Copy)]
 enum Function {
@@ -73,9 +70,10 @@ fn functions_of(op: Op<'_>) -> Result<'_, Vec<Function>> {
 
 fn expand<'c>(op: Op<'c>, functions: &[Function]) -> Result<'c> {
     let ty = op.operand(0).ty();
-    let Some(format) = ty.lane().float().filter(|_| ty.lanes() <= Some(MOST_LANES)) else {
-        let known = format!("f16, bf16, f32, f64, and 1-D vectors of at most {MOST_LANES} of them");
-        return Err(op.error(format!("the math library works on {known}, not on {ty}")));
+    let Some(format) = ty.lane().float() else {
+        return Err(
+            op.error(format!("the math library works on f16, bf16, f32, f64 and their 1-D vectors, not on {ty}"))
+        );
     };
     let working = if format == Float::F64 { Float::F64 } else { Float::F32 };
     let operands: Vec<_> = op.operands().into_iter().map(|value| Real::new(value, op).convert(working)).collect();

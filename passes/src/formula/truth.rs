@@ -1,7 +1,7 @@
 //! Conditions and control flow in formulas.
 
 use super::{Real, Term};
-use hat_dialect::{Builder, Op, Value};
+use hat_dialect::{Builder, Op, OpKind, Value};
 use std::ops::{BitAnd, BitOr, Not};
 
 /// The result of a comparison.
@@ -35,6 +35,16 @@ impl<'c> Truth<'c> {
         if_true.with(self.builder().select(self.value, if_true.value(), if_false.value()))
     }
 
+    /// Whether any lane is true, in a form that the kernel level accepts too.
+    fn any(self) -> Value<'c> {
+        if self.value.ty().lanes().is_none() {
+            return self.value;
+        }
+        let ir = self.site.ir();
+        let or = ir.parse_attr("#vector.kind<or>").expect("the vector dialect is loaded");
+        self.builder().op(OpKind::Reduction, &[self.value], &[ir.bool()], &[("kind", or)]).result()
+    }
+
     /// As [`Self::select`], in a region that runs if any lane is true.
     fn in_true_lanes<T: Term<'c>>(self, new: T, old: T) -> T {
         if self.value.ty().lanes().is_some() { self.select(new, old) } else { new }
@@ -43,7 +53,7 @@ impl<'c> Truth<'c> {
     /// What `rare` gives where this is true, else `usual`. It is computed only if some lane needs it.
     pub fn rarely<const N: usize>(self, usual: [Real<'c>; N], rare: impl Fn() -> [Real<'c>; N]) -> [Real<'c>; N] {
         let b = self.builder();
-        let results = b.if_else(b.any(self.value), |inner, is_taken| {
+        let results = b.if_else(self.any(), |inner, is_taken| {
             if !is_taken {
                 return usual.map(Term::value).into();
             }
@@ -63,7 +73,7 @@ impl<'c> Real<'c> {
         let (test, body) = (b.inside(repeat.before()), b.inside(repeat.after()));
 
         let tested = self.with(repeat.before().argument(0));
-        let condition = build_at(test, site, || b.any(goes_on(tested).value));
+        let condition = build_at(test, site, || goes_on(tested).any());
         test.condition(condition, &[tested.value()]);
 
         let old = self.with(repeat.after().argument(0));

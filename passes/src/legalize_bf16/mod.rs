@@ -2,9 +2,11 @@
 //!
 //! The rest widen their operands to f32, compute there, and round. That is the correctly rounded result, since f32 has
 //! more than twice the digits; `fma` and conversions from wider types, where it would not be, round to odd first.
-//! Ops that only move halves (memory, selects, shuffles, bit casts, constants, control flow) are left alone.
+//! Where the target has no arithmetic for a type, flat accesses, selects, shuffles and control flow move it as `i16`.
+//! Signatures, constants and kernel-level accesses keep their types.
 
 mod convert;
+mod moves;
 
 use crate::Target;
 use crate::formula::{Bits, Real, Term};
@@ -27,16 +29,17 @@ const REDUCTIONS: [&str; 5] =
 fn run<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
     let mut legalizer = Legalizer { target: Target::from_options(options, root)?, widened: FxHashMap::default() };
     let touches_half = |op: &Op| op.operands().into_iter().chain(op.results()).any(|value| half_of(value).is_some());
-    let mut has_changed = false;
-    for op in root.walk().into_iter().filter(touches_half) {
+    let ops: Vec<_> = root.walk().into_iter().filter(touches_half).collect();
+    if ops.is_empty() {
+        return Ok(());
+    }
+    for op in ops {
         if let Some(results) = legalizer.replacement(op)? {
             op.replace(&results);
-            has_changed = true;
         }
     }
-    if has_changed {
-        root.erase_dead_code();
-    }
+    moves::move_as_integers(root, |value| half_of(value).is_some_and(|format| !legalizer.support(format).arithmetic));
+    root.erase_dead_code();
     Ok(())
 }
 

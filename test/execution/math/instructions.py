@@ -22,7 +22,7 @@ def assert_absent(pattern: str, text: str) -> None:
 
 
 for wsl_type in ("bfloat", "half"):
-    for entry in ("convert", "widen", "arithmetic"):
+    for entry in ("convert", "widen", "arithmetic", "choose"):
         for arch in ("x86-64", "x86-64-v3", "aarch64"):
             for options in ([], ["--widen", "1"]):
                 assert_absent(r"__(?:trunc|extend|gnu_|float|fix)\w+", assembly(wsl_type, entry, "cpu", arch, *options))
