@@ -71,8 +71,6 @@ pub fn convert(
         module.run_pipeline("convert-vector-to-llvm")?;
     }
     module.run_pipeline("convert-to-llvm,reconcile-unrealized-casts")?;
-    // Casts that nothing uses are left behind.
-    module.inspect(|root| root.erase_dead_code());
     Ok(lowered)
 }
 
@@ -90,7 +88,7 @@ fn convert_hat_ops<'c>(root: Op<'c>, settings: &Settings, gpu: Option<&Gpu>) -> 
         scratch_bytes: 0,
         threadgroup_bytes: 0,
     };
-    let (old, body) = (root.block(0).ops(), entry.0.body().walk());
+    let old = root.block(0).ops();
     let inputs = signature::declare(entry, &lowered, gpu)?;
     let top = Builder::at_end(inputs.function.body()).at(entry.op().location());
     let ids = match gpu {
@@ -99,6 +97,7 @@ fn convert_hat_ops<'c>(root: Op<'c>, settings: &Settings, gpu: Option<&Gpu>) -> 
     };
     top.take_block(entry.0.body(), &[]);
     top.op(OpKind::Return, &[], &[], &[]);
+    let body = inputs.function.body().walk();
 
     let mut converter = Converter { settings, gpu, inputs, ids, stack_bytes: 0, lowered };
     converter.retype_bases(&body);
