@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::writer::{Body, Ops};
 use super::{Emitter, Value};
 use crate::usage::static_lane;
 use crate::*;
@@ -11,7 +12,7 @@ const SPECULATION_BUDGET: usize = 12;
 
 /// The ops of a region, still without its terminator.
 pub(super) struct Region {
-    text: String,
+    ops: Ops,
     /// The values that locals from outside have at its end, where they have changed.
     changes: BTreeMap<Local, Value>,
     pub result: Value,
@@ -20,7 +21,7 @@ pub(super) struct Region {
 impl Emitter<'_> {
     /// Writes a region, and puts all locals back as they were before it.
     pub(super) fn region(&mut self, fill: impl FnOnce(&mut Self) -> Value) -> Region {
-        let (outer, mark) = (self.out.enter(String::new()), self.trail.len());
+        let (outer, mark) = (self.out.enter(Ops::default()), self.trail.len());
         let result = fill(self);
         let mut changes = BTreeMap::new();
         for (local, earlier) in self.trail.drain(mark..).rev() {
@@ -29,23 +30,16 @@ impl Emitter<'_> {
             }
         }
         changes.retain(|local, value| self.values[local.0].is_some_and(|before| before != *value));
-        Region { text: self.out.leave(outer), changes, result }
+        Region { ops: self.out.leave(outer), changes, result }
     }
 
     pub(super) fn values_after(&self, region: &Region, locals: &[Local]) -> Vec<Value> {
         locals.iter().map(|local| region.changes.get(local).copied().unwrap_or_else(|| self.get(*local))).collect()
     }
 
-    /// The region's text, ended by a terminator that passes on these values.
-    pub(super) fn terminate(
-        &mut self,
-        region: Region,
-        op: &str,
-        values: &[Value],
-        types: &str,
-        at: Location,
-    ) -> String {
-        let outer = self.out.enter(region.text);
+    /// The region's ops, ended by a terminator that passes on these values.
+    pub(super) fn terminate(&mut self, region: Region, op: &str, values: &[Value], types: &str, at: Location) -> Ops {
+        let outer = self.out.enter(region.ops);
         let op = if values.is_empty() { op.into() } else { format!("{op} {} : {types}", self.names(values)) };
         self.out.effect(op, at);
         self.out.leave(outer)
@@ -147,18 +141,18 @@ impl Emitter<'_> {
         let [first, second] = regions.each_ref().map(|region| {
             Vec::from_iter(self.values_after(region, &changed).into_iter().chain(has_result.then_some(region.result)))
         });
-        let results = if regions.iter().all(|region| region.text.is_empty()) && types.iter().all(|ty| is_scalar(ty)) {
+        let results = if regions.iter().all(|region| region.ops.is_empty()) && types.iter().all(|ty| is_scalar(ty)) {
             (0..types.len()).map(|i| self.select([condition, first[i], second[i]], types[i], at)).collect()
         } else {
             let ([then, otherwise], spelled) = (regions, self.types(types.iter().copied()));
             let arrow = if types.is_empty() { String::new() } else { format!(" -> ({spelled})") };
-            let then = self.terminate(then, "scf.yield", &first, &spelled, at);
-            let mut op = format!("scf.if {}{arrow} {}", self.name(condition), self.out.braces(None, &then));
-            if !types.is_empty() || !otherwise.text.is_empty() {
-                let otherwise = self.terminate(otherwise, "scf.yield", &second, &spelled, at);
-                op = op + " else " + &self.out.braces(None, &otherwise);
-            }
-            self.out.values(types.len(), op, at)
+            let before = format!("scf.if {}{arrow}", self.name(condition));
+            let then = Body { before, label: None, ops: self.terminate(then, "scf.yield", &first, &spelled, at) };
+            let otherwise = (!types.is_empty() || !otherwise.ops.is_empty()).then(|| {
+                let ops = self.terminate(otherwise, "scf.yield", &second, &spelled, at);
+                Body { before: "else".into(), label: None, ops }
+            });
+            self.out.with_regions(types.len(), [then].into_iter().chain(otherwise), at)
         };
         self.set_all(&changed, &results);
         results.get(changed.len()).copied().unwrap_or(Value::Unit)

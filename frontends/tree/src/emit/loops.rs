@@ -4,6 +4,7 @@
 //! once in every iteration: up by a positive constant or a size of the launch, or down by 1. `scf.for` tests
 //! `counter < bound` and adds with wrap-around, as the source does.
 
+use super::writer::Body;
 use super::{Emitter, Value, list};
 use crate::usage::Usage;
 use crate::*;
@@ -163,9 +164,9 @@ impl Emitter<'_> {
         let sign = if ty.scalar().is_some_and(Scalar::is_unsigned) { "unsigned " } else { "" };
         let [low, high, step] = bounds.map(|bound| self.name(bound));
         let state = if carried.is_empty() { String::new() } else { format!(" iter_args({initialisers}) -> ({types})") };
-        let (induction, ty, body) = (self.name(induction), self.ty(ty), self.out.braces(None, &body));
-        let op = format!("scf.for {sign}{induction} = {low} to {high} step {step}{state} : {ty} {body}");
-        let results = self.out.values(carried.len(), op, at);
+        let (induction, ty) = (self.name(induction), self.ty(ty));
+        let before = format!("scf.for {sign}{induction} = {low} to {high} step {step}{state} : {ty}");
+        let results = self.out.with_regions(carried.len(), [Body { before, label: None, ops: body }], at);
         self.set_all(carried, &results);
     }
 
@@ -202,11 +203,10 @@ impl Emitter<'_> {
         let typed = arguments.iter().zip(carried).map(|(&argument, local)| {
             format!("{}: {} {}", self.name(argument), self.ty(&self.locals[local.0].ty), self.out.location(at))
         });
-        let header = (!carried.is_empty()).then(|| format!("^bb0({}):", list(typed)));
+        let label = (!carried.is_empty()).then(|| format!("^bb0({}):", list(typed)));
         let state = if carried.is_empty() { String::new() } else { format!("({initialisers}) ") };
-        let (head, tail) = (self.out.braces(None, &head), self.out.braces(header, &tail));
-        let op = format!("scf.while {state}: ({types}) -> ({types}) {head} do {tail}");
-        let results = self.out.values(carried.len(), op, at);
+        let head = Body { before: format!("scf.while {state}: ({types}) -> ({types})"), label: None, ops: head };
+        let results = self.out.with_regions(carried.len(), [head, Body { before: "do".into(), label, ops: tail }], at);
         self.set_all(carried, &results);
     }
 }

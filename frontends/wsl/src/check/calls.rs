@@ -78,7 +78,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The function of this name whose parameters are nearest to the arguments.
-    fn overload(&mut self, name: Name, arguments: &[Argument]) -> Outcome<Option<FunctionId>> {
+    fn overload(&mut self, name: Name<'a>, arguments: &[Argument]) -> Outcome<Option<FunctionId>> {
+        let types = arguments.iter().map(|argument| Some(argument.checked.as_ref()?.ty.clone())).collect::<Option<_>>();
+        if let Some(&exact) = types.and_then(|types| self.by_parameters.get(&(name.text, types))) {
+            return Ok(Some(exact));
+        }
         let mut candidates = Vec::new();
         for &id in self.overloads.get(name.text).into_iter().flatten() {
             let parameters = all(self.signatures[id.0].parameters.iter().map(|ty| ty.as_ref().map_err(|_| Reported)))?;

@@ -35,7 +35,6 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn signatures(&mut self) {
-        let mut seen = HashMap::new();
         for (id, source) in self.file.functions.iter().enumerate() {
             let Name { text, span } = source.name;
             let parameters: Vec<_> = source.parameters.iter().map(|parameter| self.value_type(&parameter.ty)).collect();
@@ -43,9 +42,12 @@ impl<'a> Checker<'a, '_> {
                 self.duplicate(format!("duplicate definition of `{text}`"), span.max(first), span.min(first));
             }
             let _ = self.refuse_builtin_type(source.name);
-            match all(parameters.clone()).ok().and_then(|types| seen.insert((text, types), span)) {
+            let key = all(parameters.clone()).map(|types| (text, types));
+            let first = key.ok().map(|key| self.by_parameters.entry(key).or_insert(FunctionId(id)).0);
+            match first.filter(|&first| first != id) {
                 Some(first) => {
-                    _ = self.duplicate(format!("duplicate function `{text}` with these parameter types"), span, first)
+                    let message = format!("duplicate function `{text}` with these parameter types");
+                    self.duplicate(message, span, self.file.functions[first].name.span);
                 }
                 None => self.overloads.entry(text).or_default().push(FunctionId(id)),
             }

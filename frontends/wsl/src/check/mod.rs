@@ -43,6 +43,7 @@ pub fn program(file: &ast::File, defines: &[(String, String)], problems: &mut Ve
         layouts: Default::default(),
         signatures: Vec::new(),
         overloads: HashMap::new(),
+        by_parameters: HashMap::new(),
         unsupported: HashSet::new(),
         frame: Frame::default(),
         depth: 0,
@@ -65,6 +66,7 @@ struct Checker<'a, 'p> {
     /// One per function of the file.
     signatures: Vec<functions::Signature>,
     overloads: HashMap<&'a str, Vec<FunctionId>>,
+    by_parameters: HashMap<(&'a str, Vec<Type>), FunctionId>,
     /// The unsupported features that have been reported.
     unsupported: HashSet<&'static str>,
     frame: Frame<'a>,

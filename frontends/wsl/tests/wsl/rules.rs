@@ -51,3 +51,13 @@ fn an_unsupported_feature_is_one_error_that_names_it() {
         assert!(error.message.contains(feature) && error.message.contains("unsupported"), "{errors}");
     }
 }
+
+#[test]
+fn cases_can_cover_a_small_integer_type() {
+    let switch = |last: i32| {
+        let cases: String = (-128..=last).map(|value| format!("case {value}: return 1;")).collect();
+        compile(&format!("int f(char x) {{ switch (x) {{ {cases} }} }}"))
+    };
+    switch(127).unwrap();
+    assert!(switch(126).unwrap_err().to_string().contains("does not cover `127`"));
+}
