@@ -28,7 +28,7 @@ impl Compilation {
 
     /// The pipeline with the user's edits, one pass per string.
     pub(crate) fn passes(&self, settings: &Settings) -> Result<Vec<String>> {
-        self.options.edit(hat_lowering::pipeline(settings)).map_err(compile_error)
+        self.options.edit(hat_lowering::pipeline(settings), settings.variant).map_err(compile_error)
     }
 
     /// The IR as the front end gives it.

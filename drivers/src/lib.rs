@@ -3,7 +3,7 @@
 //! An [`Accelerator`] compiles kernels and launches them over an [`NDRange`], on [`Buffer`]s that move between the
 //! host and the device only when they must.
 //!
-//! ```no_run
+//! ```
 //! use hat::{Accelerator, Buffer, Options, Source};
 //!
 //! let accelerator = Accelerator::new()?;

@@ -1,5 +1,6 @@
 //! How a kernel is compiled.
 
+use hat_runtime::Variant;
 use std::path::PathBuf;
 
 /// Choices for one compilation. Pipelines are in `mlir-opt` syntax.
@@ -52,11 +53,17 @@ impl Options {
     }
 
     /// Applies the edits to a target's pipeline, whose first pass selects the entry. Gives one pass per string.
-    pub(crate) fn edit(&self, mut passes: Vec<String>) -> Result<Vec<String>, String> {
+    pub(crate) fn edit(&self, mut passes: Vec<String>, variant: Variant) -> Result<Vec<String>, String> {
         if let Some(replacement) = &self.pipeline {
             let mut own = split(replacement);
             let selection = passes.swap_remove(0);
             own.retain(|pass| pass_name(pass) != pass_name(&selection));
+            // The targets' named pipelines make the fast variant unless told otherwise.
+            let is_named = |pass: &&mut String| pass.starts_with("hat-") && pass_name(pass).ends_with("-pipeline");
+            for pass in own.iter_mut().filter(is_named).filter(|_| variant == Variant::General) {
+                let start = pass.strip_suffix('}').map_or_else(|| format!("{pass}{{"), |open| format!("{open} "));
+                *pass = format!("{start}general}}");
+            }
             passes = [vec![selection], own].concat();
         }
         passes.splice(0..0, self.kernel_passes());

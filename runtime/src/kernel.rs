@@ -150,14 +150,25 @@ impl Kernel {
     pub(crate) fn select(&self, range: &NDRange, args: &[Arg]) -> Result<(&Executable, Geometry)> {
         let Variants { fast, general, source } = &*self.variants;
         let executable = match fast.contract().variant_for(range, args) {
-            Variant::General if fast.contract().variant == Variant::Fast => {
-                general.get_or_init(|| source(Variant::General)).as_ref().map_err(Error::clone)?
-            }
+            Variant::General if fast.contract().variant == Variant::Fast => general
+                .get_or_init(|| source(Variant::General).and_then(require_general))
+                .as_ref()
+                .map_err(Error::clone)?,
             _ => fast,
         };
         executable.contract().check_arguments(args)?;
         Ok((executable, Geometry::new(executable.contract(), range)?))
     }
+}
+
+fn require_general(executable: Executable) -> Result<Executable> {
+    let Contract { name, variant, .. } = executable.contract();
+    if *variant == Variant::General {
+        return Ok(executable);
+    }
+    Err(Error::Launch(format!(
+        "this launch needs the general variant of `{name}`, but its pipeline makes the fast one"
+    )))
 }
 
 impl fmt::Debug for Kernel {

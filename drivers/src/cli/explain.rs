@@ -1,16 +1,20 @@
 //! `hat explain`.
 
 use super::Failure;
+use super::launch::LaunchArgs;
 use super::options::KernelArgs;
 use super::output::to_stdout;
 use crate::render::render;
 use clap::Args;
+use hat_dialect::{Diagnostics, Entry};
 use hat_runtime::Variant;
 
 #[derive(Args)]
 pub(super) struct Explain {
     #[command(flatten)]
     kernel: KernelArgs,
+    #[command(flatten)]
+    launch: LaunchArgs,
 }
 
 impl Explain {
@@ -21,13 +25,24 @@ impl Explain {
         let compilation = self.kernel.compilation()?;
         let mut settings = compilation.settings(Variant::Fast);
         settings.explain = true;
-        let (_, mut remarks) = compilation.lower(&settings)?;
+        let (module, mut remarks) = compilation.lower(&settings)?;
+        // Arguments decide which variant a launch gets.
+        if !self.launch.arguments.is_empty() {
+            let contract = module.inspect(|root| Entry::of(root).map(Entry::contract).map_err(Diagnostics::from));
+            let contract = contract.map_err(|errors| compilation.source.error(&errors))?;
+            let mut launch = self.launch.bind(&contract)?;
+            settings.variant = contract.variant_for(&launch.range, &launch.bindings.args());
+            if settings.variant == Variant::General {
+                remarks = compilation.lower(&settings)?.1;
+            }
+        }
         // Inlining repeats a place in the source.
         let mut seen = std::collections::HashSet::new();
         remarks.0.retain(|remark| seen.insert(remark.to_string()));
         let (target, text) = (&compilation.target, render(&remarks, Some(&compilation.source)));
+        let variant = if settings.variant == Variant::General { ", general variant" } else { "" };
         to_stdout(|out| {
-            writeln!(out, "{} for {} ({})\n\n{text}", compilation.source.name, target.platform, target.arch)
+            writeln!(out, "{} for {} ({}){variant}\n\n{text}", compilation.source.name, target.platform, target.arch)
         })
     }
 }

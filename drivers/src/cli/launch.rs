@@ -25,7 +25,7 @@ pub(super) struct LaunchArgs {
     /// same:NAME for another parameter's buffer. N may be RxC.
     #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = Assignment::parser())]
     #[allow(rustdoc::broken_intra_doc_links)]
-    arguments: Vec<Assignment>,
+    pub(super) arguments: Vec<Assignment>,
 }
 
 /// The sizes and the data of a launch.

@@ -1,5 +1,8 @@
 //! The host's view of a target.
 
+#[cfg(test)]
+mod tests;
+
 use crate::engine::{Engine, TargetName};
 use crate::{Options, Source};
 use hat_runtime::{Device, Error, Kernel, Queue, Result, Transfers};
