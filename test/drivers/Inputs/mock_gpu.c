@@ -1,0 +1,75 @@
+// Stands in for libamdhip64.so and libcuda.so. Device memory is host memory, and a launch is only logged: one JSON
+// object per line of standard error. With MOCK_FAULT set, it also fills in its fault record.
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int allocate(void **address, size_t size) {
+  *address = size > 1u << 28 ? NULL : aligned_alloc(256, (size + 255) / 256 * 256);
+  return *address ? 0 : 2;
+}
+
+static int launch(const char *function, const unsigned sizes[6], void **params, void **extra, void *end) {
+  if (params || extra[0] != (void *)1 || extra[2] != (void *)2 || extra[4] != end)
+    return 1;
+  const unsigned char *block = extra[1];
+  fprintf(stderr, "{\"function\": \"%s\", \"grid\": [%u, %u, %u], \"block\": [%u, %u, %u], \"arguments\": \"", function,
+          sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5]);
+  for (size_t i = 0; i < *(size_t *)extra[3]; i++)
+    fprintf(stderr, "%02x", block[i]);
+  fprintf(stderr, "\"}\n");
+  if (getenv("MOCK_FAULT"))
+    memcpy(*(void **)block, (uint64_t[]){1, 77, 4, 3, 2, 1}, 48);
+  return 0;
+}
+
+#define API(name, parameters, body) int name parameters { body; return 0; }
+#define LAUNCH(name, end)                                                                                       \
+  int name(void *f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, \
+           void *stream, void **params, void **extra) {                                                         \
+    return launch(f, (unsigned[]){gx, gy, gz, bx, by, bz}, params, extra, end);                                 \
+  }
+
+API(hipInit, (unsigned flags), )
+API(hipGetDeviceCount, (int *count), *count = 1)
+API(hipGetDeviceProperties, (char *p, int device), strcpy(p, "Mock"); strcpy(p + 396, "gfx942:sramecc+:xnack-"))
+API(hipSetDevice, (int device), )
+API(hipDeviceSynchronize, (void), )
+API(hipMalloc, (void **address, size_t size), return allocate(address, size))
+API(hipFree, (void *address), free(address))
+API(hipMemset, (void *address, int byte, size_t size), memset(address, byte, size))
+API(hipMemcpy, (void *to, const void *from, size_t size, int kind), memcpy(to, from, size))
+API(hipModuleLoadData, (void **module, const void *image), return memcmp(image, "\177ELF", 4) ? 200 : 0)
+API(hipModuleUnload, (void *module), )
+API(hipModuleGetFunction, (void **function, void *module, const char *name), *function = strdup(name))
+API(hipFuncGetAttribute, (int *value, int attribute, void *function), *value = 100 + attribute)
+API(hipEventCreate, (void **event), )
+API(hipEventRecord, (void *event, void *stream), )
+API(hipEventElapsedTime, (float *ms, void *start, void *end), *ms = 0.25f)
+LAUNCH(hipModuleLaunchKernel, (void *)3)
+
+// The mock is newer than any architecture that the compiler knows.
+API(cuInit, (unsigned flags), )
+API(cuGetErrorString, (int error, const char **text), *text = "mock error")
+API(cuDeviceGet, (int *device, int ordinal), *device = 0)
+API(cuDeviceGetName, (char *name, int size, int device), strcpy(name, "Mock"))
+API(cuDeviceGetAttribute, (int *value, int attribute, int device), *value = attribute == 75 ? 12 : 0)
+API(cuDevicePrimaryCtxRetain, (void **context, int device), )
+API(cuCtxSetCurrent, (void *context), )
+API(cuStreamSynchronize, (void *stream), )
+API(cuMemAlloc_v2, (void **address, size_t size), return allocate(address, size))
+API(cuMemFree_v2, (void *address), free(address))
+API(cuMemsetD8_v2, (void *address, unsigned char byte, size_t size), memset(address, byte, size))
+API(cuMemcpyHtoD_v2, (void *to, const void *from, size_t size), memcpy(to, from, size))
+API(cuMemcpyDtoH_v2, (void *to, const void *from, size_t size), memcpy(to, from, size))
+API(cuMemcpyDtoD_v2, (void *to, const void *from, size_t size), memcpy(to, from, size))
+API(cuModuleLoadDataEx, (void **module, const char *image, unsigned count, int *options, void **values),
+    return strstr(image, ".target sm_90") ? 0 : 218)
+API(cuModuleUnload, (void *module), )
+API(cuModuleGetFunction, (void **function, void *module, const char *name), *function = strdup(name))
+API(cuFuncGetAttribute, (int *value, int attribute, void *function), *value = 100 + attribute)
+API(cuEventCreate, (void **event, unsigned flags), )
+API(cuEventRecord, (void *event, void *stream), )
+API(cuEventElapsedTime, (float *ms, void *start, void *end), *ms = 0.25f)
+LAUNCH(cuLaunchKernel, NULL)

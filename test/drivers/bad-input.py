@@ -1,0 +1,131 @@
+# RUN: %python %s %t
+"""Mistakes get the right status and a message that names the cause, and no output file suffers."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+from commands import KERNELS, enter_folder, hat, run
+
+enter_folder()
+ADD = ["--arg", "out=zeros:4", "--arg", "in=iota:4", "--arg", "n=1"]
+
+for usage in [
+    [],
+    ["frobnicate"],
+    ["run"],
+    ["devices", "extra"],
+    ["compile", KERNELS, "--emit", "elf"],
+    ["compile", KERNELS, "--emit", "obj"],
+    ["compile", KERNELS, "--emit", "asm", "--after", "cse"],
+    ["compile", KERNELS, "--emit", "asm", "--target", "cpu,cuda"],
+    ["bench", KERNELS, "--runs", "0"],
+    *(
+        ["run", KERNELS, option]
+        for option in [
+            "--arg=a",
+            "--arg==1",
+            "--global=1,2,3,4",
+            "--global=-1",
+            "--global=",
+            "--local=x",
+            "--widen=0",
+            "--threads=0",
+            "--target=gpu",
+            "--fp=fast",
+            "--rtol=-1",
+            "--atol=nan",
+            "--out=a",
+            "--passes-after=cse",
+        ]
+    ),
+]:
+    assert not hat(*usage, status=2).stdout
+
+# Files and targets, in every command.
+Path("empty.wsl").touch()
+Path("empty.mlir").touch()
+Path("noise.mlir").write_bytes(bytes(range(255, 0, -1)))
+Path("noise.wsl").write_bytes(bytes(range(255, 0, -1)))
+Path("bytecode.mlir").write_bytes(b"ML\xefR\x0dtruncated")
+Path("notes.txt").write_text("hello")
+for command in [["run"], ["bench"], ["compile", "--emit=asm"], ["explain"]]:
+    hat(*command, "missing.wsl", status=1, says="cannot read missing.wsl")
+    hat(*command, ".", status=1, says="directory")
+    hat(*command, "notes.txt", status=1, says="not a .wsl file")
+    for file in ["empty.wsl", "empty.mlir", "noise.mlir", "noise.wsl", "bytecode.mlir"]:
+        hat(*command, file, status=1, says="error: ")
+    hat(*command, KERNELS, status=1, says="floats")
+    hat(*command, KERNELS, "--entry=nope", status=1, says="nope")
+    hat(*command, KERNELS, "--arch=sm_1", status=1, says="unknown architecture `sm_1`")
+    hat(*command, KERNELS, "--target=cpu", "--arch=sm_90", status=1, says="x86-64-v3")
+    hat(*command, KERNELS, "--entry=add", "--passes=nope", status=1, says="nope")
+    hat(*command, KERNELS, "--entry=add", "--define=N=1", status=1, says="only WSL")
+
+# Arguments.
+run("add", "--arg=out=zeros:4", status=1, says="missing argument for `add`: `in` (an array of i32), `n` (a value")
+run("add", *ADD, "--arg=m=1", status=1, says="no parameter `m`; the kernel has `out`")
+run("add", *ADD, "--arg=3=1", status=1, says="no parameter `3`")
+run("add", *ADD, "--arg=2=1", status=1, says="`n` is given twice")
+run("add", *ADD, "--arg=n.x=1", status=1, says="i32 has no field `x`")
+run("add", *ADD, "--print=n", status=1, says="`n` is not a buffer")
+run("add", *ADD, "--expect=out=[1]", status=1, says="has 4 elements")
+run("add", *ADD, "--local=2048", status=1, says="limit of 1024")
+run("add", "--arg=out=same:in", "--arg=in=same:out", "--arg=n=1", status=1, says="leads to no buffer")
+run("header", "--arg=a=null", "--arg=a.width=1", "--arg=size.width=1", status=1, says="null")
+run("floats", "--arg=a=null", status=1, says="use --global")
+for value, problem in {
+    "1.5": "not a value of type i32",
+    "2147483648": "out of range for i32",
+    "[1,2]": "expected one value",
+    "null": "not a value of type i32",
+}.items():
+    run("add", *ADD[:4], f"--arg=n={value}", status=1, says=problem)
+for value, problem in {
+    "3": "is not an array of f32",
+    "ones:3": "iota:N",
+    "iota:-1": "not a size",
+    "random:3:x": "seed",
+    "[1,2": "closing `]`",
+    "[1,,2]": "missing",
+    "[[1],[2,3]]": "differ in length",
+    "[" * 10000: "too deeply",
+    "[1e39]": "out of range for f32",
+    "nothing.npy": "cannot read nothing.npy",
+    "zeros:99999999999999": "out of memory",
+    "iota:99999999999x99999999999": "out of memory",
+}.items():
+    run("floats", f"--arg=a={value}", status=1, says=problem)
+
+# An output is replaced whole, and only after success.
+Path("kept.npy").write_text("precious")
+run("add", *ADD, "--out=out=kept.npy", "--global=5", status=1, says="out of range")
+run("add", *ADD, "--out=out=kept.npy", "--expect=out=zeros:4", status=1, says="does not match")
+run("add", *ADD, "--out=out=kept.npy", "--out=in=no/such/folder.npy", status=1, says="cannot write no/such/folder.npy")
+run("add", *ADD, "--out=out=kept.npy", "--out=in=/dev/full", status=1, says="No space left")
+run("add", *ADD, "--out=out=.", status=1, says="cannot write .")
+hat("compile", "noise.mlir", "-o", "kept.npy", status=1)
+assert Path("kept.npy").read_text() == "precious" and not list(Path().glob(".hat-*"))
+Path("kept.npy").chmod(0o640)
+Path("link.npy").symlink_to("kept.npy")
+run("add", *ADD, "--out=out=link.npy")
+assert list(np.load("kept.npy")) == [1, 2, 3, 4] and Path("kept.npy").stat().st_mode & 0o777 == 0o640
+
+# Odd names, one of them not UTF-8.
+for name in ['a b=ü"{漢},%41', os.fsdecode(b"caf\xe9")]:
+    shutil.copy(KERNELS, f"{name}.mlir")
+    shutil.copy("kept.npy", f"{name}.npy")
+    words = ["run", f"{name}.mlir", "--entry=add", f"--arg=in={name}.npy", "--arg=out=same:in", "--arg=n=1"]
+    hat(*words, f"--out=out={name}.npy", f"--dump-dir={name}")
+    assert list(np.load(f"{name}.npy")) == [2, 3, 4, 5]
+    hat(*words, "--global=5", status=1, says="hat.load %in")
+
+# A closed pipe is no error, and a full disk is.
+read_end, write_end = os.pipe()
+os.close(read_end)
+for words in [["devices"], ["compile", str(KERNELS)], ["run", str(KERNELS), "--entry=add", *ADD, "--print=out"]]:
+    assert subprocess.run(["hat", *words], stdout=write_end, stderr=write_end, check=False).returncode == 0
+    with open("/dev/full", "w") as full:
+        assert subprocess.run(["hat", *words], stdout=full, stderr=write_end, check=False).returncode == 1
