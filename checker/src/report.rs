@@ -57,10 +57,14 @@ pub(crate) enum Cause {
     NotFinite,
     Position,
     Poison,
-    Unreachable,
 }
 
 impl Cause {
+    /// Whether every target gives the interpreter's bits all the same, because the compiler adopts the op as ours.
+    pub(crate) fn is_settled(self) -> bool {
+        !matches!(self, Self::Shift | Self::Position | Self::Poison)
+    }
+
     pub(crate) fn text(self) -> &'static str {
         match self {
             Self::Shift => "shifts by the width of its type or more",
@@ -68,11 +72,10 @@ impl Cause {
             Self::Inexact => "drops bits, though it is marked `exact`",
             Self::Negative => "has a negative operand, though it is marked `nneg`",
             Self::Conversion => "converts a float that the integer type cannot hold",
-            Self::Division => "divides by zero, or the smallest integer by -1",
+            Self::Division => "divides the smallest integer by -1",
             Self::NotFinite => "meets a NaN or an infinity that its fast-math flags rule out",
             Self::Position => "names a lane that the vector does not have",
             Self::Poison => "gives poison",
-            Self::Unreachable => "is reached",
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::expression::{Want, cast};
 use super::scope::{Array, Exit, Generator, Length, Scalar, spend};
-use super::tree::{Node, Type};
+use super::tree::{Node, Role, Type};
 
 /// The atomic functions that give the same result in any order.
 pub(super) const ATOMICS: [&str; 6] = ["Add", "And", "Or", "Xor", "Min", "Max"];
@@ -64,6 +64,13 @@ impl Generator {
 
     /// Puts a value somewhere, usually combined with what was there.
     pub(super) fn assign(&mut self, value: Node) -> Node {
+        // In a buffer of its own, a value that is off by one bit is not lost among larger ones.
+        if let Role::Expression(ty) = value.role
+            && self.scope.in_kernel
+            && self.percent(25)
+        {
+            return Node::statement(format!("{}[i] = #;", self.buffer("seen", ty, self.shape.count)), [value]);
+        }
         let array = if self.percent(30) { self.array(|it| it.writable) } else { None };
         let (ty, target, mut children) = match (array, self.scalar(|it| it.writable)) {
             (Some(array), _) => {

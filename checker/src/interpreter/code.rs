@@ -137,12 +137,7 @@ pub(crate) enum Instruction {
         lanes: u32,
         cause: Cause,
     },
-    /// Reports undefined behaviour at once if a lane is false.
-    Require {
-        condition: Reg,
-        lanes: u32,
-        cause: Cause,
-    },
+    Unreachable,
 
     Advance {
         to: Reg,

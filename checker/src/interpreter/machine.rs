@@ -46,7 +46,7 @@ pub(crate) struct Machine<'a> {
     pub(crate) code: &'a Code,
     pub(crate) launch_memory: Vec<Allocation<'a>>,
     pub(crate) group_memory: Vec<(Block, History)>,
-    /// Whether to look for races and for reads of unwritten threadgroup memory.
+    /// Whether to look for races, reads of unwritten threadgroup memory, and all undefined arithmetic.
     pub(crate) checking: bool,
     pub(crate) clock: Clock,
     pub(crate) local_size: [u64; 3],
@@ -129,6 +129,7 @@ impl Machine<'_> {
                     Ok(lane) => thread.set(to + lane, thread.get(from)),
                     Err(poison) => (0..lanes).for_each(|lane| thread.set(to + lane, poison)),
                 },
+                Instruction::PoisonUnless { cause, .. } if cause.is_settled() && !self.checking => {}
                 Instruction::PoisonUnless { value, condition, lanes, .. } => {
                     for lane in 0..lanes {
                         let condition = thread.get(condition.at(lane));
@@ -137,11 +138,9 @@ impl Machine<'_> {
                         }
                     }
                 }
-                Instruction::Require { condition, lanes, cause } => {
-                    if (0..lanes).any(|lane| thread.get(condition + lane).bits == 0) {
-                        let origin = self.event(thread);
-                        return Err(Box::new(Finding::Undefined { origin, reason: cause.text(), used: None }));
-                    }
+                Instruction::Unreachable => {
+                    let origin = self.event(thread);
+                    return Err(Box::new(Finding::Undefined { origin, reason: "is reached", used: None }));
                 }
 
                 Instruction::Advance { to, base, index, scale } => {

@@ -23,14 +23,13 @@ func.func @unused() attributes {hat.kernel} {
   return
 }
 
-// Upstream leaves this undefined, which the interpreter reports. Compiled code has the same fault as for `hat.rem`.
 // RUN: exits 1 %run %s --entry upstream --arg 0=[3,2,1,0] | FileCheck %s --check-prefix=UPSTREAM
 func.func @upstream(%values: !Ints) attributes {hat.kernel} {
   %hundred = arith.constant 100 : i32
   %i = hat.global_id x
   %v = hat.load %values[%i] : !Ints
   // UPSTREAM-DAG: divisor-and-trap.mlir:[[@LINE+2]]:8
-  // UPSTREAM-DAG: by zero
+  // UPSTREAM-DAG: integer division by zero in work-item (3, 0, 0)
   %r = arith.remsi %hundred, %v : i32
   hat.store %r, %values[%i] : !Ints
   return

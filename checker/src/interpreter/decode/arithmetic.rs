@@ -169,10 +169,22 @@ impl<'c> Decoder<'c> {
             _ if op.name() == "math.ipowi" => Binary::Power(int),
             _ => return None,
         };
-        if let Binary::Div(_, sign, _) | Binary::Rem(_, sign) = binary {
-            self.guard_division(int, sign, a, b);
+        let divides = matches!(binary, Binary::Div(..) | Binary::Rem(..));
+        if divides && op.attr("unchecked").is_none() {
+            self.emit(Instruction::Check {
+                kind: FaultKind::Divisor,
+                condition: b.first,
+                lanes: b.lanes,
+                details: None,
+            });
         }
         let result = self.binary(binary, a, b);
+        if let Binary::Div(_, Signed, _) | Binary::Rem(_, Signed) = binary
+            && !matches!(op.kind(), OpKind::Div | OpKind::Rem)
+        {
+            let fits = self.binary(Binary::Divisible(int, Signed), a, b);
+            self.poison_unless(result, fits, Cause::Division);
+        }
         if let Binary::Wrapping(wrapping, _) = binary {
             for sign in self.promised_signs() {
                 let fits = self.binary(Binary::Fits(wrapping, int, sign), a, b);
@@ -194,21 +206,6 @@ impl<'c> Decoder<'c> {
             self.poison_unless(result, in_range, Cause::Shift);
         }
         Some(result)
-    }
-
-    /// Our division faults. Upstream's may trap in hardware, even if nothing uses the result.
-    fn guard_division(&mut self, int: Int, sign: Sign, a: Span, b: Span) {
-        if !matches!(self.op.kind(), OpKind::Div | OpKind::Rem) {
-            let condition = self.binary(Binary::Divisible(int, sign), a, b).first;
-            self.emit(Instruction::Require { condition, lanes: a.lanes, cause: Cause::Division });
-        } else if self.op.attr("unchecked").is_none() {
-            self.emit(Instruction::Check {
-                kind: FaultKind::Divisor,
-                condition: b.first,
-                lanes: b.lanes,
-                details: None,
-            });
-        }
     }
 
     fn float_op(&mut self, float: Float, to: Type<'c>, operands: &[Span]) -> Result<'c, Option<Span>> {

@@ -3,7 +3,6 @@
 use super::super::code::{Instruction, Label, Reg};
 use super::super::number::{Binary, Outcomes, Wrapping};
 use super::{Decoder, Span};
-use crate::report::Cause;
 use hat_dialect::{Block, Entry, FaultKind, For, Function, If, Op, OpKind, Result, Value, While};
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
@@ -173,8 +172,7 @@ impl<'c> Decoder<'c> {
                 }
                 OpKind::Br | OpKind::CondBr | OpKind::Switch => self.branch(&mut branches)?,
                 OpKind::Unreachable => {
-                    let condition = self.constant(0).first;
-                    self.emit(Instruction::Require { condition, lanes: 1, cause: Cause::Unreachable });
+                    self.emit(Instruction::Unreachable);
                 }
                 _ => return Err(self.unknown()),
             }
