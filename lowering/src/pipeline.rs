@@ -42,8 +42,12 @@ pub fn pipeline(settings: &Settings) -> Vec<String> {
     passes.extend(plain(&["lift-cf-to-scf", "hat-adopt-upstream", "hat-inline", "hat-lower-views"]));
     passes.extend(plain(&["hat-promote-memory", "hat-verify-barriers"]));
     passes.push(with("hat-insert-checks", &[flag("unchecked", settings.unchecked)]));
-    passes.extend(plain(&["canonicalize", "cse"]));
-    passes.extend(plain(&["hat-expand-math"]));
+    passes.extend(plain(&["canonicalize", "cse", "hat-elide-checks", "hat-expand-math"]));
+    passes.extend(flag("hat-narrow-integers", !gpu));
+    passes.push(with("hat-plan", &[arch(), settings.widen.map(|[x, y]| format!("x={x} y={y}"))]));
+    passes.extend(plain(&["hat-simplify-addresses", "cse"]));
+    passes.push(with("hat-widen", &[arch()]));
+    passes.push("cse".to_owned());
     passes.push(with("hat-legalize-bf16", &[arch()]));
     passes.push(with("hat-lower-checks", &[flag("concurrent", gpu)]));
     passes.extend(flag("hat-split-barriers", !gpu));

@@ -2,6 +2,7 @@
 
 mod adopt_upstream;
 pub mod analysis;
+mod elide_checks;
 mod expand_math;
 mod formula;
 mod inline;
@@ -10,12 +11,16 @@ mod legalize_bf16;
 mod level;
 mod lower_checks;
 mod lower_views;
+mod narrow_integers;
+mod plan;
 mod promote_memory;
 mod select_entry;
 mod simplify;
+mod simplify_addresses;
 mod split_barriers;
 mod target;
 mod verify_barriers;
+mod widen;
 
 use hat_dialect::Pass;
 pub use target::{Isa, Target, UnknownArch};
@@ -30,7 +35,12 @@ pub static PASSES: &[&Pass] = &[
     &promote_memory::PASS,
     &verify_barriers::PASS,
     &insert_checks::PASS,
+    &elide_checks::PASS,
     &expand_math::PASS,
+    &narrow_integers::PASS,
+    &plan::PASS,
+    &simplify_addresses::PASS,
+    &widen::PASS,
     &legalize_bf16::PASS,
     &lower_checks::PASS,
     &split_barriers::PASS,

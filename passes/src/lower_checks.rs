@@ -6,7 +6,8 @@
 
 use crate::analysis::{deciders, is_read_only};
 use crate::level::checked_functions;
-use hat_dialect::{Axis, Builder, Function, MemoryAccess, Op, OpKind, Options, Pass, PassOption, Result};
+use hat_dialect::{Axis, Builder, Function, MemoryAccess, Op, OpKind, Options, Pass, PassOption, Result, Sign};
+use hat_runtime::Grouping;
 use rustc_hash::FxHashSet;
 
 pub static PASS: Pass = Pass {
@@ -36,10 +37,15 @@ fn run<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
 }
 
 pub fn lower(function: Function) {
+    let padded = function.as_kernel().is_some_and(|entry| entry.grouping() == Grouping::Padded);
     for check in function.0.find(OpKind::Check) {
         let b = Builder::before(check);
         b.if_then(b.not(check.operand(0)), |b| {
-            let work_item = [Axis::X, Axis::Y, Axis::Z].map(|axis| b.geometry(OpKind::GlobalId, axis));
+            let work_item = [Axis::X, Axis::Y, Axis::Z].map(|axis| {
+                let id = b.geometry(OpKind::GlobalId, axis);
+                // A thread past the end faults only on what is uniform, and then the last work-item does too.
+                if padded { b.min(Sign::Signed, id, b.add_int(b.geometry(OpKind::GlobalSize, axis), -1)) } else { id }
+            });
             b.fault(check.keyword(), work_item, &check.operands()[1..]);
         });
         check.erase();

@@ -17,6 +17,8 @@ pub struct Target {
     pub vector_bytes: u32,
     /// The SIMD registers of a CPU.
     pub vector_registers: u32,
+    /// Whether masked vector accesses cost no more than plain ones.
+    pub has_fast_masks: bool,
     /// Threads that run in step on a GPU; 1 on a CPU.
     pub warp: u32,
     /// The limit on threadgroup memory per group.
@@ -165,6 +167,7 @@ impl Target {
             isa,
             vector_bytes,
             vector_registers,
+            has_fast_masks: isa == Isa::X86(4),
             warp,
             threadgroup_bytes,
             thread_bytes,

@@ -6,6 +6,7 @@
 mod accepted;
 mod faults;
 mod gpu_ids;
+mod halves;
 mod llvm;
 mod memory;
 mod numbers;
@@ -97,6 +98,8 @@ fn convert_hat_ops<'c>(root: Op<'c>, settings: &Settings, gpu: Option<&Gpu>) -> 
     };
     top.take_block(entry.0.body(), &[]);
     top.op(OpKind::Return, &[], &[], &[]);
+    inputs.replace_scalars(entry);
+    halves::retype(inputs.function);
     let body = inputs.function.body().walk();
 
     let mut converter = Converter { settings, gpu, inputs, ids, stack_bytes: 0, lowered };
@@ -110,7 +113,6 @@ fn convert_hat_ops<'c>(root: Op<'c>, settings: &Settings, gpu: Option<&Gpu>) -> 
     for op in converter.inputs.function.0.find(OpKind::Narrow) {
         op.replace(&[Builder::before(op).value(OpKind::IndexCastUI, &op.operands(), op.result().ty())]);
     }
-    converter.inputs.replace_scalars(entry);
     old.into_iter().for_each(Op::erase);
     root.remove_attr("hat.explain");
     Ok(converter.lowered)

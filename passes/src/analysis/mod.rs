@@ -1,13 +1,17 @@
 //! Facts about IR, for our passes and yours.
 
 mod call_graph;
+mod linear;
 mod origins;
 mod ranges;
+mod recurrence;
 mod uniformity;
 
 pub use call_graph::CallGraph;
+pub(crate) use linear::Linear;
 pub(crate) use origins::{is_read_only, origins};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};
-pub(crate) use uniformity::deciders;
+pub(crate) use recurrence::{Change, Recurrences};
+pub(crate) use uniformity::{Scope, deciders, undoes_narrowed_id};
 pub use uniformity::{Shape, Step, Uniformity};

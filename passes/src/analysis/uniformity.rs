@@ -76,6 +76,8 @@ impl Shape {
 pub(crate) struct Scope<'c> {
     /// An aligned block of this many along x and y; or else the whole group.
     pub width: Option<[u32; 2]>,
+    /// Whether the block may start anywhere instead.
+    pub shifted: bool,
     /// Divisions of a dividend with stride 1 along x whose quotient is the same for all of them.
     pub in_row: FxHashSet<Op<'c>>,
     /// Conditions that have the same outcome for all of them.
@@ -236,24 +238,24 @@ impl<'c> Solver<'_, 'c> {
             // Lanes that matter lie well inside the signed range, so sign-extending any lane near them is exact.
             InRange | ExtSI | ExtUI | IndexCast | IndexCastUI if bits == Some(32) => {
                 let small = op.kind() == InRange || self.ranges.of(op.result()).max < SMALL_LIMIT + (1 << 16);
-                let near = of(0).filter(|stride| stride.unsigned_abs() <= 1 << 12);
-                near.filter(|_| small || self.is_narrowed_id(op))
+                let near = of(0).filter(|stride| stride.unsigned_abs() <= 1 << 10);
+                near.filter(|_| small || undoes_narrowed_id(op))
             }
             Div | Rem if axis == Axis::X && self.scope.in_row.contains(&op) => Some((op.kind() == Rem).into()),
             Div | Rem => {
                 // An aligned block of ids lies within one multiple of its width.
-                let width = self.scope.width.and(Some(self.extent[axis as usize]))?;
+                let width = self.scope.width.filter(|_| !self.scope.shifted).and(Some(self.extent[axis as usize]))?;
                 op.operand(0).defined_by(LocalId)?;
                 (constant(1).filter(|&by| by > 0)? % i64::from(width) == 0).then_some((op.kind() == Rem).into())
             }
             _ => None,
         }
     }
+}
 
-    /// Whether an extension undoes the narrowing of an id, which the launch keeps from wrapping.
-    fn is_narrowed_id(&self, op: Op<'c>) -> bool {
-        let sign = if matches!(op.kind(), OpKind::ExtUI | OpKind::IndexCastUI) { Sign::Unsigned } else { Sign::Signed };
-        let narrow = op.operand(0).defined_by(OpKind::Narrow).filter(|narrow| narrow.keyword::<Sign>() == sign);
-        narrow.is_some_and(|narrow| narrow.operand(0).defined_by(OpKind::GlobalId).is_some())
-    }
+/// Whether an extension undoes the narrowing of an id, which the launch keeps from wrapping.
+pub(crate) fn undoes_narrowed_id(op: Op) -> bool {
+    let sign = if matches!(op.kind(), OpKind::ExtUI | OpKind::IndexCastUI) { Sign::Unsigned } else { Sign::Signed };
+    let narrow = op.operand(0).defined_by(OpKind::Narrow).filter(|narrow| narrow.keyword::<Sign>() == sign);
+    narrow.is_some_and(|narrow| narrow.operand(0).defined_by(OpKind::GlobalId).is_some())
 }

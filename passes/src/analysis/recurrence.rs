@@ -1,0 +1,108 @@
+//! How values in a counted loop depend on its counter.
+
+use hat_dialect::{Builder, For, IntPredicate, Mapping, OpKind, Sign, Value};
+use rustc_hash::FxHashMap;
+
+/// How a value changes from one iteration to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    None,
+    /// By the same amount each time, modulo the width of its type.
+    Linear,
+    /// It follows from the counter and from values outside the loop, by pure ops.
+    Computable,
+    Unknown,
+}
+
+/// The values of one loop.
+pub struct Recurrences<'c> {
+    pub op: For<'c>,
+    changes: FxHashMap<Value<'c>, Change>,
+}
+
+impl<'c> Recurrences<'c> {
+    pub fn new(op: For<'c>) -> Self {
+        let mut this = Self { op, changes: FxHashMap::from_iter([(op.counter(), Change::Linear)]) };
+        for inner in op.body().walk().into_iter().filter(|inner| inner.is_pure()) {
+            let changes: Vec<_> = inner.operands().into_iter().map(|operand| this.change(operand)).collect();
+            let linear = match inner.kind() {
+                OpKind::AddI | OpKind::SubI | OpKind::Narrow | OpKind::TruncI => true,
+                OpKind::MulI => changes.contains(&Change::None),
+                OpKind::ShLI => changes[1] == Change::None,
+                _ => false,
+            };
+            let most = changes.into_iter().max().unwrap_or(Change::None);
+            let change = if most == Change::Linear && !linear { Change::Computable } else { most };
+            this.changes.extend(inner.results().into_iter().map(|result| (result, change)));
+        }
+        this
+    }
+
+    pub fn change(&self, value: Value<'c>) -> Change {
+        let outside = || if value.is_inside(self.op.0) { Change::Unknown } else { Change::None };
+        self.changes.get(&value).copied().unwrap_or_else(outside)
+    }
+
+    /// Builds a value whose change is known, as it is when the counter is `counter`.
+    pub fn at(&self, b: Builder<'c>, value: Value<'c>, counter: Value<'c>) -> Value<'c> {
+        let mut mapping = Mapping::default();
+        mapping.set(self.op.counter(), counter);
+        recompute(b, value, &mut mapping, &|value| value.is_inside(self.op.0))
+    }
+
+    /// Builds the first value of a linear recurrence and what each iteration adds.
+    pub fn first_and_step(&self, b: Builder<'c>, value: Value<'c>) -> (Value<'c>, Value<'c>) {
+        (self.at(b, value, self.op.lower()), self.step(b, value, &mut Mapping::default()))
+    }
+
+    fn step(&self, b: Builder<'c>, value: Value<'c>, known: &mut Mapping<'c>) -> Value<'c> {
+        let op = match value.op() {
+            _ if known.contains(value) => return known.get(value),
+            _ if self.change(value) == Change::None => return b.zero(value.ty()),
+            None => return self.op.step(),
+            Some(op) => op,
+        };
+        let sums = matches!(op.kind(), OpKind::AddI | OpKind::SubI);
+        let part = |operand| match self.change(operand) {
+            Change::None if !sums => self.at(b, operand, self.op.lower()),
+            _ => self.step(b, operand, known),
+        };
+        let step = match op.operands().into_iter().map(part).collect::<Vec<_>>()[..] {
+            [x, y] => b.binary(op.kind(), x, y),
+            ref wide => b.resize(Sign::Signed, wide[0], value.ty()),
+        };
+        known.set(value, step);
+        step
+    }
+
+    /// Builds whether the body runs at all.
+    pub fn runs(&self, b: Builder<'c>) -> Value<'c> {
+        b.cmp(IntPredicate::less(self.op.sign()), self.op.lower(), self.op.upper())
+    }
+
+    /// Builds the number of iterations before the one with this counter.
+    pub fn iterations_before(&self, b: Builder<'c>, counter: Value<'c>) -> Value<'c> {
+        b.quotient(Sign::Unsigned, b.sub(counter, self.op.lower()), self.op.step())
+    }
+}
+
+/// Copies the ops that compute `value`, down to what `mapping` has or `follow` refuses.
+pub fn recompute<'c>(
+    b: Builder<'c>,
+    value: Value<'c>,
+    mapping: &mut Mapping<'c>,
+    follow: &dyn Fn(Value<'c>) -> bool,
+) -> Value<'c> {
+    if let Some(op) = value.op().filter(|_| !mapping.contains(value) && follow(value)) {
+        for operand in op.operands() {
+            recompute(b, operand, mapping, follow);
+        }
+        match op.operands()[..] {
+            [x, y] if matches!(op.kind(), OpKind::AddI | OpKind::SubI | OpKind::MulI) => {
+                mapping.set(value, b.binary(op.kind(), mapping.get(x), mapping.get(y)));
+            }
+            _ => _ = b.copy(op, mapping),
+        }
+    }
+    mapping.get(value)
+}

@@ -1,0 +1,106 @@
+//! What the cost models look at.
+
+use crate::Target;
+use crate::analysis::{Ranges, Step, Uniformity};
+use crate::widen::Assumptions;
+use hat_dialect::{Axis, Entry, MemoryAccess, Op, OpKind, Space, Value};
+
+/// How the lanes of an access lie in memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pattern {
+    Uniform,
+    Contiguous,
+    Scattered,
+}
+
+/// A kernel as its fast path would see it.
+pub struct Profile<'a, 'c> {
+    pub entry: Entry<'c>,
+    pub target: &'a Target,
+    pub ops: Vec<Op<'c>>,
+    shapes: Uniformity<'c>,
+}
+
+impl<'a, 'c> Profile<'a, 'c> {
+    pub fn new(entry: Entry<'c>, target: &'a Target) -> Self {
+        let ranges = Ranges::new(entry.0);
+        let trial = crate::widen::possible_width(entry, [16, 2]);
+        let shapes = Uniformity::within(entry.0, &ranges, &Assumptions::new(entry, &ranges, trial, target).fast);
+        Self { entry, target, ops: entry.0.body().walk(), shapes }
+    }
+
+    pub fn varies(&self, value: Value<'c>, axis: Axis) -> bool {
+        self.shapes.shape(value).along(axis) != Step::Uniform
+    }
+
+    /// The values that become vectors, other than masks.
+    pub fn vectors(&self) -> impl Iterator<Item = Value<'c>> {
+        let results = self.ops.iter().flat_map(|op| op.results());
+        results.filter(|&value| {
+            self.shapes.shape(value).along(Axis::X) == Step::Varying && !value.ty().is_bool() && value.is_used()
+        })
+    }
+
+    /// The accesses to memory that work-items share.
+    pub fn accesses(&self) -> impl Iterator<Item = MemoryAccess<'c>> {
+        self.ops.iter().filter_map(|&op| MemoryAccess::of(op)).filter(|access| access.space() != Space::Thread)
+    }
+
+    pub fn pattern(&self, access: MemoryAccess<'c>) -> Pattern {
+        match self.shapes.shape(access.offset).along(Axis::X) {
+            _ if self.varies(access.base, Axis::X) || access.op.kind() == OpKind::Update => Pattern::Scattered,
+            Step::Uniform => Pattern::Uniform,
+            Step::Stride(stride) if stride == access.ty().size() as i64 => Pattern::Contiguous,
+            _ => Pattern::Scattered,
+        }
+    }
+
+    pub fn loops(&self) -> impl Iterator<Item = Op<'c>> {
+        self.ops.iter().copied().filter(|op| matches!(op.kind(), OpKind::For | OpKind::While))
+    }
+
+    pub fn is_divergent(&self, op: Op<'c>) -> bool {
+        !self.shapes.divergence(op).is_uniform()
+    }
+
+    /// The bytes per work-item that a loop carries and that differ along x.
+    pub fn carried_bytes(&self, op: Op<'c>) -> u32 {
+        let carried = op
+            .block(0)
+            .arguments()
+            .into_iter()
+            .filter(|&value| self.shapes.shape(value).along(Axis::X) == Step::Varying);
+        carried.map(|value| value.ty().size() as u32).sum()
+    }
+
+    /// A uniform loop in which neighbours along y read the same data and compute different things from it, so that
+    /// a tile of work-items needs fewer loads.
+    pub fn loop_with_reuse(&self) -> Option<Op<'c>> {
+        self.loops()
+            .filter(|&op| !self.is_divergent(op))
+            .filter(|op| {
+                let reads =
+                    op.block(0).ops().into_iter().filter_map(MemoryAccess::of).filter(|access| !access.writes());
+                let mut shared =
+                    reads.filter(|read| read.space() != Space::Thread && !self.varies(read.offset, Axis::Y));
+                let per_item = |&value: &Value<'c>| self.varies(value, Axis::X) && self.varies(value, Axis::Y);
+                shared.any(|read| self.varies(read.offset, Axis::X)) && op.block(0).arguments().iter().any(per_item)
+            })
+            .last()
+    }
+
+    pub fn uses_id(&self, axis: Axis) -> bool {
+        self.ops
+            .iter()
+            .any(|op| matches!(op.kind(), OpKind::GlobalId | OpKind::LocalId) && op.keyword::<Axis>() == axis)
+    }
+
+    pub fn has_barriers(&self) -> bool {
+        self.ops.iter().any(|op| op.kind() == OpKind::Barrier)
+    }
+}
+
+/// The largest power of two that is at most `limit`, and at least 1.
+pub fn power_below(limit: u32) -> u32 {
+    1 << limit.max(1).ilog2()
+}

@@ -1,0 +1,250 @@
+//! The copies of the body, and the test that chooses between them.
+//!
+//! A kernel with barriers has one copy, masked if a thread may reach past its group. Any other has a fast copy
+//! without masks, and one for the edges. On a CPU that is masked, and runs once for each row and each run of lanes
+//! that share a quotient. On a GPU it is scalar, and the threads of a warp interleave to keep their accesses coalesced.
+
+use super::alignment::{Alignments, Requirement};
+use super::assumptions::Assumptions;
+use super::emitter::Emitter;
+use super::mask::Mask;
+use crate::Target;
+use crate::analysis::{Ranges, Scope, Step, Uniformity};
+use hat_dialect::{Axis, Builder, Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value};
+use hat_runtime::Grouping;
+
+/// The GPU threads along x that take the same path.
+pub const TEAM: u32 = 32;
+
+struct Versions<'a, 'c> {
+    entry: Entry<'c>,
+    target: &'a Target,
+    width: [u32; 2],
+    ranges: Ranges<'c>,
+    assumptions: Assumptions<'c>,
+    /// The ops that each copy has.
+    body: Vec<Op<'c>>,
+    unaligned: Alignments<'c>,
+}
+
+pub fn widen<'c>(entry: Entry<'c>, width: [u32; 2], target: &Target) {
+    for alloc in entry.op().find(OpKind::Alloc).into_iter().rev() {
+        Builder::at_start(entry.0.body()).take(alloc);
+        if alloc.result().ty().space() == Some(Space::Thread) {
+            let bytes = alloc.int_attr("bytes").unwrap_or(0).saturating_mul((width[0] * width[1]).into());
+            alloc.set_attr("bytes", alloc.ir().i64_attr(bytes.min(1 << 48)));
+        }
+    }
+    let ranges = Ranges::new(entry.0);
+    let assumptions = Assumptions::new(entry, &ranges, width, target);
+    let body = entry.0.body().body().into_iter().filter(|op| !assumptions.prologue.contains(op)).collect();
+    let unaligned = Alignments::new(width[0], target.vector_bytes);
+    let versions = Versions { entry, target, width, ranges, assumptions, body, unaligned };
+    let b = Builder::before(entry.0.body().terminator()).at(entry.op().location());
+    if entry.op().find(OpKind::Barrier).is_empty() && entry.grouping() != Grouping::Padded {
+        versions.fast_and_edge(b);
+    } else {
+        versions.single(b);
+    }
+    versions.body.into_iter().for_each(Op::erase);
+}
+
+impl<'c> Versions<'_, 'c> {
+    fn emitter<'a>(
+        &'a self,
+        shapes: &'a Uniformity<'c>,
+        scope: &'a Scope<'c>,
+        shift: [Value<'c>; 2],
+    ) -> Emitter<'a, 'c> {
+        let ([lanes, rows], (values, done)) = (scope.width.unwrap_or(self.width), Default::default());
+        Emitter {
+            target: self.target,
+            lanes,
+            rows: rows as usize,
+            shapes,
+            scope,
+            alignments: &self.unaligned,
+            shift,
+            values,
+            done,
+        }
+    }
+
+    fn shapes(&self, scope: &Scope<'c>) -> Uniformity<'c> {
+        Uniformity::within(self.entry.0, &self.ranges, scope)
+    }
+
+    /// The work-items from the thread's first to the end of the launch, or of the group if that is observed.
+    fn room(&self, b: Builder<'c>, axis: Axis) -> Value<'c> {
+        let (id, size) = match self.entry.grouping() {
+            Grouping::Observed => (OpKind::LocalId, OpKind::LocalSize),
+            _ => (OpKind::GlobalId, OpKind::GlobalSize),
+        };
+        b.sub(b.geometry(size, axis), b.geometry(id, axis))
+    }
+
+    fn is_always_full(&self, axis: Axis) -> bool {
+        let width = self.width[axis as usize];
+        width == 1 || self.entry.fixed_local_size().is_some_and(|size| size[axis as usize].is_multiple_of(width))
+    }
+
+    /// The first `count` lanes, for a count from 1 to their number.
+    fn prefix(&self, b: Builder<'c>, count: Value<'c>) -> Mask<'c> {
+        if self.width[0] == 1 {
+            return Mask::default();
+        }
+        let count = b.splat(b.resize(Sign::Signed, count, b.ir().int(8)), self.width[0]);
+        Mask::default().and(b, &[b.cmp(IntPredicate::Slt, b.ramp(count.ty(), 1), count)])
+    }
+
+    /// What is known of the alignment of contiguous accesses, and what that needs.
+    fn align(
+        &self,
+        shapes: &Uniformity<'c>,
+        can_test: &dyn Fn(Value<'c>) -> bool,
+    ) -> (Alignments<'c>, Vec<Requirement<'c>>) {
+        let (mut alignments, mut needs) = (Alignments::new(self.width[0], self.target.vector_bytes), Vec::new());
+        for access in
+            self.body.iter().flat_map(|op| op.walk()).filter_map(MemoryAccess::of).filter(|_| self.target.is_gpu())
+        {
+            if shapes.shape(access.offset).along(Axis::X) == Step::Stride(access.ty().size() as i64) {
+                needs.extend(alignments.learn(access, can_test));
+            }
+        }
+        (alignments, needs)
+    }
+
+    fn single(&self, b: Builder<'c>) {
+        let scope = Scope { width: Some(self.width), ..Scope::default() };
+        let shapes = self.shapes(&scope);
+        let (alignments, _) = self.align(&shapes, &|_| false);
+        let count = || b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into()));
+        let mask = if self.is_always_full(Axis::X) { Mask::default() } else { self.prefix(b, count()) };
+        Emitter { alignments: &alignments, ..self.emitter(&shapes, &scope, [b.index(0); 2]) }.ops(b, &self.body, &mask);
+    }
+
+    fn fast_and_edge(&self, b: Builder<'c>) {
+        let (assumed, zero) = (&self.assumptions, b.index(0));
+        let in_teams = self.target.is_gpu() && self.entry.grouping() == Grouping::Free;
+        let span = self.width[0] * if in_teams { TEAM } else { 1 };
+        // The work-items of the team that come before this thread's.
+        let before =
+            if in_teams { b.and(b.geometry(OpKind::GlobalId, Axis::X), b.index((span - 1).into())) } else { zero };
+        let shapes = self.shapes(&assumed.fast);
+        let can_test = |value| assumed.is_early(value) && assumed.masked_shapes.is_uniform(value);
+        let (alignments, needs) = self.align(&shapes, &can_test);
+
+        let mut probe = self.emitter(&assumed.masked_shapes, &assumed.masked, [b.sub(zero, before), zero]);
+        let mut holds = self.test(b, &mut probe, span, &needs);
+        for (axis, count, behind) in [(Axis::X, span, before), (Axis::Y, self.width[1], zero)] {
+            if !self.is_always_full(axis) || (in_teams && axis == Axis::X) {
+                holds =
+                    b.and(holds, b.cmp(IntPredicate::Sge, b.add(self.room(b, axis), behind), b.index(count.into())));
+            }
+        }
+        let fast = |b: Builder<'c>| {
+            let mut emitter = Emitter { alignments: &alignments, ..self.emitter(&shapes, &assumed.fast, [zero; 2]) };
+            // The test has divided already.
+            for &op in &assumed.fast.in_row {
+                let (known, ty) = (probe.entry(op.result(), 0), op.result().ty());
+                let own =
+                    if op.kind() == OpKind::Rem { b.add(known, b.resize(Sign::Unsigned, before, ty)) } else { known };
+                emitter.values.insert(op.result(), vec![own]);
+                emitter.done.insert(op);
+            }
+            emitter.ops(b, &self.body, &Mask::default());
+        };
+        if holds.as_int().is_some_and(|holds| holds != 0) {
+            return fast(b);
+        }
+        b.if_else(holds, |b, holds| {
+            match holds {
+                true => fast(b),
+                false if in_teams => self.scalar_edge(b, before),
+                false => self.masked_edge(b),
+            }
+            Vec::new()
+        });
+        if in_teams {
+            // A thread past the end may have work-items of its team to run.
+            let ([x, y], planned) = (self.width, self.entry.group_shape());
+            let fits = |shape: &[u32; 3]| shape[0].is_multiple_of(span) && shape[1].is_multiple_of(y) && shape[2] == 1;
+            self.entry.set_group_shape(planned.filter(fits).unwrap_or([4 * TEAM * x, y, 1]));
+            self.entry.set_grouping(Grouping::Padded);
+        }
+    }
+
+    /// Whether the assumptions hold for `span` work-items from the probe's first.
+    fn test(&self, b: Builder<'c>, probe: &mut Emitter<'_, 'c>, span: u32, needs: &[Requirement<'c>]) -> Value<'c> {
+        let (assumed, mut holds) = (&self.assumptions, b.bool(true));
+        let divisions =
+            self.entry.0.body().walk().into_iter().filter(|op| assumed.fast.in_row.contains(op)).map(Op::result);
+        let inputs = assumed.tests.iter().flat_map(|test| test.inputs()).chain(needs.iter().map(|need| need.0));
+        for value in divisions.chain(inputs).collect::<Vec<_>>() {
+            probe.compute_early(b, value, &|value| assumed.is_ready(value));
+        }
+        if let Some(run) = self.rest_of_row(b, probe) {
+            holds = b.cmp(IntPredicate::Uge, run, b.int(run.ty(), span.into()));
+        }
+        for &(value, of) in needs {
+            let value = probe.entry(value, 0);
+            holds = b.and(
+                holds,
+                b.cmp(IntPredicate::Eq, b.and(value, b.int(value.ty(), of as i64 - 1)), b.zero(value.ty())),
+            );
+        }
+        assumed.tests.iter().fold(holds, |holds, test| b.and(holds, test.build(b, probe, span)))
+    }
+
+    /// How many work-items from the emitter's first have the same quotient; at least 1.
+    fn rest_of_row(&self, b: Builder<'c>, emitter: &mut Emitter<'_, 'c>) -> Option<Value<'c>> {
+        let row = self.assumptions.row?;
+        let [dividend, divisor] = [0, 1].map(|position| {
+            emitter.compute_early(b, row.operand(position), &|value| self.assumptions.is_ready(value));
+            emitter.entry(row.operand(position), 0)
+        });
+        let (sign, ty) = (row.keyword(), divisor.ty());
+        let length = if sign == Sign::Signed { b.max(sign, divisor, b.sub(b.zero(ty), divisor)) } else { divisor };
+        Some(b.sub(b.max(Sign::Unsigned, length, b.int(ty, 1)), b.remainder(sign, dividend, divisor)))
+    }
+
+    /// Builds a loop over the thread's rows that exist.
+    fn for_each_row(&self, b: Builder<'c>, build: impl FnOnce(Builder<'c>, Value<'c>)) {
+        match self.width[1] {
+            1 => build(b, b.index(0)),
+            rows => b.repeat(b.min(Sign::Signed, self.room(b, Axis::Y), b.index(rows.into())), 1, build),
+        }
+    }
+
+    fn masked_edge(&self, b: Builder<'c>) {
+        let scope = Scope { width: Some([self.width[0], 1]), shifted: true, ..self.assumptions.masked.clone() };
+        let shapes = self.shapes(&scope);
+        let lanes = b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into()));
+        self.for_each_row(b, |b, row| {
+            if self.assumptions.row.is_none() {
+                return self.emitter(&shapes, &scope, [b.index(0), row]).ops(b, &self.body, &self.prefix(b, lanes));
+            }
+            b.do_while(&[b.index(0)], |b, done| {
+                let mut emitter = self.emitter(&shapes, &scope, [done[0], row]);
+                let run = self.rest_of_row(b, &mut emitter).expect("there is a division");
+                let count = b.min(Sign::Unsigned, b.sub(lanes, done[0]), b.resize(Sign::Unsigned, run, lanes.ty()));
+                emitter.ops(b, &self.body, &self.prefix(b, count));
+                let done = b.add(done[0], count);
+                (b.cmp(IntPredicate::Slt, done, lanes), vec![done])
+            });
+        });
+    }
+
+    fn scalar_edge(&self, b: Builder<'c>, before: Value<'c>) {
+        let scope = Scope { width: Some([1, 1]), ..Scope::default() };
+        let (shapes, lanes) = (self.shapes(&scope), self.width[0]);
+        let first = b.sub(b.shr(Sign::Unsigned, before, lanes.ilog2()), before);
+        let end = b.min(Sign::Signed, self.room(b, Axis::X), b.sub(b.index((TEAM * lanes).into()), before));
+        self.for_each_row(b, |b, row| {
+            b.for_loop(Sign::Signed, [first, end, b.index(TEAM.into())], &[], |b, shift, _| {
+                self.emitter(&shapes, &scope, [shift, row]).ops(b, &self.body, &Mask::default());
+                Vec::new()
+            });
+        });
+    }
+}
