@@ -130,7 +130,11 @@ impl<'c> Versions<'_, 'c> {
         // The work-items of the team that come before this thread's.
         let before =
             if in_teams { b.and(b.geometry(OpKind::GlobalId, Axis::X), b.index((span - 1).into())) } else { zero };
-        let shapes = self.shapes(&assumed.fast);
+        let edge = match in_teams {
+            true => Scope { width: Some([1, 1]), ..Scope::default() },
+            false => Scope { width: Some([self.width[0], 1]), shifted: true, ..assumed.masked.clone() },
+        };
+        let (shapes, edge_shapes) = (self.shapes(&assumed.fast), self.shapes(&edge));
         let can_test = |value| assumed.is_early(value) && assumed.masked_shapes.is_uniform(value);
         let (alignments, needs) = self.align(&shapes, &can_test);
 
@@ -160,8 +164,8 @@ impl<'c> Versions<'_, 'c> {
         b.if_else(holds, |b, holds| {
             match holds {
                 true => fast(b),
-                false if in_teams => self.scalar_edge(b, before),
-                false => self.masked_edge(b),
+                false if in_teams => self.scalar_edge(b, &edge_shapes, &edge, before),
+                false => self.masked_edge(b, &edge_shapes, &edge),
             }
             Vec::new()
         });
@@ -216,16 +220,14 @@ impl<'c> Versions<'_, 'c> {
         }
     }
 
-    fn masked_edge(&self, b: Builder<'c>) {
-        let scope = Scope { width: Some([self.width[0], 1]), shifted: true, ..self.assumptions.masked.clone() };
-        let shapes = self.shapes(&scope);
+    fn masked_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>) {
         let lanes = b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into()));
         self.for_each_row(b, |b, row| {
             if self.assumptions.row.is_none() {
-                return self.emitter(&shapes, &scope, [b.index(0), row]).ops(b, &self.body, &self.prefix(b, lanes));
+                return self.emitter(shapes, scope, [b.index(0), row]).ops(b, &self.body, &self.prefix(b, lanes));
             }
             b.do_while(&[b.index(0)], |b, done| {
-                let mut emitter = self.emitter(&shapes, &scope, [done[0], row]);
+                let mut emitter = self.emitter(shapes, scope, [done[0], row]);
                 let run = self.rest_of_row(b, &mut emitter).expect("there is a division");
                 let count = b.min(Sign::Unsigned, b.sub(lanes, done[0]), b.resize(Sign::Unsigned, run, lanes.ty()));
                 emitter.ops(b, &self.body, &self.prefix(b, count));
@@ -235,14 +237,13 @@ impl<'c> Versions<'_, 'c> {
         });
     }
 
-    fn scalar_edge(&self, b: Builder<'c>, before: Value<'c>) {
-        let scope = Scope { width: Some([1, 1]), ..Scope::default() };
-        let (shapes, lanes) = (self.shapes(&scope), self.width[0]);
+    fn scalar_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>, before: Value<'c>) {
+        let lanes = self.width[0];
         let first = b.sub(b.shr(Sign::Unsigned, before, lanes.ilog2()), before);
         let end = b.min(Sign::Signed, self.room(b, Axis::X), b.sub(b.index((TEAM * lanes).into()), before));
         self.for_each_row(b, |b, row| {
             b.for_loop(Sign::Signed, [first, end, b.index(TEAM.into())], &[], |b, shift, _| {
-                self.emitter(&shapes, &scope, [shift, row]).ops(b, &self.body, &Mask::default());
+                self.emitter(shapes, scope, [shift, row]).ops(b, &self.body, &Mask::default());
                 Vec::new()
             });
         });
