@@ -50,6 +50,8 @@ run_tests() {
   grep '^Testing Time' $log || tail -n 20 $log
   echo "The whole output is in $log"
   tail -n 2 $log | grep -E '^[0-9]+ '
+  # A run in which everything was skipped has shown nothing.
+  if tail -n 1 $log | grep -q '^0 passed'; then status=1; fi
   return $status
 }
 
