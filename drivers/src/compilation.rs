@@ -6,6 +6,8 @@ use hat_dialect::{Context, Diagnostics, Module};
 use hat_lowering::{Emit, Settings};
 use hat_passes::Target;
 use hat_runtime::{Device, Error, Executable, Program, Result, Variant};
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{fs, thread};
 
 /// MLIR and the front ends recurse over nested code.
@@ -85,15 +87,23 @@ pub(crate) fn compile_error(message: impl std::fmt::Display) -> Error {
     Error::Compile(format!("error: {message}"))
 }
 
-/// Runs `work` on a thread with a large stack. A panic becomes an error.
+/// Runs `work` on a thread with a large stack, which may be this one. A panic becomes an error.
 pub(crate) fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    thread::scope(|scope| {
-        let thread = thread::Builder::new().name("hat".to_owned()).stack_size(STACK_SIZE).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| compile_error(format!("cannot start the compiler's thread: {error}")))?;
-        thread.join().map_err(|payload| {
-            let owned = payload.downcast_ref::<String>().map(String::as_str);
-            let message = owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-            compile_error(format!("internal error: {message}"))
-        })
+    thread_local!(static IS_BIG: Cell<bool> = const { Cell::new(false) });
+    let outcome = if IS_BIG.get() {
+        catch_unwind(AssertUnwindSafe(work))
+    } else {
+        let builder = thread::Builder::new().name("hat".to_owned()).stack_size(STACK_SIZE);
+        let marked = || {
+            IS_BIG.set(true);
+            work()
+        };
+        thread::scope(|scope| builder.spawn_scoped(scope, marked).map(|thread| thread.join()))
+            .map_err(|error| compile_error(format!("out of memory or threads: cannot start the compiler: {error}")))?
+    };
+    outcome.map_err(|payload| {
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        let message = owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        compile_error(format!("internal error: {message}"))
     })
 }

@@ -64,6 +64,10 @@ for command in [["run"], ["bench"], ["compile", "--emit=asm"], ["explain"]]:
     hat(*command, KERNELS, "--entry=add", "--passes=nope", status=1, says="nope")
     hat(*command, KERNELS, "--entry=add", "--define=N=1", status=1, says="only WSL")
 
+nest = "scf.execute_region {" * 3000 + "scf.yield }" * 3000
+Path("deep.mlir").write_text(f"func.func @k() attributes {{hat.kernel}} {{ {nest} return }}")
+hat("run", "deep.mlir", "--global=1", status=1, says="nested more than")
+
 # Arguments.
 run("add", "--arg=out=zeros:4", status=1, says="missing argument for `add`: `in` (an array of i32), `n` (a value")
 run("add", *ADD, "--arg=m=1", status=1, says="no parameter `m`; the kernel has `out`")
@@ -107,11 +111,19 @@ run("add", *ADD, "--out=out=kept.npy", "--out=in=no/such/folder.npy", status=1, 
 run("add", *ADD, "--out=out=kept.npy", "--out=in=/dev/full", status=1, says="No space left")
 run("add", *ADD, "--out=out=.", status=1, says="cannot write .")
 hat("compile", "noise.mlir", "-o", "kept.npy", status=1)
+for flag in [["-o", "kept.npy"], ["-o=kept.npy"]]:
+    assert subprocess.run(["hat-opt", "noise.mlir", *flag], check=False).returncode == 1
+limited = ["bash", "-c", 'ulimit -f 1; exec "$@"', "-", "hat", "compile", str(KERNELS), "-o", "kept.npy"]
+assert subprocess.run(limited, capture_output=True, check=False).returncode == 1
 assert Path("kept.npy").read_text() == "precious" and not list(Path().glob(".hat-*"))
 Path("kept.npy").chmod(0o640)
 Path("link.npy").symlink_to("kept.npy")
 run("add", *ADD, "--out=out=link.npy")
 assert list(np.load("kept.npy")) == [1, 2, 3, 4] and Path("kept.npy").stat().st_mode & 0o777 == 0o640
+
+shutil.copy(KERNELS, "own.mlir")
+subprocess.run(["hat-opt", "own.mlir", "--mlir-print-op-generic", "-o", "own.mlir"], check=True)
+assert '"func.func"' in Path("own.mlir").read_text()
 
 # Odd names, one of them not UTF-8.
 for name in ['a b=ü"{漢},%41', os.fsdecode(b"caf\xe9")]:

@@ -12,6 +12,7 @@ mod failure;
 mod fuzz;
 mod launch;
 mod npy;
+mod opt;
 mod options;
 mod output;
 mod results;
@@ -65,6 +66,8 @@ impl Command {
 /// The exit status is 0 for success, 1 for an error, a fault or a finding, and 2 for wrong usage.
 pub fn main(extra_passes: &[&'static Pass]) -> ExitCode {
     let command = Command::parse();
+    // With this signal handled, a write past the limit on file sizes fails like any other.
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     // Every panic is caught and reported as an error.
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
@@ -75,7 +78,7 @@ pub fn main(extra_passes: &[&'static Pass]) -> ExitCode {
 
 /// Runs `hat-opt` on the arguments of the process, with a flag for each extra pass.
 pub fn opt_main(extra_passes: &[&'static Pass]) -> ExitCode {
-    let outcome = on_big_stack(|| register(extra_passes).map(|()| hat_dialect::opt_main(std::env::args_os())));
+    let outcome = on_big_stack(|| register(extra_passes).and_then(|()| opt::execute(std::env::args_os().collect())));
     outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, ExitCode::from)
 }
 

@@ -1,0 +1,39 @@
+//! `hat-opt`.
+
+use super::Failure;
+use super::output::OutputFile;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+/// Gives the exit status. `mlir-opt` deletes its output after an error, so it is not given a file that exists.
+pub(super) fn execute(mut arguments: Vec<OsString>) -> Result<u8, Failure> {
+    let Some((position, flag, path)) = find_output(&arguments).filter(|(.., path)| path.is_file()) else {
+        return Ok(hat_dialect::opt_main(arguments));
+    };
+    OutputFile::check(&path)?;
+    let unstaged = |error| format!("cannot use a temporary file for {}: {error}", path.display());
+    let folder = tempfile::tempdir().map_err(unstaged)?;
+    let staged = folder.path().join("output");
+    arguments[position] = [OsStr::new(flag), staged.as_os_str()].into_iter().collect();
+    let status = hat_dialect::opt_main(arguments);
+    if status == 0 && staged.exists() {
+        let mut file = OutputFile::create(&path)?;
+        file.write(|out| std::io::copy(&mut File::open(&staged)?, out).map(drop))?;
+        file.commit()?;
+    }
+    Ok(status)
+}
+
+/// The position of the argument that holds the output's path, what comes before the path in it, and the path.
+fn find_output(arguments: &[OsString]) -> Option<(usize, &'static str, PathBuf)> {
+    (1..arguments.len()).find_map(|position| {
+        let is_separate = arguments[position - 1] == "-o" || arguments[position - 1] == "--o";
+        let flags: &[&str] = if is_separate { &[""] } else { &["-o=", "--o="] };
+        flags.iter().find_map(|&flag| {
+            let path = arguments[position].as_bytes().strip_prefix(flag.as_bytes()).filter(|path| path != b"-")?;
+            Some((position, flag, OsStr::from_bytes(path).into()))
+        })
+    })
+}
