@@ -14,7 +14,9 @@ def example_files() -> list[Path]:
 
 
 def execution_files() -> list[Path]:
-    return sorted(path for path in ROOT.glob("test/execution/**/*") if path.suffix in (".mlir", ".wsl"))
+    """The inputs of the math tests are left out: they are templates."""
+    paths = (path for path in ROOT.glob("test/execution/**/*") if path.suffix in (".mlir", ".wsl"))
+    return sorted(path for path in paths if not path.is_relative_to(ROOT / "test/execution/math/Inputs"))
 
 
 def kernels_of(files: list[Path]) -> list[tuple[Path, str]]:
