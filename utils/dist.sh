@@ -10,7 +10,8 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
 mkdir -p "$stage/$name"/{bin,examples} "$folder"
-for tool in hat hat-opt hat-lsp; do
+for source in "$root"/drivers/src/bin/*; do
+  tool=$(basename "$source" .rs)
   strip -o "$stage/$name/bin/$tool" "$binaries/$tool"
 done
 cp -r "$root"/{README.md,LICENSE,docs} "$stage/$name"

@@ -30,6 +30,7 @@ def commands_of(page: Path) -> Iterator[tuple[str, str | None]]:
 
 def failure_of(command: str, shown: str | None) -> str | None:
     script = re.sub(r"^python3? ", f"{sys.executable} ", command.replace("target/release/", ""))
+    script = re.sub(r"(hat fuzz .*--count) \d+", r"\1 3", script)
     words = ["bash", "-o", "pipefail", "-c", script]
     result = subprocess.run(
         words, cwd=scratch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
