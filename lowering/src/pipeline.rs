@@ -45,6 +45,7 @@ pub fn pipeline(settings: &Settings) -> Vec<String> {
     passes.extend(plain(&["canonicalize", "cse", "hat-elide-checks", "hat-expand-math"]));
     passes.extend(flag("hat-narrow-integers", !gpu));
     passes.push(with("hat-plan", &[arch(), settings.widen.map(|[x, y]| format!("x={x} y={y}"))]));
+    passes.extend(gpu.then(|| with("hat-promote-tiles", &[arch()])));
     passes.extend(plain(&["hat-simplify-addresses", "cse"]));
     passes.push(with("hat-widen", &[arch()]));
     passes.push("cse".to_owned());

@@ -14,6 +14,7 @@ mod lower_views;
 mod narrow_integers;
 mod plan;
 mod promote_memory;
+mod promote_tiles;
 mod select_entry;
 mod simplify;
 mod simplify_addresses;
@@ -39,6 +40,7 @@ pub static PASSES: &[&Pass] = &[
     &expand_math::PASS,
     &narrow_integers::PASS,
     &plan::PASS,
+    &promote_tiles::PASS,
     &simplify_addresses::PASS,
     &widen::PASS,
     &legalize_bf16::PASS,

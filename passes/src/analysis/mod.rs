@@ -12,6 +12,6 @@ pub(crate) use linear::Linear;
 pub(crate) use origins::{is_read_only, origins};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};
-pub(crate) use recurrence::{Change, Recurrences};
+pub(crate) use recurrence::{Change, Recurrences, recompute};
 pub(crate) use uniformity::{Scope, deciders, undoes_narrowed_id};
 pub use uniformity::{Shape, Step, Uniformity};

@@ -107,11 +107,16 @@ impl<'c> Emitter<'_, 'c> {
         let arguments = new.before().arguments();
         let (ran, so_far) = self.bind(&params, &arguments).split_at(running.len());
         self.block(before, old.before(), &within(before, ran));
-        let holds = self.entries(old.condition());
+        // A uniform part of the condition ends the loop for all, so it stays out of the mask.
+        let parts =
+            old.condition().defined_by(OpKind::AndI).filter(|_| divergent).map(Op::operands).unwrap_or_default();
+        let common = parts.iter().position(|&part| self.shapes.is_uniform(part));
+        let holds = self.entries(common.map_or(old.condition(), |common| parts[1 - common]));
         let runs: Vec<_> = ran.iter().zip(&holds).map(|(&ran, &holds)| both(before, ran, holds)).collect();
         let leaving: Vec<_> = kept.iter().map(|result| old.forwarded()[result.position()]).collect();
         let results = self.blend(before, ran, &kept, &self.flow(before, &leaving, &kept), so_far);
         let goes_on = if divergent { within(before, &runs).any(before) } else { holds[0] };
+        let goes_on = common.map_or(goes_on, |common| before.and(self.entry(parts[common], 0), goes_on));
         before.condition(goes_on, &[self.flow(before, &old.forwarded(), &passed), runs, results].concat());
 
         let arguments = new.after().arguments();
