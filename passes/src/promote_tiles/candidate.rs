@@ -18,15 +18,11 @@ pub struct Facts<'c> {
 impl<'c> Facts<'c> {
     pub fn new(entry: Entry<'c>) -> Self {
         let (shapes, mut portable) = (Uniformity::new(entry.0), FxHashSet::from_iter(entry.0.params()));
+        portable.extend(super::guards::common_start(entry).into_iter().flat_map(Op::results));
         for op in entry.0.body().walk() {
-            let pure =
-                op.is_pure() && op.kind() != OpKind::Argument && op.operands().iter().all(|v| portable.contains(v));
+            let pure = op.is_pure() && op.kind() != OpKind::Argument && op.operands().iter().all(|v| portable.contains(v));
             portable.extend(op.results().into_iter().filter(|_| pure));
             portable.extend((op.kind() == OpKind::For).then(|| For(op).counter()));
-            // A read before the loop, such as that of a header field, stays where it is.
-            if op.parent() == Some(entry.op()) && MemoryAccess::of(op).is_some_and(is_read_only) {
-                portable.extend(op.results().into_iter().filter(|&result| shapes.is_uniform(result)));
-            }
         }
         Self { shapes, portable }
     }

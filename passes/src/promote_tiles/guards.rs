@@ -1,6 +1,24 @@
 //! Takes a loop out of the branches around it, so that the whole group reaches its barriers.
 
-use hat_dialect::{Axis, Builder, Entry, IntPredicate, Op, OpKind, Sign, Value};
+use crate::analysis::is_read_only;
+use hat_dialect::{Axis, Builder, Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Value};
+use rustc_hash::FxHashSet;
+
+/// The ops at the top that depend on no id: pure ones, and the checks and constant reads before any other effect.
+pub fn common_start(entry: Entry) -> FxHashSet<Op> {
+    let (mut found, mut at_start) = (FxHashSet::default(), true);
+    for op in entry.0.body().body() {
+        let harmless = op.kind() == OpKind::Check || MemoryAccess::of(op).is_some_and(is_read_only);
+        let is_id = matches!(op.kind(), OpKind::GlobalId | OpKind::LocalId);
+        let inputs = op.operands().into_iter().filter_map(Value::op).all(|input| found.contains(&input));
+        if inputs && !is_id && (op.is_pure() || (harmless && at_start)) {
+            found.insert(op);
+        } else if !op.is_pure() && !matches!(op.kind(), OpKind::Alloc | OpKind::Read) {
+            at_start = false;
+        }
+    }
+    found
+}
 
 /// Puts the body under a test that the work-item is part of the launch.
 pub fn guard_launch(entry: Entry) {

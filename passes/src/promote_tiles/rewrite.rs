@@ -3,10 +3,9 @@
 use super::candidate::{Candidate, Read, Sharing};
 use super::guards;
 use super::layout::Tiling;
-use crate::analysis::{is_read_only, recompute};
-use hat_dialect::{Axis, Builder, Entry, For, IntPredicate, Mapping, MemoryAccess, Op, OpKind, Sign, Space, Value};
+use crate::analysis::recompute;
+use hat_dialect::{Axis, Builder, Entry, For, IntPredicate, Mapping, Op, OpKind, Sign, Space, Value};
 use hat_runtime::Grouping;
-use rustc_hash::FxHashSet;
 
 /// A tile's iterations are written out if that makes at most this many ops.
 const MAX_UNROLLED_OPS: usize = 400;
@@ -34,16 +33,15 @@ struct Element<'c> {
 }
 
 pub fn rewrite<'c>(entry: Entry<'c>, Candidate { op, reads }: Candidate<'c>, tiling: &Tiling) {
-    let leading: Vec<_> = entry.0.body().body();
+    // A group always has a real work-item, so what all of them do first may be done by the others too.
+    let common = guards::common_start(entry);
     if entry.grouping() == Grouping::Free {
         guards::guard_launch(entry);
         entry.set_group_shape([tiling.group[0], tiling.group[1], 1]);
         entry.set_grouping(Grouping::Padded);
     }
     entry.set_planned_width(tiling.width);
-    // A group always has a real work-item, so what all of them do first may be done by the others too.
-    let uniform_prefix = uniform_prefix(&leading);
-    guards::lift(op.0, |early| early.is_pure() || early.kind() == OpKind::Alloc || uniform_prefix.contains(&early));
+    guards::lift(op.0, |early| early.is_pure() || early.kind() == OpKind::Alloc || common.contains(&early));
 
     let (b, top) = (Builder::before(op.0), Builder::at_start(entry.0.body()).at(op.0.location()));
     let is_id = |op: &Op| matches!(op.kind(), OpKind::GlobalId | OpKind::LocalId) && op.keyword::<Axis>() != Axis::Z;
@@ -61,20 +59,6 @@ pub fn rewrite<'c>(entry: Entry<'c>, Candidate { op, reads }: Candidate<'c>, til
         thread: b.add(b.mul_int(y, (tiling.group[0] / tiling.width[0]).into()), x),
     };
     op.0.replace(&tiler.build(b));
-}
-
-/// The checks and reads among `ops` that depend on no id and on nothing else that has an effect.
-fn uniform_prefix<'c>(ops: &[Op<'c>]) -> FxHashSet<Op<'c>> {
-    let mut found = FxHashSet::default();
-    for &op in ops {
-        let constant = MemoryAccess::of(op).is_some_and(is_read_only);
-        let varies = matches!(op.kind(), OpKind::GlobalId | OpKind::LocalId) && op.keyword::<Axis>() != Axis::Z;
-        let inputs = op.operands().into_iter().filter_map(Value::op).all(|input| found.contains(&input));
-        if inputs && !varies && (op.is_pure() || constant || op.kind() == OpKind::Check) {
-            found.insert(op);
-        }
-    }
-    found
 }
 
 impl<'c> Tiler<'_, 'c> {

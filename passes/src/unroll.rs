@@ -1,0 +1,132 @@
+//! `hat-unroll`: writes out short loops whose iterations are known at compile time.
+//!
+//! Their counters become constants, so that subscripts become displacements, conditions can be tested before the
+//! loop, and thread arrays can go to registers. A loop that would grow past a small budget is left alone.
+
+use crate::level::{flat_functions, is_regrouped};
+use crate::promote_memory;
+use hat_dialect::{Builder, For, Function, IntPredicate, Mapping, Op, OpKind, Pass, Sign, Value, While};
+use rustc_hash::FxHashMap;
+
+pub static PASS: Pass = Pass {
+    name: "hat-unroll",
+    summary: "Write out short loops with a constant number of iterations",
+    options: &[],
+    run: |root, _| flat_functions(root).map(|all| all.into_iter().filter(|&f| !is_regrouped(f)).for_each(unroll)),
+};
+
+const MAX_ITERATIONS: usize = 16;
+/// The most ops that one loop may become, and that a function may gain.
+const MAX_OPS: usize = 640;
+const MAX_GROWTH: usize = 4 * MAX_OPS;
+
+fn unroll(function: Function) {
+    let mut growth = 0;
+    for op in function.body().walk().into_iter().rev() {
+        let Some(count) = iterations(op) else { continue };
+        // A call of the math library becomes dozens of ops.
+        let size: usize = op.walk().iter().map(|op| if op.kind() == OpKind::Math { 32 } else { 1 }).sum();
+        let nests = op.walk()[1..].iter().any(|inner| matches!(inner.kind(), OpKind::For | OpKind::While));
+        if !nests && count * size <= MAX_OPS && growth + count * size <= MAX_GROWTH {
+            growth += count * size;
+            op.replace(&write_out(op, count));
+        }
+    }
+    if growth > 0 {
+        promote_memory::promote(function);
+    }
+}
+
+fn write_out(op: Op, count: usize) -> Vec<Value> {
+    let b = Builder::before(op);
+    let run = |region: usize, arguments: &[_]| {
+        let mut mapping = Mapping::default();
+        mapping.set_all(&op.block(region).arguments(), arguments);
+        b.copy_block(op.block(region), &mut mapping)
+    };
+    if op.kind() == OpKind::While {
+        return run(0, &(0..count).fold(op.operands(), |values, _| run(1, &run(0, &values)[1..]))).split_off(1);
+    }
+    let counter = |done: usize| b.add(For(op).lower(), b.mul_int(For(op).step(), done as i64));
+    (0..count).fold(For(op).inits(), |values, done| run(0, &[vec![counter(done)], values].concat()))
+}
+
+/// The integers that are known in one iteration, zero-extended.
+type Known<'c> = FxHashMap<Value<'c>, u64>;
+
+/// How often the body of a loop runs, if that is known and small.
+fn iterations(op: Op) -> Option<usize> {
+    match op.kind() {
+        OpKind::For => {
+            let (op, known) = (For(op), Known::default());
+            let [lower, upper, step] = [op.lower(), op.upper(), op.step()].map(|bound| evaluate(bound, &known, 4));
+            let (mut counter, upper, step, ty) = (lower?, upper?, step?, op.lower());
+            [op.lower(), op.step()].into_iter().try_for_each(|bound| bound.as_int().map(drop))?;
+            (0..=MAX_ITERATIONS).find(|_| {
+                let ends = !compare(IntPredicate::less(op.sign()), counter, upper, ty);
+                counter = wrap(counter.wrapping_add(step), ty);
+                ends
+            })
+        }
+        OpKind::While => {
+            let pass = |to: Vec<_>, from: Vec<_>, known: &Known<'_>| {
+                to.into_iter().zip(from).filter_map(|(to, from)| Some((to, evaluate(from, known, 4)?))).collect()
+            };
+            let (op, (before, after)) = (While(op), (While(op).before(), While(op).after()));
+            let mut known = pass(before.arguments(), op.0.operands(), &Known::default());
+            for count in 0..=MAX_ITERATIONS {
+                if evaluate(op.condition(), &known, 4)? == 0 {
+                    return Some(count);
+                }
+                known = pass(before.arguments(), after.terminator().operands(), &pass(after.arguments(), op.forwarded(), &known));
+            }
+            None
+        }
+        _ => None,
+    }
+}
+
+fn wrap(bits: u64, like: Value) -> u64 {
+    bits & u64::MAX >> (64 - like.ty().bits().unwrap_or(64))
+}
+
+fn signed(bits: u64, like: Value) -> i64 {
+    let unused = 64 - like.ty().bits().unwrap_or(64);
+    (bits << unused) as i64 >> unused
+}
+
+fn compare(predicate: IntPredicate, a: u64, b: u64, like: Value) -> bool {
+    use IntPredicate::*;
+    let order = if predicate.sign() == Some(Sign::Signed) { signed(a, like).cmp(&signed(b, like)) } else { a.cmp(&b) };
+    match predicate {
+        Eq => order.is_eq(),
+        Ne => order.is_ne(),
+        Slt | Ult => order.is_lt(),
+        Sle | Ule => order.is_le(),
+        Sgt | Ugt => order.is_gt(),
+        Sge | Uge => order.is_ge(),
+    }
+}
+
+/// The value of the arithmetic that loop counters are made of.
+fn evaluate<'c>(value: Value<'c>, known: &Known<'c>, depth: u32) -> Option<u64> {
+    if let Some(bits) = value.as_unsigned().or(known.get(&value).copied()) {
+        return Some(bits);
+    }
+    let op = value.op().filter(|op| depth > 0 && op.operand_count() == 2)?;
+    let (a, b, like) = (evaluate(op.operand(0), known, depth - 1)?, evaluate(op.operand(1), known, depth - 1)?, op.operand(0));
+    let count = (b < like.ty().bits()?.into()).then_some(b);
+    let bits = match op.kind() {
+        OpKind::AddI => a.wrapping_add(b),
+        OpKind::SubI => a.wrapping_sub(b),
+        OpKind::MulI => a.wrapping_mul(b),
+        OpKind::AndI => a & b,
+        OpKind::ShLI => a << count?,
+        OpKind::ShRUI => a >> count?,
+        OpKind::ShRSI => (signed(a, like) >> count?) as u64,
+        OpKind::Div if signed(a, like) >= 0 && signed(b, like) > 0 => a / b,
+        OpKind::CmpI => compare(op.keyword(), a, b, like).into(),
+        _ => return None,
+    };
+    Some(wrap(bits, value))
+}
