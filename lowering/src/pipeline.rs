@@ -40,9 +40,9 @@ pub fn pipeline(settings: &Settings) -> Vec<String> {
 
     let mut passes = vec![with("hat-select-entry", &entry)];
     passes.extend(plain(&["lift-cf-to-scf", "hat-adopt-upstream", "hat-inline", "hat-lower-views"]));
-    passes.extend(plain(&["hat-promote-memory", "hat-verify-barriers"]));
+    passes.extend(plain(&["hat-promote-memory", "hat-verify-barriers", "hat-unroll"]));
     passes.push(with("hat-insert-checks", &[flag("unchecked", settings.unchecked)]));
-    passes.extend(plain(&["canonicalize", "cse", "hat-elide-checks", "hat-expand-math"]));
+    passes.extend(plain(&["canonicalize", "cse", "hat-elide-checks", "hat-flatten-branches", "hat-expand-math"]));
     passes.extend(flag("hat-narrow-integers", !gpu));
     passes.push(with("hat-plan", &[arch(), settings.widen.map(|[x, y]| format!("x={x} y={y}"))]));
     passes.extend(gpu.then(|| with("hat-promote-tiles", &[arch()])));

@@ -22,7 +22,8 @@ const MAX_OPS: usize = 12;
 pub fn is_trivial(block: Block) -> bool {
     use OpKind::*;
     let ops = block.body();
-    ops.len() <= MAX_OPS && ops.iter().all(|op| op.is_pure() && !matches!(op.kind(), Div | Rem | DivF | Sqrt | Math | Argument | Other))
+    ops.len() <= MAX_OPS
+        && ops.iter().all(|op| op.is_pure() && !matches!(op.kind(), Div | Rem | DivF | Sqrt | Math | Argument | Other))
 }
 
 fn flatten(function: Function) {
@@ -31,8 +32,7 @@ fn flatten(function: Function) {
         if op.blocks().into_iter().all(is_trivial) {
             let b = Builder::before(op);
             let [yes, no] = [0, 1].map(|side| b.take_block(op.block(side), &[]));
-            let choose = |(yes, no): (Value<'_>, Value<'_>)| select(b, op.operand(0), yes, no);
-            op.replace(&yes.into_iter().zip(no).map(choose).collect::<Vec<_>>());
+            op.replace(&yes.into_iter().zip(no).map(|(yes, no)| select(b, op.operand(0), yes, no)).collect::<Vec<_>>());
         }
     }
 }
@@ -50,7 +50,9 @@ fn reuse_reads<'c>(block: Block<'c>, earlier: &mut FxHashMap<(Value<'c>, Value<'
     let mut own = Vec::new();
     for op in block.ops() {
         op.blocks().into_iter().for_each(|inner| reuse_reads(inner, earlier));
-        let Some(read) = MemoryAccess::of(op).filter(|&access| !access.writes() && is_read_only(access)) else { continue };
+        let Some(read) = MemoryAccess::of(op).filter(|&access| !access.writes() && is_read_only(access)) else {
+            continue;
+        };
         let key = (read.base, read.offset, read.ty());
         match earlier.get(&key) {
             Some(&value) => op.replace(&[value]),

@@ -4,6 +4,7 @@ mod adopt_upstream;
 pub mod analysis;
 mod elide_checks;
 mod expand_math;
+mod flatten_branches;
 mod formula;
 mod inline;
 mod insert_checks;
@@ -20,6 +21,7 @@ mod simplify;
 mod simplify_addresses;
 mod split_barriers;
 mod target;
+mod unroll;
 mod verify_barriers;
 mod widen;
 
@@ -35,8 +37,10 @@ pub static PASSES: &[&Pass] = &[
     &lower_views::PASS,
     &promote_memory::PASS,
     &verify_barriers::PASS,
+    &unroll::PASS,
     &insert_checks::PASS,
     &elide_checks::PASS,
+    &flatten_branches::PASS,
     &expand_math::PASS,
     &narrow_integers::PASS,
     &plan::PASS,

@@ -36,7 +36,9 @@ fn folded<'c>(function: Function<'c>, op: Op<'c>) -> Option<Vec<Value<'c>>> {
         Narrow | IndexCastUI => {
             op.operand(0).as_int().map(|_| b.resize(Sign::Unsigned, op.operand(0), op.result().ty()))?
         }
-        IndexCast => op.operand(0).as_int().map(|_| b.resize(Sign::Signed, op.operand(0), op.result().ty()))?,
+        IndexCast | InRange => {
+            op.operand(0).as_int().map(|_| b.resize(Sign::Signed, op.operand(0), op.result().ty()))?
+        }
         kind @ (AddI | SubI | MulI | XOrI | AndI | OrI) => {
             op.operand(0).as_int().and(op.operand(1).as_int())?;
             b.binary(kind, op.operand(0), op.operand(1))

@@ -55,7 +55,7 @@ fn write_out(op: Op, count: usize) -> Vec<Value> {
 type Known<'c> = FxHashMap<Value<'c>, u64>;
 
 /// How often the body of a loop runs, if that is known and small.
-fn iterations(op: Op) -> Option<usize> {
+fn iterations<'c>(op: Op<'c>) -> Option<usize> {
     match op.kind() {
         OpKind::For => {
             let (op, known) = (For(op), Known::default());
@@ -69,7 +69,7 @@ fn iterations(op: Op) -> Option<usize> {
             })
         }
         OpKind::While => {
-            let pass = |to: Vec<_>, from: Vec<_>, known: &Known<'_>| {
+            let pass = |to: Vec<_>, from: Vec<_>, known: &Known<'c>| -> Known<'c> {
                 to.into_iter().zip(from).filter_map(|(to, from)| Some((to, evaluate(from, known, 4)?))).collect()
             };
             let (op, (before, after)) = (While(op), (While(op).before(), While(op).after()));
@@ -78,7 +78,11 @@ fn iterations(op: Op) -> Option<usize> {
                 if evaluate(op.condition(), &known, 4)? == 0 {
                     return Some(count);
                 }
-                known = pass(before.arguments(), after.terminator().operands(), &pass(after.arguments(), op.forwarded(), &known));
+                known = pass(
+                    before.arguments(),
+                    after.terminator().operands(),
+                    &pass(after.arguments(), op.forwarded(), &known),
+                );
             }
             None
         }
@@ -114,7 +118,8 @@ fn evaluate<'c>(value: Value<'c>, known: &Known<'c>, depth: u32) -> Option<u64> 
         return Some(bits);
     }
     let op = value.op().filter(|op| depth > 0 && op.operand_count() == 2)?;
-    let (a, b, like) = (evaluate(op.operand(0), known, depth - 1)?, evaluate(op.operand(1), known, depth - 1)?, op.operand(0));
+    let (a, b, like) =
+        (evaluate(op.operand(0), known, depth - 1)?, evaluate(op.operand(1), known, depth - 1)?, op.operand(0));
     let count = (b < like.ty().bits()?.into()).then_some(b);
     let bits = match op.kind() {
         OpKind::AddI => a.wrapping_add(b),

@@ -19,6 +19,7 @@ pub fn convert<'c>(op: Op<'c>, settings: &Settings) -> Option<Value<'c>> {
         InRange => b.value(IndexCast, &[x()], ty()),
         Min => Llvm(b).intrinsic("llvm.minimumnum", &op.operands(), Some(ty())).result(),
         Max => Llvm(b).intrinsic("llvm.maximumnum", &op.operands(), Some(ty())).result(),
+        CmpI if settings.target.is_gpu() => any_lane(b, op)?,
         IsNan => b.cmp_float(FloatPredicate::Uno, x(), x()),
         IsInf => infinite(FloatPredicate::Oeq),
         IsFinite => infinite(FloatPredicate::Olt),
@@ -35,6 +36,15 @@ pub fn convert<'c>(op: Op<'c>, settings: &Settings) -> Option<Value<'c>> {
         }
         _ => return None,
     })
+}
+
+/// A GPU keeps each lane of a mask in a predicate of its own, so packing them to test for any is a detour.
+fn any_lane<'c>(b: Builder<'c>, compare: Op<'c>) -> Option<Value<'c>> {
+    (compare.keyword::<IntPredicate>() == IntPredicate::Ne && compare.operand(1).as_int() == Some(0)).then_some(())?;
+    let packed = compare.operand(0).defined_by(OpKind::VectorExtract)?.operand(0);
+    let mask = packed.defined_by(OpKind::VectorBitcast).filter(|_| packed.ty().lanes() == Some(1))?.operand(0);
+    let lanes = mask.ty().lanes().filter(|_| mask.ty().lane().is_bool())?;
+    (0..lanes).map(|lane| b.lane(mask, lane)).reduce(|any, lane| b.or(any, lane))
 }
 
 fn divide<'c>(b: Builder<'c>, op: Op<'c>, cpu: bool) -> Value<'c> {

@@ -20,7 +20,8 @@ impl<'c> Facts<'c> {
         let (shapes, mut portable) = (Uniformity::new(entry.0), FxHashSet::from_iter(entry.0.params()));
         portable.extend(super::guards::common_start(entry).into_iter().flat_map(Op::results));
         for op in entry.0.body().walk() {
-            let pure = op.is_pure() && op.kind() != OpKind::Argument && op.operands().iter().all(|v| portable.contains(v));
+            let pure =
+                op.is_pure() && op.kind() != OpKind::Argument && op.operands().iter().all(|v| portable.contains(v));
             portable.extend(op.results().into_iter().filter(|_| pure));
             portable.extend((op.kind() == OpKind::For).then(|| For(op).counter()));
         }

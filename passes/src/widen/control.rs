@@ -3,16 +3,8 @@
 use super::conditions;
 use super::emitter::Emitter;
 use super::mask::{Mask, both, pick};
-use hat_dialect::{Block, Builder, For, If, Op, OpKind, Type, Value, While};
-
-/// A side of a branch with at most this many ops, all cheap and pure, runs without a test for active lanes.
-const MAX_UNGUARDED: usize = 12;
-
-fn is_trivial(block: Block) -> bool {
-    use OpKind::*;
-    let ops = block.body();
-    ops.len() <= MAX_UNGUARDED && ops.iter().all(|op| op.is_pure() && !matches!(op.kind(), Div | Rem | DivF | Sqrt))
-}
+use crate::flatten_branches::is_trivial;
+use hat_dialect::{Builder, For, If, Op, OpKind, Type, Value, While};
 
 impl<'c> Emitter<'_, 'c> {
     fn all_types(&self, values: &[Value<'c>]) -> Vec<Type<'c>> {
