@@ -41,6 +41,7 @@ pub(super) fn cast(ty: Type, value: Node) -> Node {
 
 impl Generator {
     pub(super) fn expression(&mut self, ty: Type, want: Want) -> Node {
+        let want = if self.plain { Want { depth: want.depth.min(2), ..want } } else { want };
         if want.depth == 0 || self.percent(12) {
             return self.atom(ty, want);
         }
@@ -218,6 +219,17 @@ impl Generator {
 
     /// A sum of ids, counters and their multiples, and its largest value.
     pub(super) fn affine(&mut self, want: Want) -> (String, u64) {
+        if self.plain && !want.uniform && self.percent(85) {
+            let (shape, shift) = (self.shape, self.random.u64(1..5));
+            return self.pick(&[
+                ("i".into(), shape.count - 1),
+                ("i".into(), shape.count - 1),
+                (format!("i + {shift}"), shape.count - 1 + shift),
+                ("y * w + x".into(), shape.width * shape.height - 1),
+                ("x".into(), shape.width - 1),
+                ("y".into(), shape.height - 1),
+            ]);
+        }
         let (mut terms, mut most) = (Vec::new(), 0);
         for _ in 0..self.pick(&[1, 1, 1, 2, 2, 3]) {
             let Some(counter) = self.scalar(|it| it.most.is_some() && (it.uniform || !want.uniform)) else { break };
@@ -248,7 +260,7 @@ impl Generator {
     /// An element of the array, in range unless the kernel is meant to fault.
     pub(super) fn element(&mut self, array: &Array, want: Want) -> (String, Vec<Node>) {
         let ((affine, most), length) = (self.affine(want), array.length_text());
-        let subscript = match self.random.u32(..12) {
+        let subscript = match self.random.u32(..if self.plain { 60 } else { 12 }) {
             _ if array.start.is_empty() && array.is_reference && self.takes_risk() => affine,
             0 | 1 if want.depth > 0 => {
                 return (array.at(&format!("# % {length}")), vec![self.expression(Type::Uint, want.inner())]);
@@ -271,7 +283,7 @@ impl Generator {
             .array(|it| (it.uniform || !want.uniform) && it.ty == ty)
             .or_else(|| self.array(|it| it.uniform || !want.uniform));
         let Some(array) = array else { return Node::leaf(ty, self.literal(ty)) };
-        if !array.start.is_empty() || self.percent(75) {
+        if !array.start.is_empty() || self.percent(if self.plain { 90 } else { 75 }) {
             let (text, children) = self.element(&array, want);
             return cast(ty, Node::expression(array.ty, text, children));
         }

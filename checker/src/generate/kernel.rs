@@ -19,18 +19,20 @@ pub(super) fn generate(seed: u64) -> Case {
 
 impl Generator {
     fn case(&mut self) -> Case {
-        self.palette = (0..self.random.u32(1..4)).map(|_| self.pick(&Type::ALL)).collect();
+        self.plain = self.percent(55);
+        self.palette =
+            (0..self.random.u32(if self.plain { 0..2 } else { 1..4 })).map(|_| self.pick(&Type::ALL)).collect();
         let common = self.pick(&[Type::Float, Type::Float, Type::Int, Type::Uint]);
         self.palette.push(common);
         self.fields = (0..self.random.u32(1..4)).map(|_| self.any_type()).collect();
-        self.math_left = self.pick(&[0, 0, 1, 2]);
+        self.math_left = self.pick(&[0, 0, 0, 1, 1, 2]);
         self.risks_left = u32::from(self.percent(15));
-        let shortfall = if self.percent(6) { self.random.u64(1..4) } else { 0 };
+        let shortfall = if self.percent(10) { self.random.u64(1..4) } else { 0 };
 
         let launch = self.launch();
         self.add_inputs();
         let mut declarations = vec![self.record()];
-        for _ in 0..self.pick(&[0, 0, 1, 1, 2]) {
+        for _ in 0..if self.plain { 0 } else { self.pick(&[0, 0, 1, 1, 2]) } {
             declarations.push(self.helper());
         }
         let body = self.body(&launch);
@@ -45,7 +47,7 @@ impl Generator {
 
     fn launch(&mut self) -> Launch {
         let dimensions = self.pick(&[1, 1, 1, 2, 2, 3]);
-        if self.percent(60) {
+        if self.percent(if self.plain { 75 } else { 55 }) {
             let global = match dimensions {
                 1 => [self.pick(&[1, 2, 7, 31, 64, 65, 127, 255, 257, 300, 512, 769, 1021, 1300]), 1, 1],
                 2 => [self.pick(&[1, 5, 16, 17, 33, 64, 67, 130]), self.pick(&[1, 2, 3, 8, 13, 16, 19, 33]), 1],
@@ -146,7 +148,8 @@ impl Generator {
     fn body(&mut self, launch: &Launch) -> Node {
         let arrays = self.inputs.iter().map(|input| input.array.clone()).collect();
         self.scope = Scope { in_kernel: true, arrays, ..Scope::default() };
-        (self.statements_left, self.calls_left) = (self.pick(&[2, 4, 6, 9, 12]), 2);
+        (self.statements_left, self.calls_left) =
+            (self.pick(if self.plain { &[0, 0, 1, 2] } else { &[2, 3, 5, 8] }), 2);
         let (mut frame, guard) = self.coordinates(launch);
         self.add_scalars();
 
@@ -156,6 +159,9 @@ impl Generator {
         }
         let outputs: Vec<_> = (0..self.random.u32(1..3)).map(|_| self.output(launch)).collect();
         work.extend((0..self.random.u32(..3)).map(|_| self.variable()));
+        if self.plain && self.percent(65) {
+            work.extend(self.pattern());
+        }
         if launch.local.is_some() && self.percent(85) {
             for _ in 0..self.random.u32(1..3) {
                 work.extend(self.tile());
@@ -250,7 +256,7 @@ impl Generator {
     /// A new buffer in which each work-item owns some elements. Gives one of them.
     fn output(&mut self, launch: &Launch) -> Scalar {
         let (ty, Shape { width, height, count, .. }) = (self.any_type(), self.shape);
-        let (subscripts, length): (&[&str], _) = match self.random.u32(..14) {
+        let (subscripts, length): (&[&str], _) = match self.random.u32(..if self.plain { 40 } else { 14 }) {
             0 => (&["i * 2", "i * 2 + 1"], 2 * count),
             1 => (&["i * 3 + 1"], 3 * count),
             2 => (&["n - 1 - i"], count),
@@ -264,7 +270,7 @@ impl Generator {
         };
         let spare = self.pick(&[0, 0, 5]);
         let mut names = vec![self.buffer("out", ty, length + spare)];
-        if self.percent(15) {
+        if self.percent(if self.plain { 4 } else { 15 }) {
             names.push(self.name("alias"));
             self.parameter(format!("device {ty}[]"), &names[1], format!("same:{}", names[0]));
         }

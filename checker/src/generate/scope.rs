@@ -161,6 +161,8 @@ pub(super) struct Generator {
     pub(super) random: fastrand::Rng,
     pub(super) scope: Scope,
     pub(super) shape: Shape,
+    /// The kernel is short and regular, as real ones are. The cost model leaves most others unoptimised on a GPU.
+    pub(super) plain: bool,
     /// The few types that most of this kernel uses, so that values meet without casts.
     pub(super) palette: Vec<Type>,
     /// The fields of `Record`.
