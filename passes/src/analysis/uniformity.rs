@@ -4,7 +4,7 @@
 //! divergent loop a counter is still uniform, and only what leaves the loop varies.
 
 use super::{Ranges, always};
-use hat_dialect::{Axis, Block, For, Function, MemoryAccess, Op, OpKind, Sign, Space, Value, While};
+use hat_dialect::{Axis, Block, For, Function, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value, While};
 use hat_runtime::SMALL_LIMIT;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -242,14 +242,26 @@ impl<'c> Solver<'_, 'c> {
                 near.filter(|_| small || undoes_narrowed_id(op))
             }
             Div | Rem if axis == Axis::X && self.scope.in_row.contains(&op) => Some((op.kind() == Rem).into()),
-            Div | Rem => {
-                // An aligned block of ids lies within one multiple of its width.
-                let width = self.scope.width.filter(|_| !self.scope.shifted).and(Some(self.extent[axis as usize]))?;
-                op.operand(0).defined_by(LocalId)?;
-                (constant(1).filter(|&by| by > 0)? % i64::from(width) == 0).then_some((op.kind() == Rem).into())
+            Div | Rem => self.never_straddles(op.operand(0), constant(1)?, axis).then_some((op.kind() == Rem).into()),
+            CmpI => {
+                use IntPredicate::{Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+                let boundary = match op.keyword() {
+                    Ult | Uge | Slt | Sge => constant(1)?,
+                    Ule | Ugt | Sle | Sgt => constant(1)?.checked_add(1)?,
+                    _ => return None,
+                };
+                self.never_straddles(op.operand(0), boundary, axis).then_some(0)
             }
             _ => None,
         }
+    }
+
+    /// Whether a value is a local id whose aligned block lies on one side of each multiple of `boundary`.
+    fn never_straddles(&self, value: Value<'c>, boundary: i64, axis: Axis) -> bool {
+        let narrow = value.defined_by(OpKind::Narrow).filter(|_| value.ty().bits() >= Some(32));
+        let is_id = narrow.map_or(value, |narrow| narrow.operand(0)).defined_by(OpKind::LocalId).is_some();
+        let aligned = self.scope.width.is_some() && !self.scope.shifted;
+        is_id && aligned && boundary > 0 && boundary % i64::from(self.extent[axis as usize]) == 0
     }
 }
 

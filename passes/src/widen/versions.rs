@@ -25,6 +25,9 @@ struct Versions<'a, 'c> {
     /// The ops that each copy has.
     body: Vec<Op<'c>>,
     unaligned: Alignments<'c>,
+    /// The shape of the groups if threads work in teams. Groups then run whole, since a thread past the end may
+    /// have work-items of its team to run.
+    padded: Option<[u32; 3]>,
 }
 
 pub fn widen<'c>(entry: Entry<'c>, width: [u32; 2], target: &Target) {
@@ -39,7 +42,12 @@ pub fn widen<'c>(entry: Entry<'c>, width: [u32; 2], target: &Target) {
     let assumptions = Assumptions::new(entry, &ranges, width, target);
     let body = entry.0.body().body().into_iter().filter(|op| !assumptions.prologue.contains(op)).collect();
     let unaligned = Alignments::new(width[0], target.vector_bytes);
-    let versions = Versions { entry, target, width, ranges, assumptions, body, unaligned };
+    let fits = |shape: &[u32; 3]| {
+        shape[0].is_multiple_of(TEAM * width[0]) && shape[1].is_multiple_of(width[1]) && shape[2] == 1
+    };
+    let shape = entry.group_shape().filter(fits).unwrap_or([4 * TEAM * width[0], width[1], 1]);
+    let padded = (target.is_gpu() && entry.grouping() == Grouping::Free).then_some(shape);
+    let versions = Versions { entry, target, width, ranges, assumptions, body, unaligned, padded };
     let b = Builder::before(entry.0.body().terminator()).at(entry.op().location());
     if entry.op().find(OpKind::Barrier).is_empty() && entry.grouping() != Grouping::Padded {
         versions.fast_and_edge(b);
@@ -84,6 +92,9 @@ impl<'c> Versions<'_, 'c> {
     }
 
     fn is_always_full(&self, axis: Axis) -> bool {
+        if let Some(shape) = self.padded {
+            return shape[axis as usize] == 1;
+        }
         let width = self.width[axis as usize];
         width == 1 || self.entry.fixed_local_size().is_some_and(|size| size[axis as usize].is_multiple_of(width))
     }
@@ -125,7 +136,7 @@ impl<'c> Versions<'_, 'c> {
 
     fn fast_and_edge(&self, b: Builder<'c>) {
         let (assumed, zero) = (&self.assumptions, b.index(0));
-        let in_teams = self.target.is_gpu() && self.entry.grouping() == Grouping::Free;
+        let in_teams = self.padded.is_some();
         let span = self.width[0] * if in_teams { TEAM } else { 1 };
         // The work-items of the team that come before this thread's.
         let before =
@@ -141,7 +152,7 @@ impl<'c> Versions<'_, 'c> {
         let mut probe = self.emitter(&assumed.masked_shapes, &assumed.masked, [b.sub(zero, before), zero]);
         let mut holds = self.test(b, &mut probe, span, &needs);
         for (axis, count, behind) in [(Axis::X, span, before), (Axis::Y, self.width[1], zero)] {
-            if !self.is_always_full(axis) || (in_teams && axis == Axis::X) {
+            if !self.is_always_full(axis) {
                 holds =
                     b.and(holds, b.cmp(IntPredicate::Sge, b.add(self.room(b, axis), behind), b.index(count.into())));
             }
@@ -169,11 +180,8 @@ impl<'c> Versions<'_, 'c> {
             }
             Vec::new()
         });
-        if in_teams {
-            // A thread past the end may have work-items of its team to run.
-            let ([x, y], planned) = (self.width, self.entry.group_shape());
-            let fits = |shape: &[u32; 3]| shape[0].is_multiple_of(span) && shape[1].is_multiple_of(y) && shape[2] == 1;
-            self.entry.set_group_shape(planned.filter(fits).unwrap_or([4 * TEAM * x, y, 1]));
+        if let Some(shape) = self.padded {
+            self.entry.set_group_shape(shape);
             self.entry.set_grouping(Grouping::Padded);
         }
     }
@@ -215,7 +223,7 @@ impl<'c> Versions<'_, 'c> {
     /// Builds a loop over the thread's rows that exist.
     fn for_each_row(&self, b: Builder<'c>, build: impl FnOnce(Builder<'c>, Value<'c>)) {
         match self.width[1] {
-            1 => build(b, b.index(0)),
+            1 if self.is_always_full(Axis::Y) => build(b, b.index(0)),
             rows => b.repeat(b.min(Sign::Signed, self.room(b, Axis::Y), b.index(rows.into())), 1, build),
         }
     }
