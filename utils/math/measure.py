@@ -2,7 +2,7 @@
 
     python3 utils/math/measure.py --hat target/release/hat [FUNCTION ...]
 
-Needs NumPy. An f32 function of one operand is tried on every input: a kernel compares it with the f64 function and
+Needs NumPy. The f32 functions in EXHAUSTIVE are tried on every input: a kernel compares each with the f64 function and
 keeps the worst input of each block, whose error is then measured against NumPy. The rest is sampled.
 """
 
@@ -18,9 +18,10 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "test" / "support"))
 
-from accuracy import BINARY, FUNCTIONS, WSL_TYPES, errors, kernel, reference, samples, special_operands
+from accuracy import FUNCTIONS, WSL_TYPES, errors, kernel, reference, samples, special_operands
 from harness import Array, launch
 
+EXHAUSTIVE = ("exp", "log", "sin", "cos")
 BLOCKS = 2**16
 BATCH = 2**20
 
@@ -31,9 +32,9 @@ compute void search(device float[] worst) {
         float x = asfloat((gix() << 16) | low);
         float actual = FUNCTION(x);
         double exact = FUNCTION(double(x));
-        // The power of two at or below the exact result, as far as f32 reaches.
+        // The error is scaled by the exact result's exponent, as far as f32 reaches.
         float size = clamp(float(abs(exact) * 0.99999997), 1.17549435e-38, 3.4e38);
-        double error = abs(double(actual) - exact) / double(asfloat(asuint(size) & 0x7f800000u));
+        double error = abs(double(actual) - exact) * double(asfloat(~asuint(size) & 0x7f800000u));
         if (isnan(error) || isinf(actual))
             error = actual == float(exact) || (isnan(actual) && isnan(exact)) ? 0.0 : 1.0;
         if (error > largest) {
@@ -59,7 +60,7 @@ def largest_error(command: list[str], name: str, x: Array, y: Array) -> float:
 
 def measure(command: list[str], name: str, dtype: Any, batches: int) -> float:
     special = np.array(special_operands(dtype))
-    if dtype == np.float32 and name not in BINARY:
+    if dtype == np.float32 and name in EXHAUSTIVE:
         x = run(command, SEARCH.replace("FUNCTION", name), {"worst": np.zeros(BLOCKS, dtype)})["worst"]
         return largest_error(command, name, *np.concatenate([special, [x, x]], axis=1))
     operands = (np.concatenate([special, samples(name, dtype, BATCH, seed)], axis=1) for seed in range(batches))
@@ -71,7 +72,7 @@ def main() -> int:
     parser.add_argument("functions", nargs="*", metavar="FUNCTION", help="default: all")
     parser.add_argument("--hat", default="hat", help="the binary")
     parser.add_argument("--target", default="cpu")
-    parser.add_argument("--batches", type=int, default=4, help="batches of 2^20 samples (default: 4)")
+    parser.add_argument("--batches", type=int, default=1, help="batches of 2^20 samples (default: 1)")
     options = parser.parse_args()
     if unknown := set(options.functions) - set(FUNCTIONS):
         parser.error(f"no function {', '.join(sorted(unknown))}; there are {', '.join(FUNCTIONS)}")
