@@ -49,6 +49,9 @@ impl Generator {
         let dimensions = self.pick(&[1, 1, 1, 2, 2, 3]);
         if self.percent(if self.plain { 75 } else { 55 }) {
             let global = match dimensions {
+                // Large enough for a widened GPU block that lies wholly inside the launch.
+                1 if self.plain && self.percent(25) => [self.pick(&[2048, 4099]), 1, 1],
+                2 if self.plain && self.percent(30) => self.pick(&[[64, 64, 1], [132, 66, 1], [67, 70, 1]]),
                 1 => [self.pick(&[1, 2, 7, 31, 64, 65, 127, 255, 257, 300, 512, 769, 1021, 1300]), 1, 1],
                 2 => [self.pick(&[1, 5, 16, 17, 33, 64, 67, 130]), self.pick(&[1, 2, 3, 8, 13, 16, 19, 33]), 1],
                 _ => [self.pick(&[3, 8, 19, 65]), self.pick(&[1, 4, 5, 17]), self.pick(&[2, 3])],

@@ -94,7 +94,7 @@ impl Generator {
     /// A uniform loop over `m` that sums products, like a matrix product in any operand order or an n-body step.
     fn contraction(&mut self, ty: Type, sum: &str) -> Node {
         let (k, m, shape) = (self.name("k"), self.name("m"), self.shape);
-        let trips = self.pick(&[0, 1, 3, 8, 16, 17, 32, 33, 47, 64, 70]).min(100_000 / shape.count);
+        let trips = self.pick(&[0, 1, 3, 8, 16, 17, 32, 33, 47, 64, 70]).min(200_000 / shape.count);
         self.parameter(Type::Uint, &m, trips);
         let (width, height) = (shape.width * trips.max(1) - 1, shape.height * trips.max(1) - 1);
         let rows = [(format!("y * {m} + {k}"), height), (format!("{k} * h + y"), height), (k.clone(), trips)];
