@@ -42,6 +42,9 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
             Some(op),
         );
     }
+    if let Some(access) = profile.column_access().filter(|_| profile.ops.len() <= MAX_UNROLLED_OPS / 8) {
+        return Choice::new([lanes.min(16), 8], "this access is contiguous along y", Some(access.op));
+    }
     let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0).max_by_key(|&op| registers(op));
     match waits.filter(|&op| 2 * registers(op) <= budget && lanes < 64) {
         Some(op) => Choice::new([2 * lanes, 1], "two registers in flight hide the latency of this loop", Some(op)),
@@ -49,9 +52,14 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     }
 }
 
-/// Prefers tall groups where rows share loads, so that what they share stays in the cache.
+/// Prefers tall groups where rows share loads or cache lines, so that what they share stays in the cache.
 pub fn arrange(profile: &Profile, [x, y]: [u32; 2]) {
-    if profile.entry.grouping() == Grouping::Free && y > 1 {
+    if profile.entry.grouping() != Grouping::Free {
+        return;
+    }
+    if profile.column_access().is_some() {
+        profile.entry.set_group_shape([64, 64, 1]);
+    } else if y > 1 {
         profile.entry.set_group_shape([x, 16 * y, 1]);
     }
 }

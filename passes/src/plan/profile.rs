@@ -55,6 +55,16 @@ impl<'a, 'c> Profile<'a, 'c> {
         }
     }
 
+    /// A scattered access whose neighbours along y are neighbours in memory.
+    pub fn column_access(&self) -> Option<MemoryAccess<'c>> {
+        let along_y = |access: &MemoryAccess<'c>| {
+            self.shapes.shape(access.offset).along(Axis::Y) == Step::Stride(access.ty().size() as i64)
+        };
+        self.accesses()
+            .filter(along_y)
+            .find(|&access| self.pattern(access) == Pattern::Scattered && access.op.kind() != OpKind::Update)
+    }
+
     pub fn loops(&self) -> impl Iterator<Item = Op<'c>> {
         self.ops.iter().copied().filter(|op| matches!(op.kind(), OpKind::For | OpKind::While))
     }

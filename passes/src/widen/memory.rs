@@ -34,6 +34,10 @@ impl<'c> Emitter<'_, 'c> {
         let for_each = access.space() == Space::Thread || op.kind() == OpKind::Update;
         let rows =
             if for_each { self.rows } else { op.operands().into_iter().map(|v| self.row_count(v)).max().unwrap_or(1) };
+        if let Some(results) = mask.is_full().then(|| self.transposed(b, access)).flatten() {
+            self.bind(&op.results(), &results);
+            return;
+        }
         let mut results = Vec::new();
         for row in 0..rows {
             let copy = Row { access, row, active: mask.for_copy(b, row, rows) };

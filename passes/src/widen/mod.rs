@@ -16,6 +16,7 @@ mod emitter;
 mod mask;
 mod memory;
 mod shared_reads;
+mod transpose;
 mod versions;
 
 use crate::analysis::Uniformity;

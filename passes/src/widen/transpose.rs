@@ -1,0 +1,55 @@
+//! Accesses that are contiguous along y rather than x: one for each lane's column, and a transposition in registers.
+
+use super::emitter::Emitter;
+use crate::analysis::Step;
+use hat_dialect::{Axis, Builder, MemoryAccess, OpKind, Space, Value};
+
+/// Reads vectors as one sequence of `height` rows, and gives the sequence of its columns in vectors of the same length.
+fn transpose<'c>(b: Builder<'c>, mut vectors: Vec<Value<'c>>, height: u32) -> Vec<Value<'c>> {
+    let (length, half) = (vectors[0].ty().lanes().unwrap_or(1), vectors.len() / 2);
+    // Each perfect shuffle rotates the bits of an element's position by one.
+    for _ in 0..height.ilog2() {
+        let interleave = |pair: usize, start: u32| {
+            b.shuffle(
+                vectors[pair],
+                vectors[pair + half],
+                (0..length).map(move |lane| start + lane / 2 + lane % 2 * length),
+            )
+        };
+        vectors = (0..half).flat_map(|pair| [interleave(pair, 0), interleave(pair, length / 2)]).collect();
+    }
+    vectors
+}
+
+/// The same sequence in vectors of another length.
+fn regroup<'c>(b: Builder<'c>, mut vectors: Vec<Value<'c>>, length: u32) -> Vec<Value<'c>> {
+    while let Some(lanes) = vectors[0].ty().lanes().filter(|&lanes| lanes < length) {
+        vectors = vectors.chunks(2).map(|pair| b.shuffle(pair[0], pair[1], 0..2 * lanes)).collect();
+    }
+    let lanes = vectors[0].ty().lanes().unwrap_or(1);
+    let pieces =
+        |vector| (0..lanes).step_by(length as usize).map(move |start| b.shuffle(vector, vector, start..start + length));
+    if lanes == length { vectors } else { vectors.into_iter().flat_map(pieces).collect() }
+}
+
+impl<'c> Emitter<'_, 'c> {
+    /// Builds an unmasked access by columns if it suits, and gives the entries of its result.
+    pub fn transposed(&self, b: Builder<'c>, access: MemoryAccess<'c>) -> Option<Vec<Value<'c>>> {
+        let (size, rows) = (access.ty().size() as i64, self.rows as u32);
+        let by_column = self.shapes.shape(access.offset).along(Axis::Y) == Step::Stride(size)
+            && self.shapes.is_uniform(access.base);
+        let by_row = matches!(self.step(access.offset).stride(), Some(stride) if stride.abs() <= size);
+        let plain = access.op.kind() != OpKind::Update && access.space() != Space::Thread;
+        (by_column && !by_row && plain && rows >= 4 && !self.target.is_gpu()).then_some(())?;
+
+        let (base, offsets) = (self.entry(access.base, 0), self.vector(b, access.offset, 0));
+        let columns = (0..self.lanes).map(|lane| b.lane(offsets, lane));
+        if let Some(value) = access.value {
+            let values = transpose(b, (0..self.rows).map(|row| self.vector(b, value, row)).collect(), rows);
+            columns.zip(regroup(b, values, rows)).for_each(|(offset, column)| _ = b.write(base, offset, None, column));
+            return Some(Vec::new());
+        }
+        let columns = columns.map(|offset| b.read(base, offset, None, access.ty().vector(rows))).collect();
+        Some(transpose(b, regroup(b, columns, self.lanes), self.lanes))
+    }
+}
