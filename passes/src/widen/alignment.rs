@@ -1,7 +1,8 @@
 //! Which contiguous accesses are aligned. A GPU has wide accesses only for those.
 
 use crate::analysis::Linear;
-use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Space, Value};
+use hat_dialect::{Axis, Entry, For, MemoryAccess, Op, OpKind, Space, Value};
+use hat_runtime::Grouping;
 use rustc_hash::FxHashMap;
 
 const MAX_DEPTH: u32 = 8;
@@ -12,15 +13,26 @@ pub type Requirement<'c> = (Value<'c>, u64);
 /// What is known of the first lane's offset, for the accesses of one copy of the body.
 #[derive(Default)]
 pub struct Alignments<'c> {
-    /// The lanes of a thread, which divide its first id along x.
+    /// The lanes of a thread, which divide its first local id along x.
     lanes: u64,
+    /// What divides its first global id, which is less if groups are not made of whole threads.
+    global_step: u64,
     widest: u64,
     skews: FxHashMap<Op<'c>, u64>,
 }
 
 impl<'c> Alignments<'c> {
-    pub fn new(lanes: u32, widest: u32) -> Self {
-        Self { lanes: lanes.into(), widest: widest.into(), skews: FxHashMap::default() }
+    pub fn new(entry: Entry<'c>, lanes: u32, widest: u32) -> Self {
+        let global_step = match entry.grouping() {
+            Grouping::Observed => entry.local_size().map_or(1, |[across, ..]| lanes.min(1 << across.trailing_zeros())),
+            _ => lanes,
+        };
+        Self {
+            lanes: lanes.into(),
+            global_step: global_step.into(),
+            widest: widest.into(),
+            skews: FxHashMap::default(),
+        }
     }
 
     /// The alignment that gives an access the widest instructions.
@@ -73,7 +85,8 @@ impl<'c> Alignments<'c> {
         use OpKind::*;
         let by_structure = match owner.kind() {
             GlobalId | LocalId => {
-                return (owner.keyword::<Axis>() == Axis::X && self.lanes.is_multiple_of(of)).then(Vec::new);
+                let step = if owner.kind() == GlobalId { self.global_step } else { self.lanes };
+                return (owner.keyword::<Axis>() == Axis::X && step.is_multiple_of(of)).then(Vec::new);
             }
             GroupId => return None,
             For if value == self::For(owner).counter() => {

@@ -41,7 +41,7 @@ pub fn widen<'c>(entry: Entry<'c>, width: [u32; 2], target: &Target) {
     let ranges = Ranges::new(entry.0);
     let assumptions = Assumptions::new(entry, &ranges, width, target);
     let body = entry.0.body().body().into_iter().filter(|op| !assumptions.prologue.contains(op)).collect();
-    let unaligned = Alignments::new(width[0], target.vector_bytes);
+    let unaligned = Alignments::new(entry, width[0], target.vector_bytes);
     let fits = |shape: &[u32; 3]| {
         shape[0].is_multiple_of(TEAM * width[0]) && shape[1].is_multiple_of(width[1]) && shape[2] == 1
     };
@@ -114,7 +114,8 @@ impl<'c> Versions<'_, 'c> {
         shapes: &Uniformity<'c>,
         can_test: &dyn Fn(Value<'c>) -> bool,
     ) -> (Alignments<'c>, Vec<Requirement<'c>>) {
-        let (mut alignments, mut needs) = (Alignments::new(self.width[0], self.target.vector_bytes), Vec::new());
+        let (mut alignments, mut needs) =
+            (Alignments::new(self.entry, self.width[0], self.target.vector_bytes), Vec::new());
         for access in
             self.body.iter().flat_map(|op| op.walk()).filter_map(MemoryAccess::of).filter(|_| self.target.is_gpu())
         {
