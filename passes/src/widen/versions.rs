@@ -46,7 +46,8 @@ pub fn widen<'c>(entry: Entry<'c>, width: [u32; 2], target: &Target) {
         shape[0].is_multiple_of(TEAM * width[0]) && shape[1].is_multiple_of(width[1]) && shape[2] == 1
     };
     let shape = entry.group_shape().filter(fits).unwrap_or([4 * TEAM * width[0], width[1], 1]);
-    let padded = (target.is_gpu() && entry.grouping() == Grouping::Free).then_some(shape);
+    // With one lane every value counts as uniform along x, which a test for a whole team could not rely on.
+    let padded = (target.is_gpu() && entry.grouping() == Grouping::Free && width[0] > 1).then_some(shape);
     let versions = Versions { entry, target, width, ranges, assumptions, body, unaligned, padded };
     let b = Builder::before(entry.0.body().terminator()).at(entry.op().location());
     if entry.op().find(OpKind::Barrier).is_empty() && entry.grouping() != Grouping::Padded {
