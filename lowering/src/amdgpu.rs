@@ -14,7 +14,7 @@ pub static GPU: Gpu = Gpu {
     thread_id: "llvm.amdgcn.workitem.id",
     block_id: "llvm.amdgcn.workgroup.id",
     barrier: ("llvm.amdgcn.s.barrier", None),
-    warp_barrier: ("llvm.amdgcn.wave.barrier", None),
+    warp_barrier: ("llvm.amdgcn.wave.barrier", false),
     fences: true,
     group_scope: "workgroup",
     device_scope: "agent",

@@ -8,7 +8,7 @@ pub static GPU: Gpu = Gpu {
     thread_id: "llvm.nvvm.read.ptx.sreg.tid",
     block_id: "llvm.nvvm.read.ptx.sreg.ctaid",
     barrier: ("llvm.nvvm.barrier.cta.sync.aligned.all", Some(0)),
-    warp_barrier: ("llvm.nvvm.bar.warp.sync", Some(-1)),
+    warp_barrier: ("llvm.nvvm.bar.warp.sync", true),
     fences: false,
     group_scope: "block",
     device_scope: "device",

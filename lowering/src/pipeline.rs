@@ -43,11 +43,12 @@ pub fn pipeline(settings: &Settings) -> Vec<String> {
     passes.extend(plain(&["hat-promote-memory", "hat-verify-barriers", "hat-unroll"]));
     passes.push(with("hat-insert-checks", &[flag("unchecked", settings.unchecked)]));
     passes.extend(plain(&["canonicalize", "cse", "hat-elide-checks", "hat-flatten-branches", "hat-expand-math"]));
-    passes.extend(flag("hat-narrow-integers", !gpu));
+    passes.push("hat-narrow-integers".to_owned());
     passes.push(with("hat-plan", &[arch(), settings.widen.map(|[x, y]| format!("x={x} y={y}"))]));
     passes.extend(gpu.then(|| with("hat-promote-tiles", &[arch()])));
     passes.extend(plain(&["hat-simplify-addresses", "cse"]));
     passes.push(with("hat-widen", &[arch()]));
+    passes.extend(flag("hat-pack-bytes", gpu));
     passes.push("cse".to_owned());
     passes.push(with("hat-legalize-bf16", &[arch()]));
     passes.push(with("hat-lower-checks", &[flag("concurrent", gpu)]));

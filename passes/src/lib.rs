@@ -13,6 +13,7 @@ mod level;
 mod lower_checks;
 mod lower_views;
 mod narrow_integers;
+mod pack_bytes;
 mod plan;
 mod promote_memory;
 mod promote_tiles;
@@ -47,6 +48,7 @@ pub static PASSES: &[&Pass] = &[
     &promote_tiles::PASS,
     &simplify_addresses::PASS,
     &widen::PASS,
+    &pack_bytes::PASS,
     &legalize_bf16::PASS,
     &lower_checks::PASS,
     &split_barriers::PASS,

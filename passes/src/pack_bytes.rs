@@ -94,7 +94,8 @@ impl<'c> Packer<'c> {
         let count = if matches!(kind, ShLI | ShRUI) { constant(op.operand(1)).filter(|&count| count < 8)? } else { 0 };
         matches!(kind, AndI | OrI | XOrI | AddI | SubI | ShLI | ShRUI | Select).then_some(())?;
         let first = usize::from(kind == Select);
-        let (Words { value: x, most: m }, Words { value: y, most: n }) = (self.words(b, op.operand(first))?, self.words(b, op.operand(first + 1))?);
+        let (Words { value: x, most: m }, Words { value: y, most: n }) =
+            (self.words(b, op.operand(first))?, self.words(b, op.operand(first + 1))?);
         let (value, most) = match (kind, chooser) {
             (AndI, _) => (b.and(x, y), m.min(n)),
             (OrI | XOrI, _) => (b.binary(kind, x, y), u8::MAX.unbounded_shr((m | n).leading_zeros())),
@@ -114,10 +115,16 @@ impl<'c> Packer<'c> {
         use IntPredicate::*;
         if matches!(op.kind(), OpKind::AndI | OpKind::OrI | OpKind::XOrI) {
             let x = *self.masks.get(&op.operand(0))?;
-            let y = self.masks.get(&op.operand(1)).copied().or_else(|| Some(repeated(b, x, constant(op.operand(1))? << 7)))?;
+            let y = self
+                .masks
+                .get(&op.operand(1))
+                .copied()
+                .or_else(|| Some(repeated(b, x, constant(op.operand(1))? << 7)))?;
             return Some(b.binary(op.kind(), x, y));
         }
-        let predicate = (op.kind() == OpKind::CmpI).then(|| op.keyword::<IntPredicate>()).filter(|p| p.sign() != Some(Sign::Signed))?;
+        let predicate = (op.kind() == OpKind::CmpI)
+            .then(|| op.keyword::<IntPredicate>())
+            .filter(|p| p.sign() != Some(Sign::Signed))?;
         let (x, y) = (self.words(b, op.operand(0))?, self.words(b, op.operand(1))?);
         let below = |x, y| b.or(b.and(b.not(x), y), b.and(b.not(b.xor(x, y)), difference(b, x, y)));
         let holds = match predicate {

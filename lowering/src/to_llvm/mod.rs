@@ -23,9 +23,10 @@ pub struct Gpu {
     /// Intrinsics without the final axis.
     pub thread_id: &'static str,
     pub block_id: &'static str,
-    /// The barrier's intrinsic and its argument, for a block and for one warp.
+    /// The barrier's intrinsic for a block, and its argument.
     pub barrier: (&'static str, Option<i64>),
-    pub warp_barrier: (&'static str, Option<i64>),
+    /// That for threads of one warp, and whether it takes the set of them.
+    pub warp_barrier: (&'static str, bool),
     /// Whether a barrier needs fences around it to order memory.
     pub fences: bool,
     /// The scopes of atomics on threadgroup and on device memory.
@@ -240,12 +241,25 @@ impl<'c> Converter<'_, 'c> {
         let gpu = self.gpu.expect("a CPU kernel's barriers are split");
         let threads =
             self.lowered.block.map(|block| block.iter().product::<u32>() / self.lowered.contract.groups_per_block);
-        let one_warp = threads.is_some_and(|threads| threads <= self.settings.target.warp);
-        let (name, argument) = if one_warp { gpu.warp_barrier } else { gpu.barrier };
+        let (b, word, warp) = (l.0, l.0.ir().int(32), self.settings.target.warp);
+        let members = |threads: u32| {
+            if self.lowered.contract.groups_per_block == 1 || threads == warp {
+                return b.int(word, -1);
+            }
+            let first = b.and(
+                b.mul_int(gpu_ids::register(l, gpu.thread_id, Axis::Z), threads.into()),
+                b.int(word, i64::from(warp) - 1),
+            );
+            b.binary(OpKind::ShLI, b.int(word, (1 << threads) - 1), first)
+        };
+        let (name, argument) = match threads.filter(|&threads| threads <= warp) {
+            Some(threads) => (gpu.warp_barrier.0, gpu.warp_barrier.1.then(|| members(threads))),
+            None => (gpu.barrier.0, gpu.barrier.1.map(|argument| b.int(word, argument))),
+        };
         if gpu.fences {
             l.fence(Ordering::Release, gpu.group_scope);
         }
-        l.intrinsic(name, argument.map(|argument| l.0.int(l.0.ir().int(32), argument)).as_slice(), None);
+        l.intrinsic(name, argument.as_slice(), None);
         if gpu.fences {
             l.fence(Ordering::Acquire, gpu.group_scope);
         }

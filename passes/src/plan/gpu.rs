@@ -55,7 +55,7 @@ fn streaming<'c>(profile: &Profile<'_, 'c>, most: u32) -> Choice<'c> {
     }
 }
 
-/// A kernel that observes its groups keeps at least a warp for each.
+/// A kernel that observes its groups keeps about a warp for each.
 fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     let Some(size @ [across, down, _]) = profile.entry.local_size() else {
         return Choice::scalar("it observes groups but declares no local size", None);
@@ -64,13 +64,15 @@ fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     let most = spare.min(1 << across.trailing_zeros());
     if let Some(op) = profile.loop_with_reuse() {
         let x = most.min(4);
-        return Choice::new(
-            [x, (spare / x).min(1 << down.trailing_zeros()).min(4)],
-            "rows share the loads in this loop",
-            Some(op),
-        );
+        let y = (2 * spare / x).min(1 << down.trailing_zeros()).min(4);
+        return Choice::new([x, y], "rows share the loads in this loop", Some(op));
     }
-    streaming(profile, most.min(8))
+    match streaming(profile, most.min(8)) {
+        Choice { width, .. } if width[0] > 1 && profile.has_barriers() && most == spare && spare <= 8 => {
+            Choice::new([spare, 1], "its accesses become wide, and each group one warp", None)
+        }
+        choice => choice,
+    }
 }
 
 pub fn arrange(profile: &Profile, [x, y]: [u32; 2]) {
@@ -90,10 +92,13 @@ pub fn arrange(profile: &Profile, [x, y]: [u32; 2]) {
         // A multiprocessor holds too few blocks to be filled by single warps.
         let fitting =
             profile.target.threadgroup_bytes / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
-        let one_warp = across.div_ceil(x) * down.div_ceil(y) == warp && (profile.has_barriers() || [x, y] == [1, 1]);
-        if one_warp && fitting >= 4 {
-            entry.set_groups_per_block(4);
-            entry.op().remark("each group is one warp, so four share a block and barriers wait for the warp only");
+        let threads = across.div_ceil(x) * down.div_ceil(y);
+        let groups = power_below((BLOCK_THREADS / 2 / threads).min(fitting.min(16) as u32));
+        if threads <= warp && threads.is_power_of_two() && groups > 1 && (profile.has_barriers() || [x, y] == [1, 1]) {
+            entry.set_groups_per_block(groups);
+            entry.op().remark(format!(
+                "a group fits in a warp, so {groups} share a block and barriers wait for the warp only"
+            ));
         }
     }
 }

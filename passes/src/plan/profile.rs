@@ -86,17 +86,16 @@ impl<'a, 'c> Profile<'a, 'c> {
     /// A uniform loop in which neighbours along y read the same data and compute different things from it, so that
     /// a tile of work-items needs fewer loads.
     pub fn loop_with_reuse(&self) -> Option<Op<'c>> {
-        self.loops()
-            .filter(|&op| !self.is_divergent(op))
-            .filter(|op| {
-                let reads =
-                    op.block(0).ops().into_iter().filter_map(MemoryAccess::of).filter(|access| !access.writes());
-                let mut shared =
-                    reads.filter(|read| read.space() != Space::Thread && !self.varies(read.offset, Axis::Y));
-                let per_item = |&value: &Value<'c>| self.varies(value, Axis::X) && self.varies(value, Axis::Y);
-                shared.any(|read| self.varies(read.offset, Axis::X)) && op.block(0).arguments().iter().any(per_item)
-            })
-            .last()
+        let per_item = |&value: &Value<'c>| self.varies(value, Axis::X) && self.varies(value, Axis::Y);
+        let accumulates = |op: Op<'c>| {
+            matches!(op.kind(), OpKind::For | OpKind::While)
+                && !self.is_divergent(op)
+                && op.block(0).arguments().iter().any(per_item)
+        };
+        let shared = |read: &MemoryAccess<'c>| {
+            !read.writes() && self.varies(read.offset, Axis::X) && !self.varies(read.offset, Axis::Y)
+        };
+        self.accesses().filter(shared).filter_map(|read| read.op.parent()).filter(|&op| accumulates(op)).last()
     }
 
     pub fn uses_id(&self, axis: Axis) -> bool {

@@ -140,15 +140,8 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     fn contiguous(&self, b: Builder<'c>, copy: Row<'c>, Address { base, offset, .. }: Address<'c>) -> Vec<Value<'c>> {
-        let bytes = self.alignments.wanted(copy.access);
-        match self.alignments.skew(copy.access) {
-            _ if copy.active.is_some() || !self.target.is_gpu() => self.direct(b, copy, base, offset, None),
-            Some(skew) => self.direct(b, copy, base, offset, (skew == 0).then_some(bytes)),
-            None => {
-                let aligned = b.cmp(IntPredicate::Eq, b.and(offset, b.index(bytes as i64 - 1)), b.index(0));
-                b.if_else(aligned, |b, aligned| self.direct(b, copy, base, offset, aligned.then_some(bytes)))
-            }
-        }
+        let aligned = self.target.is_gpu() && copy.active.is_none() && self.alignments.skew(copy.access) == Some(0);
+        self.direct(b, copy, base, offset, aligned.then(|| self.alignments.wanted(copy.access)))
     }
 
     /// Lanes that lie `step` elements apart, as one contiguous access that masks what is between them.

@@ -1,6 +1,6 @@
 //! The copies of the body, and the test that chooses between them.
 //!
-//! A kernel with barriers has one copy, masked if a thread may reach past its group. Any other has a fast copy
+//! All threads of a kernel with barriers run one copy, masked if they may reach past the group. Any other has a fast copy
 //! without masks, and one for the edges. On a CPU that is masked, and runs once for each row and each run of lanes
 //! that share a quotient. On a GPU it is scalar, and the threads of a warp interleave to keep their accesses coalesced.
 
@@ -56,6 +56,10 @@ pub fn widen<'c>(entry: Entry<'c>, width: [u32; 2], target: &Target) {
         versions.single(b);
     }
     versions.body.into_iter().for_each(Op::erase);
+}
+
+fn is_multiple<'c>(b: Builder<'c>, value: Value<'c>, of: u64) -> Value<'c> {
+    b.cmp(IntPredicate::Eq, b.and(value, b.int(value.ty(), of as i64 - 1)), b.zero(value.ty()))
 }
 
 impl<'c> Versions<'_, 'c> {
@@ -130,10 +134,21 @@ impl<'c> Versions<'_, 'c> {
     fn single(&self, b: Builder<'c>) {
         let scope = Scope { width: Some(self.width), ..Scope::default() };
         let shapes = self.shapes(&scope);
-        let (alignments, _) = self.align(&shapes, &|_| false);
-        let count = || b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into()));
-        let mask = if self.is_always_full(Axis::X) { Mask::default() } else { self.prefix(b, count()) };
-        Emitter { alignments: &alignments, ..self.emitter(&shapes, &scope, [b.index(0); 2]) }.ops(b, &self.body, &mask);
+        let copy = |b: Builder<'c>, alignments| {
+            let count = || b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into()));
+            let mask = if self.is_always_full(Axis::X) { Mask::default() } else { self.prefix(b, count()) };
+            Emitter { alignments, ..self.emitter(&shapes, &scope, [b.index(0); 2]) }.ops(b, &self.body, &mask);
+            Vec::new()
+        };
+        // A test of parameters has one outcome for the whole group. Tiles have taken the hot accesses of a padded kernel.
+        let can_test = |value: Value<'c>| {
+            value.op().is_none() && self.assumptions.is_ready(value) && self.entry.grouping() != Grouping::Padded
+        };
+        let ((proven, _), (assumed, needs)) = (self.align(&shapes, &|_| false), self.align(&shapes, &can_test));
+        match needs.iter().map(|&(value, of)| is_multiple(b, value, of)).reduce(|all, next| b.and(all, next)) {
+            Some(holds) => b.if_else(holds, |b, holds| copy(b, if holds { &assumed } else { &proven })),
+            None => copy(b, &proven),
+        };
     }
 
     fn fast_and_edge(&self, b: Builder<'c>) {
@@ -201,11 +216,7 @@ impl<'c> Versions<'_, 'c> {
             holds = b.cmp(IntPredicate::Uge, run, b.int(run.ty(), span.into()));
         }
         for &(value, of) in needs {
-            let value = probe.entry(value, 0);
-            holds = b.and(
-                holds,
-                b.cmp(IntPredicate::Eq, b.and(value, b.int(value.ty(), of as i64 - 1)), b.zero(value.ty())),
-            );
+            holds = b.and(holds, is_multiple(b, probe.entry(value, 0), of));
         }
         assumed.tests.iter().fold(holds, |holds, test| b.and(holds, test.build(b, probe, span)))
     }
