@@ -17,8 +17,8 @@ pub static PASS: Pass = Pass {
 
 const MAX_ITERATIONS: usize = 16;
 /// The most ops that one loop may become, and that a function may gain.
-const MAX_OPS: usize = 640;
-const MAX_GROWTH: usize = 4 * MAX_OPS;
+const MAX_OPS: usize = 1024;
+const MAX_GROWTH: usize = 3 * MAX_OPS;
 
 fn unroll(function: Function) {
     let mut growth = 0;
