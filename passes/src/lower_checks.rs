@@ -4,11 +4,10 @@
 //! their own accesses are checked, but a loop that depends on memory might never end. In a kernel that has one, each
 //! barrier is followed by a look at the fault record, and the group leaves together.
 
-use crate::analysis::{deciders, is_read_only};
+use crate::analysis::{control_depends_on, is_read_only};
 use crate::level::checked_functions;
 use hat_dialect::{Axis, Builder, Function, MemoryAccess, Op, OpKind, Options, Pass, PassOption, Result, Sign};
 use hat_runtime::Grouping;
-use rustc_hash::FxHashSet;
 
 pub static PASS: Pass = Pass {
     name: "hat-lower-checks",
@@ -55,18 +54,5 @@ pub fn lower(function: Function) {
 /// Whether the number of iterations of some loop, or whether it runs at all, depends on memory that the kernel writes.
 fn has_loop_on_memory(function: Function) -> bool {
     let loops = function.body().walk().into_iter().filter(|op| matches!(op.kind(), OpKind::For | OpKind::While));
-    let mut pending: Vec<_> = loops.flat_map(|op| op.ancestors().flat_map(deciders)).collect();
-    let mut seen = FxHashSet::default();
-    while let Some(value) = pending.pop() {
-        if !seen.insert(value) {
-            continue;
-        }
-        let owner = value.op().unwrap_or_else(|| value.block().parent());
-        if MemoryAccess::of(owner).is_some_and(|access| !is_read_only(access)) {
-            return true;
-        }
-        let inputs = if owner.region_count() == 0 { owner.operands() } else { deciders(owner) };
-        pending.extend(inputs.into_iter().chain(value.incoming()));
-    }
-    false
+    control_depends_on(loops, |op| MemoryAccess::of(op).is_some_and(|access| !is_read_only(access)))
 }

@@ -29,8 +29,8 @@ pub fn check<'c>(entry: Entry<'c>, target: &Target) -> Result<'c> {
         refuse("`hat-split-barriers` is for CPUs")
     } else if threads > Some(1024) || (contract.grouping == Grouping::Padded && contract.group_shape.is_none()) {
         refuse("its group shape does not make a block of at most 1024 threads")
-    } else if packed > 1 && !threads.is_some_and(|all| u64::from(target.warp).is_multiple_of(all / packed)) {
-        refuse("groups can share a block only if they divide a warp")
+    } else if packed > 1 && !threads.is_some_and(|all| (all / packed).is_power_of_two()) {
+        refuse("groups can share a block only if each has a power of two of threads")
     } else {
         target.check_memory(entry)
     }

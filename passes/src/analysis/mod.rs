@@ -9,7 +9,7 @@ mod uniformity;
 
 pub use call_graph::CallGraph;
 pub(crate) use linear::Linear;
-pub(crate) use origins::{is_read_only, origins};
+pub(crate) use origins::{control_depends_on, is_read_only, origins};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};
 pub(crate) use recurrence::{Change, Recurrences, recompute};

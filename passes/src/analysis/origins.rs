@@ -1,6 +1,7 @@
 //! Where a value comes from.
 
-use hat_dialect::{Function, MemoryAccess, OpKind, Value};
+use super::deciders;
+use hat_dialect::{Function, MemoryAccess, Op, OpKind, Value};
 use hat_runtime::{Access, Variant};
 use rustc_hash::FxHashSet;
 
@@ -32,4 +33,19 @@ pub fn is_read_only(access: MemoryAccess) -> bool {
             .into_iter()
             .all(|origin| param(origin).is_some_and(|param| entry.access(param) == Access::Read))
     })
+}
+
+/// Whether a `source` op has a part in deciding how often any of `ops` runs, or how long it loops.
+pub fn control_depends_on<'c>(ops: impl IntoIterator<Item = Op<'c>>, source: impl Fn(Op<'c>) -> bool) -> bool {
+    let mut pending: Vec<_> = ops.into_iter().flat_map(Op::ancestors).flat_map(deciders).collect();
+    let mut seen = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        let owner = value.op().unwrap_or_else(|| value.block().parent());
+        if source(owner) {
+            return true;
+        }
+        let inputs = if owner.region_count() == 0 { owner.operands() } else { deciders(owner) };
+        pending.extend(inputs.into_iter().chain(value.incoming()).filter(|&input| seen.insert(input)));
+    }
+    false
 }

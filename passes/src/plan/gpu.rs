@@ -2,9 +2,10 @@
 
 use super::Choice;
 use super::profile::{Pattern, Profile, power_below};
+use crate::analysis::control_depends_on;
 use crate::target::allocated;
 use crate::widen::TEAM;
-use hat_dialect::{Axis, Space};
+use hat_dialect::{Axis, MemoryAccess, Op, OpKind, Space};
 use hat_runtime::Grouping;
 
 const BLOCK_THREADS: u32 = 256;
@@ -12,6 +13,8 @@ const BLOCK_THREADS: u32 = 256;
 const TILE_BYTES: u32 = 256;
 /// A larger kernel is bound by arithmetic, and would only run out of registers.
 const MAX_OPS: usize = 600;
+/// With this many reads of one array, the loads that neighbours have in common outweigh scattered ones.
+const MANY_READS: usize = 9;
 
 pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     let entry = profile.entry;
@@ -34,20 +37,22 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     if let Some(op) = profile.loops().next() {
         return Choice::scalar("a launch with this loop may be too small to spare threads", Some(op));
     }
-    streaming(profile, 16)
+    match (streaming(profile, 16), profile.most_reads_of_one_array()) {
+        (Choice { width: [1, 1], .. }, Some((MANY_READS.., read))) if profile.uses_id(Axis::Y) => {
+            Choice::new([4, 4], "neighbours may share many reads like this one", Some(read))
+        }
+        (choice, _) => choice,
+    }
 }
 
-/// The width at which the smallest elements make the widest access.
+/// The width at which the largest elements in device memory make the widest access.
 fn streaming<'c>(profile: &Profile<'_, 'c>, most: u32) -> Choice<'c> {
-    if let Some(access) = profile.accesses().find(|&access| profile.pattern(access) == Pattern::Scattered) {
+    let accesses = || profile.accesses().filter(|access| access.space() != Space::Threadgroup);
+    if let Some(access) = accesses().find(|&access| profile.pattern(access) == Pattern::Scattered) {
         return Choice::scalar("neighbouring work-items do not access neighbouring elements here", Some(access.op));
     }
-    let sizes: Vec<_> = profile
-        .accesses()
-        .filter(|&a| profile.pattern(a) == Pattern::Contiguous)
-        .map(|a| a.ty().size() as u32)
-        .collect();
-    match sizes.iter().max() {
+    let contiguous = accesses().filter(|&access| profile.pattern(access) == Pattern::Contiguous);
+    match contiguous.map(|access| access.ty().size() as u32).max() {
         Some(size) => {
             Choice::new([(profile.target.vector_bytes / size).min(most), 1], "that makes its accesses wide", None)
         }
@@ -55,50 +60,53 @@ fn streaming<'c>(profile: &Profile<'_, 'c>, most: u32) -> Choice<'c> {
     }
 }
 
-/// A kernel that observes its groups keeps about a warp for each.
+/// A kernel that observes its groups keeps about a warp for each. More than 4 lanes would meet in the banks of
+/// threadgroup memory.
 fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     let Some(size @ [across, down, _]) = profile.entry.local_size() else {
         return Choice::scalar("it observes groups but declares no local size", None);
     };
     let spare = power_below(size.iter().product::<u32>() / profile.target.warp);
-    let most = spare.min(1 << across.trailing_zeros());
+    let x = spare.min(1 << across.trailing_zeros()).min(4);
     if let Some(op) = profile.loop_with_reuse() {
-        let x = most.min(4);
-        let y = (2 * spare / x).min(1 << down.trailing_zeros()).min(4);
-        return Choice::new([x, y], "rows share the loads in this loop", Some(op));
+        let fitting = power_below(TILE_BYTES / profile.carried_bytes(op).max(4));
+        let (x, y) = (x.min(fitting), (2 * spare / x).min(1 << down.trailing_zeros()).min(4));
+        return Choice::new([x, y.min(fitting / x)], "rows share the loads in this loop", Some(op));
     }
-    match streaming(profile, most.min(8)) {
-        Choice { width, .. } if width[0] > 1 && profile.has_barriers() && most == spare && spare <= 8 => {
-            Choice::new([spare, 1], "its accesses become wide, and each group one warp", None)
-        }
-        choice => choice,
-    }
+    streaming(profile, x)
 }
 
 pub fn arrange(profile: &Profile, [x, y]: [u32; 2]) {
-    let (entry, warp) = (profile.entry, profile.target.warp);
+    let entry = profile.entry;
     if entry.grouping() == Grouping::Free {
         let threads = if [x, y] == [1, 1] { BLOCK_THREADS } else { BLOCK_THREADS / 2 };
-        let across = if entry.is_once() {
-            1
-        } else if profile.uses_id(Axis::Y) {
-            TEAM
-        } else {
-            threads
+        let [across, down] = match (entry.is_once(), profile.uses_id(Axis::Y)) {
+            (true, _) => [1, 1],
+            (_, false) => [threads, 1],
+            // A warp then covers whole sectors of memory along both axes.
+            _ if x == 1 && profile.column_access().is_some() => [8, threads / 8],
+            _ => [TEAM, threads / TEAM],
         };
-        let down = if entry.is_once() { 1 } else { threads / across };
         entry.set_group_shape([across * x, down * y, 1]);
     } else if let Some([across, down, 1]) = entry.local_size() {
-        // A multiprocessor holds too few blocks to be filled by single warps.
-        let fitting =
-            profile.target.threadgroup_bytes / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
-        let threads = across.div_ceil(x) * down.div_ceil(y);
-        let groups = power_below((BLOCK_THREADS / 2 / threads).min(fitting.min(16) as u32));
-        if threads <= warp && threads.is_power_of_two() && groups > 1 && (profile.has_barriers() || [x, y] == [1, 1]) {
-            entry.set_groups_per_block(groups);
-            entry.op().remark(format!(
-                "a group fits in a warp, so {groups} share a block and barriers wait for the warp only"
-            ));
-        }
+        share_blocks(profile, across.div_ceil(x) * down.div_ceil(y));
+    }
+}
+
+/// A GPU starts about one block per clock and holds few per multiprocessor, so small groups do better together.
+fn share_blocks(profile: &Profile, threads: u32) {
+    let (entry, target) = (profile.entry, profile.target);
+    let fitting = target.threadgroup_bytes / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
+    let in_warp = threads <= target.warp;
+    // Larger groups wait for each other too, so all must reach the same barriers.
+    let differs = |op: Op| matches!(op.kind(), OpKind::GroupId | OpKind::GlobalId) || MemoryAccess::of(op).is_some();
+    let possible =
+        threads.is_power_of_two() && (in_warp || !control_depends_on(entry.op().find(OpKind::Barrier), differs));
+    let (block, fitting) = if in_warp { (BLOCK_THREADS / 2, fitting) } else { (BLOCK_THREADS, fitting / 2) };
+    let groups = power_below((block / threads).min(fitting.min(16) as u32));
+    if possible && groups > 1 {
+        entry.set_groups_per_block(groups);
+        let barriers = if in_warp && profile.has_barriers() { ", and barriers wait for a warp only" } else { "" };
+        entry.op().remark(format!("{groups} groups share a block{barriers}"));
     }
 }

@@ -1,9 +1,10 @@
 //! What the cost models look at.
 
 use crate::Target;
-use crate::analysis::{Ranges, Step, Uniformity};
+use crate::analysis::{Ranges, Step, Uniformity, is_read_only};
 use crate::widen::Assumptions;
 use hat_dialect::{Axis, Entry, MemoryAccess, Op, OpKind, Space, Value};
+use rustc_hash::FxHashSet;
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +64,22 @@ impl<'a, 'c> Profile<'a, 'c> {
         self.accesses()
             .filter(along_y)
             .find(|&access| self.pattern(access) == Pattern::Scattered && access.op.kind() != OpKind::Update)
+    }
+
+    /// The greatest number of reads of one constant array whose addresses follow from ids, and one of them.
+    pub fn most_reads_of_one_array(&self) -> Option<(usize, Op<'c>)> {
+        let mut from_ids = FxHashSet::default();
+        for op in self.ops.iter().filter(|op| op.is_pure()) {
+            if op.operands().iter().all(|&operand| from_ids.contains(&operand) || self.shapes.is_uniform(operand)) {
+                from_ids.extend(op.results());
+            }
+        }
+        let regular = |read: &MemoryAccess<'c>| {
+            is_read_only(*read) && from_ids.contains(&read.offset) && self.varies(read.offset, Axis::X)
+        };
+        let reads: Vec<_> = self.accesses().filter(regular).collect();
+        let count = |read: &MemoryAccess<'c>| reads.iter().filter(|other| other.base == read.base).count();
+        reads.iter().map(|read| (count(read), read.op)).max_by_key(|&(count, _)| count)
     }
 
     pub fn loops(&self) -> impl Iterator<Item = Op<'c>> {
