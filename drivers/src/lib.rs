@@ -3,6 +3,8 @@
 //! An [`Accelerator`] compiles kernels and launches them over an [`NDRange`], on [`Buffer`]s that move between the
 //! host and the device only when they must.
 //!
+//! A kernel is a marked Rust function, as `docs/rust.md` describes, or WSL or MLIR that is loaded at run time:
+//!
 //! ```
 //! use hat::{Accelerator, Buffer, Options, Source};
 //!
@@ -24,12 +26,21 @@ mod options;
 mod render;
 mod source;
 
-pub use accelerator::Accelerator;
+pub use accelerator::{Accelerator, Queue};
 pub use hat_dialect as ir;
 pub use hat_runtime as runtime;
 pub use hat_runtime::{
-    Arg, Buffer, Buffer2D, Data, Error, Fault, FaultKind, HeaderBuffer, Kernel, NDRange, Queue, Result, Transfers,
-    bf16, data_struct, f16,
+    Arg, Buffer, Buffer2D, Data, Error, Fault, FaultKind, HeaderBuffer, Kernel, NDRange, Result, SchemaBuffer,
+    Transfers, bf16, data_struct, f16,
 };
+#[doc(hidden)]
+pub use hat_rust::reflect;
+pub use hat_rust::{AtomicInteger, AtomicNumber, Call, Holds, Local, Vec2, Vec3, Vec4, View2D, device, kernel};
 pub use options::Options;
 pub use source::Source;
+
+/// What kernels and their hosts need most.
+pub mod prelude {
+    pub use crate::Accelerator;
+    pub use hat_rust::prelude::*;
+}

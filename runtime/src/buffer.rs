@@ -2,6 +2,7 @@
 
 use crate::{Arg, Data, Error, RawBuffer, Result, Transfers};
 use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
 use std::slice;
 
 /// A 1-D array that kernels can use.
@@ -73,6 +74,34 @@ impl<T: Data> Buffer2D<T> {
     /// The number of rows.
     pub fn height(&self) -> usize {
         self.height
+    }
+}
+
+/// What a helper that takes a `Buffer2D` uses. On the host these panic where `read` and `write` give an error.
+impl<T: Data> Buffer2D<T> {
+    /// The elements, row after row.
+    pub fn as_slice(&self) -> &[T] {
+        self.read().expect("the buffer can be fetched")
+    }
+
+    /// The elements, row after row, for changing.
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        self.write().expect("the buffer can be fetched")
+    }
+}
+
+impl<T: Data> Index<(usize, usize)> for Buffer2D<T> {
+    type Output = T;
+
+    fn index(&self, (x, y): (usize, usize)) -> &T {
+        &self.as_slice()[y * self.width + x]
+    }
+}
+
+impl<T: Data> IndexMut<(usize, usize)> for Buffer2D<T> {
+    fn index_mut(&mut self, (x, y): (usize, usize)) -> &mut T {
+        let position = y * self.width + x;
+        &mut self.as_mut_slice()[position]
     }
 }
 

@@ -20,6 +20,7 @@ mod memory;
 mod program;
 mod queue;
 mod raw_buffer;
+mod schema;
 
 pub use argument::{Arg, Value};
 pub use buffer::{Buffer, Buffer2D, HeaderBuffer};
@@ -35,6 +36,7 @@ pub use kernel::{Executable, Kernel, Resources};
 pub use program::{FaultKind, FaultSite, Platform, Program};
 pub use queue::Queue;
 pub use raw_buffer::{RawBuffer, Snapshot};
+pub use schema::{Schema, SchemaBuffer};
 
 /// Locks a mutex whose data is valid at every step, so that a panic elsewhere does not matter.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -74,8 +74,10 @@ impl Drop for HostMemory {
     }
 }
 
+/// Covers the padding that Rust puts after the array of a schema.
 fn heap_layout(size: usize) -> Layout {
-    Layout::from_size_align(size.max(1), BUFFER_ALIGN as usize).expect("the size is small")
+    Layout::from_size_align(size.max(1).next_multiple_of(size_of::<u64>()), BUFFER_ALIGN as usize)
+        .expect("the size is small")
 }
 
 /// A start offset such that equal indices of buffers made in a row fall into distant cache sets.

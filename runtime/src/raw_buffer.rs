@@ -88,6 +88,11 @@ impl RawBuffer {
         Ok(unsafe { slice::from_raw_parts_mut(self.host.as_ptr(), self.host.size()) })
     }
 
+    /// The start of the host's copy, made current. An `access` that writes needs `&mut self` further up.
+    pub(crate) fn host_address(&self, access: Access) -> Result<*mut u8> {
+        self.address(None, access).map(|_| self.host.as_ptr())
+    }
+
     /// A second buffer with the same contents.
     pub fn try_clone(&self) -> Result<Self> {
         let mut copy = Self::zeroed(self.header.clone(), self.element.clone(), self.len)?;

@@ -1,15 +1,22 @@
 //! The host's view of a target.
 
+mod queue;
 #[cfg(test)]
 mod tests;
 
+pub use queue::Queue;
+
+use crate::compilation::on_big_stack;
 use crate::engine::{Engine, TargetName};
 use crate::{Options, Source};
-use hat_runtime::{Device, Error, Kernel, Queue, Result, Transfers};
+use hat_runtime::{Device, Error, Kernel, NDRange, Result, Transfers};
+use hat_rust::Call;
+use rustc_hash::FxHashMap;
+use std::any::TypeId;
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, RwLock};
 
 /// Kernels by source, options and the name of the target.
 type Cache = HashMap<(Source, Options, String), Arc<OnceLock<Result<Kernel>>>>;
@@ -19,6 +26,10 @@ type Cache = HashMap<(Source, Options, String), Arc<OnceLock<Result<Kernel>>>>;
 pub struct Accelerator {
     engine: Engine,
     compilations: Arc<AtomicU64>,
+    /// How Rust kernels are compiled.
+    options: Options,
+    /// The Rust kernels that have been loaded with these options.
+    kernels: Arc<RwLock<FxHashMap<TypeId, Kernel>>>,
 }
 
 impl Accelerator {
@@ -34,11 +45,21 @@ impl Accelerator {
 
     /// The CPU with this many threads.
     pub fn cpu(threads: NonZeroUsize) -> Self {
-        Self { engine: Engine { device: Device::cpu(Some(threads)), interpreted: false }, compilations: Arc::default() }
+        Self::on(Engine { device: Device::cpu(Some(threads)), interpreted: false })
     }
 
     fn open(name: TargetName) -> Result<Self> {
-        Ok(Self { engine: Engine::open(name, None, None)?, compilations: Arc::default() })
+        Engine::open(name, None, None).map(Self::on)
+    }
+
+    fn on(engine: Engine) -> Self {
+        Self { engine, compilations: Arc::default(), options: Options::default(), kernels: Arc::default() }
+    }
+
+    /// The same device and counters, compiling Rust kernels with these options, such as extra passes.
+    #[must_use]
+    pub fn with_options(&self, options: Options) -> Self {
+        Self { options: Options { entry: None, ..options }, kernels: Arc::default(), ..self.clone() }
     }
 
     /// `cpu`, `cuda`, `hip` or `interp`.
@@ -70,11 +91,26 @@ impl Accelerator {
         }
     }
 
+    /// Compiles a Rust kernel now instead of at its first launch. The result tells its contract, and can be timed.
+    pub fn kernel(&self, call: &Call) -> Result<Kernel> {
+        if let Some(kernel) = self.kernels.read().unwrap_or_else(PoisonError::into_inner).get(&call.kernel) {
+            return Ok(kernel.clone());
+        }
+        let kernel = self.load(&Source::mlir("the IR of a Rust kernel", on_big_stack(call.ir)??), &self.options)?;
+        self.kernels.write().unwrap_or_else(PoisonError::into_inner).insert(call.kernel, kernel.clone());
+        Ok(kernel)
+    }
+
+    /// Runs one launch of a Rust kernel and waits for it.
+    pub fn run(&self, range: impl Into<NDRange>, call: Call) -> Result<()> {
+        self.compute(|queue| queue.run(range, call))
+    }
+
     /// Runs the dispatches of `work` in order and waits for them. The first error or fault is the result.
     pub fn compute<T>(&self, work: impl FnOnce(&mut Queue) -> Result<T>) -> Result<T> {
-        let mut queue = Queue::new(self.device());
+        let mut queue = Queue { accelerator: self, launches: hat_runtime::Queue::new(self.device()) };
         let result = work(&mut queue);
-        queue.finish().and(result)
+        queue.launches.finish().and(result)
     }
 
     /// The copies between the host and a GPU that this accelerator's dispatches have caused.

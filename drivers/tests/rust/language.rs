@@ -1,0 +1,364 @@
+//! Rust's constructs. rustc is the reference: each function runs on the host too.
+
+use crate::same_as_host;
+use hat::prelude::*;
+
+same_as_host!(literals_take_their_types_from_later_uses, 0..9, |n: u8| -> [f64; 4] {
+    let (tenth, mut sum, big, other) = (0.1, 0.0, 1 << 40, 0.1);
+    sum += tenth * 3.0 * n as f32;
+    let n = n as u64 + big;
+    let n = { n as f64 - 2.0 * 3.0 };
+    [sum.into(), n, other, (-128i8).wrapping_sub(1) as f64]
+});
+
+same_as_host!(loops_and_labels, 0..30, |n: u32| -> [u32; 4] {
+    let mut count = 0;
+    'rows: for i in 0..n {
+        let mut j = 0;
+        while j < n {
+            j += 1;
+            if i * j > 60 {
+                break 'rows;
+            } else if (i + j) % 3 == 0 {
+                continue 'rows;
+            } else if j == 1 {
+                continue;
+            }
+            count += j;
+        }
+    }
+    let (mut x, mut steps) = (n + 1, 0);
+    let last = loop {
+        if x == 1 || steps == 20 {
+            break x + steps;
+        }
+        (x, steps) = (if x % 2 == 0 { x / 2 } else { 3 * x + 1 }, steps + 1);
+    };
+    let class = 'class: {
+        for divisor in 2.. {
+            if divisor * divisor > n {
+                break;
+            }
+            if n.is_multiple_of(divisor) {
+                break 'class divisor;
+            }
+        }
+        0
+    };
+    let mut left = n;
+    while {
+        left /= 2;
+        left > 2
+    } {}
+    [count, last, class, left]
+});
+
+same_as_host!(ranges, [0, 1, 7, 100, 200, 254, 255], |n: u8| -> [u32; 9] {
+    fn mix(hash: &mut u32, value: i32) {
+        *hash = hash.wrapping_mul(31).wrapping_add(value as u32) ^ 1;
+    }
+    let mut h = [0; 9];
+    for i in (3..n).step_by(100) {
+        mix(&mut h[0], i.into());
+    }
+    for i in 250..=n {
+        mix(&mut h[1], i.into());
+    }
+    for i in (0..n).rev() {
+        mix(&mut h[2], i.into());
+    }
+    for i in (-128..=n as i8).rev().step_by(50) {
+        mix(&mut h[3], i.into());
+    }
+    for i in (1..200u8).step_by(n as usize + 1).rev() {
+        mix(&mut h[4], i.into());
+    }
+    for i in (0..255u8).step_by(100) {
+        mix(&mut h[5], i.into());
+    }
+    for (position, i) in (-5..i32::from(n)).skip(2).take(6).enumerate() {
+        mix(&mut h[6], i * position as i32);
+    }
+    for i in (u64::MAX - u64::from(n)..=u64::MAX).step_by(90) {
+        mix(&mut h[7], i as i32);
+    }
+    for mut i in (0..=12).step_by(4) {
+        i *= 2;
+        mix(&mut h[8], i);
+    }
+    h
+});
+
+const LIMIT: i32 = 12;
+
+same_as_host!(matches, -20..20, |n: i32| -> [i32; 3] {
+    let class = match n {
+        i32::MIN..-10 => 0,
+        -1 | 1 | LIMIT => return [7; 3],
+        small @ -5..=5 if small % 2 == 0 => small * 10,
+        15.. => 2,
+        other => other + 100,
+    };
+    let mut effect = 0;
+    match (n > 0, n.rem_euclid(3)) {
+        (true, 0) => effect = 1,
+        (false, rest) if rest > 1 => effect -= rest,
+        (_, 3..) => unreachable!("a remainder is below {}", 3),
+        _ => {}
+    }
+    assert!(effect < 2, "never");
+    assert_ne!(class, 1);
+    [class, effect, matches!(n, 2..=4 | 9).into()]
+});
+
+same_as_host!(operands_are_evaluated_in_rusts_order, 0..4, |n: usize| -> [usize; 8] {
+    fn next(counter: &mut usize) -> usize {
+        *counter += 1;
+        *counter
+    }
+    let (mut a, mut i) = ([0; 8], 0);
+    a[next(&mut i)] = next(&mut i) * 10;
+    a[next(&mut i)] += next(&mut i) + i;
+    a[0] = i + {
+        i += n;
+        i
+    };
+    i += next(&mut i);
+    let late;
+    if n > 1 && next(&mut i) > 0 || n == 0 && next(&mut i) == 0 {
+        late = 3;
+        i += late;
+    } else {
+        late = i;
+    }
+    (a[6], _, a[7]) = (i, next(&mut i), late + i);
+    a
+});
+
+const TABLE: &[i16] = &[3, -1, 4, -1, 5];
+
+same_as_host!(arrays_slices_and_references, 0..5, |n: usize| -> [[i16; 5]; 3] {
+    fn total(values: &[i16]) -> i16 {
+        let mut sum = 0;
+        for value in values {
+            sum += value;
+        }
+        sum
+    }
+    fn larger<'a>(a: &'a mut i16, b: &'a mut i16) -> &'a mut i16 {
+        if *a > *b { a } else { b }
+    }
+    const ROWS: usize = 3;
+    let mut grid = [[n as i16; 5]; ROWS];
+    for (cell, &entry) in grid[0].iter_mut().zip(TABLE.iter().rev()) {
+        *cell *= entry;
+    }
+    grid[0].swap(n, 4 - n);
+    let [first, second, _] = &mut grid;
+    *larger(&mut first[n], &mut second[n]) -= 50;
+    std::mem::swap(&mut first[0], &mut second[1]);
+    let long = [TABLE[n]; 100];
+    let copy = grid;
+    grid[2].fill(total(&long) + total(&copy[0]) + long.len() as i16 + i16::from(copy[1] == copy[2]));
+    for row in &mut grid {
+        row[n] = std::cmp::max(row[n], 1);
+    }
+    grid
+});
+
+#[device]
+mod shapes {
+    use std::ops::{AddAssign, Index, IndexMut, Mul, Neg};
+
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct Point {
+        pub tag: u8,
+        pub x: f64,
+        pub y: f32,
+    }
+
+    #[derive(Clone, Copy, Debug)]
+    pub struct Segment(pub Point, pub Point);
+
+    pub struct Ring<T, const N: usize> {
+        slots: [T; N],
+        turns: (usize, bool),
+    }
+
+    impl Point {
+        pub const UNIT: Self = Self { tag: 9, x: 1.0, y: 1.0 };
+
+        pub fn new(x: f64, y: f32) -> Self {
+            Self { x, y, ..Self::default() }
+        }
+
+        pub fn abs(&self) -> f64 {
+            self.x.abs() + f64::from(self.y.abs())
+        }
+
+        pub fn bump(&mut self) -> &mut Self {
+            self.tag += 1;
+            self
+        }
+
+        #[host]
+        pub fn describe(&self) -> String {
+            format!("{self:?}")
+        }
+    }
+
+    impl From<i32> for Point {
+        fn from(n: i32) -> Self {
+            Point::new(n.into(), 0.5)
+        }
+    }
+
+    impl Mul<Point> for f32 {
+        type Output = Point;
+
+        fn mul(self, Point { tag, x, y }: Point) -> Self::Output {
+            Point { tag, x: x * self as f64, y: y * self }
+        }
+    }
+
+    impl Neg for Point {
+        type Output = Self;
+
+        fn neg(self) -> Self {
+            -1.0 * self
+        }
+    }
+
+    impl AddAssign for Point {
+        fn add_assign(&mut self, other: Self) {
+            self.x += other.x;
+            self.y += other.y;
+        }
+    }
+
+    impl<T: Copy, const N: usize> Ring<T, N> {
+        pub fn new(value: T) -> Self {
+            Self { slots: [value; N], turns: (0, false) }
+        }
+
+        pub fn push(&mut self, value: T) {
+            let position = self.turns.0;
+            self[position] = value;
+            self.turns = (position + 1, true);
+        }
+    }
+
+    impl<T, const N: usize> Index<usize> for Ring<T, N> {
+        type Output = T;
+
+        fn index(&self, position: usize) -> &T {
+            &self.slots[position % N]
+        }
+    }
+
+    impl<T, const N: usize> IndexMut<usize> for Ring<T, N> {
+        fn index_mut(&mut self, position: usize) -> &mut T {
+            &mut self.slots[position % N]
+        }
+    }
+
+    pub fn sum_of_squares<T: Copy + Default + Mul<Output = T> + AddAssign, const N: usize>(values: [T; N]) -> T {
+        let mut sum = T::default();
+        for value in values {
+            sum += value * value;
+        }
+        sum
+    }
+}
+
+use shapes::{Point, Ring, Segment, sum_of_squares as squared};
+
+same_as_host!(structs_methods_and_generics, -3..4, |n: i32| -> Segment {
+    let mut ring: Ring<Point, 3> = Ring::new(Point::UNIT);
+    for i in 0..n {
+        ring.push(i.into());
+    }
+    let mut segment = Segment(-ring[4], 2.0 * Point::from(n));
+    segment.0 += Point::new(Point::abs(&segment.1) + ring[2].abs(), squared([0.5, n as f32]));
+    segment.1.bump().bump().y += shapes::sum_of_squares::<i32, 3>([n, 1, 2]) as f32;
+    let Segment(start, _) = &mut segment;
+    start.tag += 2;
+    segment
+});
+
+#[test]
+fn a_marked_module_keeps_its_host_code() {
+    assert!(Point::UNIT.describe().contains("tag: 9"));
+}
+
+#[test]
+fn one_helper_serves_all_kinds_of_memory() {
+    #[device]
+    fn total(values: &[u32]) -> u32 {
+        let mut sum = 0;
+        for i in 0..values.len() {
+            sum += values[i];
+        }
+        sum
+    }
+
+    #[kernel(local_size = [2, 2, 2])]
+    fn totals<const EXTRA: u32>(values: &[u32], out: &mut [u32]) {
+        let (mut shared, mut point) = (local::<[u32; 8]>(), local::<Point>());
+        let item = lix() + lsx() * (liy() + lsy() * liz());
+        shared[item] = (bix() + 10 * biy() + 100 * biz() + 1000 * bsz()) as u32;
+        if item == 0 {
+            *point = Point::UNIT;
+            point.bump();
+        }
+        barrier();
+        out[gix() + gsx() * (giy() + gsy() * giz())] =
+            total(values) + total(&*shared) + total(&[EXTRA, point.tag.into()]);
+    }
+    crate::on_each_target(|accelerator| {
+        let (values, mut out) = (Buffer::from_slice(&[1, 2])?, Buffer::zeroed(96)?);
+        let expected = |i: u32| 13 + 8 * (i % 4 / 2 + 10 * (i / 4 % 4 / 2) + 100 * (i / 32) + 3000);
+        accelerator.run([4, 4, 6], totals::<5>(&values, &mut out))?;
+        assert_eq!(out.read()?, Vec::from_iter((0..96).map(|i| expected(i) + 5)));
+        accelerator.run([4, 4, 6], totals::<6>(&values, &mut out))?;
+        assert_eq!(out.read()?[95], expected(95) + 6);
+        Ok(())
+    });
+}
+
+/// Names that also mean something else where the attributes' output looks them up.
+mod names {
+    use super::*;
+
+    #[device]
+    fn squared(n: u32) -> u32 {
+        n * n
+    }
+
+    #[device]
+    fn private(n: u32) -> u32 {
+        n + 1
+    }
+
+    #[device]
+    fn line(r#type: u32) -> u32 {
+        r#type + 2
+    }
+
+    #[device]
+    fn drop(n: u32) -> u32 {
+        n - 1
+    }
+
+    #[device]
+    fn inline(call: u32) -> u32 {
+        call * 3
+    }
+
+    same_as_host!(functions_may_shadow_imports_and_the_prelude, 0..3, |n: u32| -> u32 {
+        fn line(n: u32) -> u32 {
+            self::line(n) * 2
+        }
+        inline(drop(line(private(squared(n)))))
+    });
+}

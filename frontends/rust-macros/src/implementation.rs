@@ -1,0 +1,110 @@
+//! `impl` blocks. A method or operator is found through the trait `Member`, by the hash of its name.
+
+use crate::body::{self, Body};
+use crate::function::{check_signature, lifetimes, pointer};
+use crate::{bounded, generated, take_attribute};
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::*;
+
+const OPERATORS: [&str; 10] = ["Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr"];
+
+/// FNV-1a.
+pub fn key(name: &str) -> Literal {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    Literal::u64_unsuffixed(name.bytes().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+/// The name of the function that tells kernels about an associated function.
+pub fn companion(name: &Ident) -> Ident {
+    format_ident!("{}_marked_for_kernels", name, span = name.span())
+}
+
+pub fn expand(mut block: ItemImpl) -> Result<TokenStream> {
+    let mut marked = Vec::new();
+    for item in &mut block.items {
+        if let ImplItem::Fn(function) = item
+            && take_attribute(&mut function.attrs, "host").is_none()
+        {
+            marked.push(function.clone());
+        }
+    }
+    let members = marked.into_iter().map(|function| member(&block, function).unwrap_or_else(Error::into_compile_error));
+    Ok(quote!(#[allow(clippy::needless_range_loop)] #block #(#members)*))
+}
+
+fn member(block: &ItemImpl, mut function: ImplItemFn) -> Result<TokenStream> {
+    check_signature(&function.sig)?;
+    let is_lifetime = |parameter: &&GenericParam| matches!(parameter, GenericParam::Lifetime(_));
+    if let Some(parameter) = function.sig.generics.params.iter().find(|parameter| !is_lifetime(parameter)) {
+        let message = "in kernels a method has no generics of its own; put them on the type, or use a free function";
+        return Err(Error::new_spanned(parameter, message));
+    }
+    AssociatedTypes(block).visit_impl_item_fn_mut(&mut function);
+    let (signature, owner, generated) = (&function.sig, &block.self_ty, generated());
+    let (key, operand) = (key(&signature.ident.unraw().to_string()), operand(block));
+    let (callee, lifetimes) = (body::callee(signature, Body::Block(&function.block)), lifetimes(signature));
+    let generics = bounded(&block.generics);
+    let (parameters, _, conditions) = generics.split_for_impl();
+    let conditional: Vec<_> = function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
+    let by_path = (block.trait_.is_none() && !elides_to_self(signature)).then(|| {
+        let (name, pointer) = (companion(&signature.ident), pointer(signature));
+        quote! {
+            #(#conditional)*
+            #generated
+            impl #parameters #owner #conditions {
+                #[doc(hidden)]
+                pub fn #name<#lifetimes>() -> ::hat::reflect::Signature<#pointer> {
+                    ::hat::reflect::Signature::new(<Self as ::hat::reflect::Member<#key, ()>>::callee())
+                }
+            }
+        }
+    });
+    Ok(quote! {
+        #(#conditional)*
+        #generated
+        #[diagnostic::do_not_recommend]
+        impl #parameters ::hat::reflect::Member<#key, #operand> for #owner #conditions {
+            fn callee<#lifetimes>() -> ::hat::reflect::Callee {
+                #callee
+            }
+        }
+        #by_path
+    })
+}
+
+/// Whether the result may borrow from `self` without saying so, which the type of a function pointer cannot.
+fn elides_to_self(signature: &Signature) -> bool {
+    signature.receiver().is_some() && signature.output.to_token_stream().to_string().contains(['&', '\''])
+}
+
+/// What tells apart the implementations of an operator or of `From` for one type.
+fn operand(block: &ItemImpl) -> TokenStream {
+    let Some(last) = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last()) else { return quote!(()) };
+    let name = last.ident.to_string();
+    let is_operator = OPERATORS.contains(&name.trim_end_matches("Assign"));
+    match &last.arguments {
+        PathArguments::AngleBracketed(list) if is_operator || ["From", "Index", "IndexMut"].contains(&&*name) => {
+            list.args.first().to_token_stream()
+        }
+        _ if is_operator => block.self_ty.to_token_stream(),
+        _ => quote!(()),
+    }
+}
+
+/// Spells out `Self::Output` and its like, which mean nothing outside their block.
+struct AssociatedTypes<'a>(&'a ItemImpl);
+
+impl VisitMut for AssociatedTypes<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        if let (Type::Path(TypePath { qself: None, path }), Some((_, implemented, _))) = (&*ty, &self.0.trait_)
+            && let [owner, name] = Vec::from_iter(&path.segments)[..]
+            && owner.ident == "Self"
+        {
+            *ty = parse_quote!(<Self as #implemented>::#name);
+        }
+        visit_mut::visit_type_mut(self, ty);
+    }
+}

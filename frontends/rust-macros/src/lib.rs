@@ -1,0 +1,116 @@
+//! The attributes `#[hat::kernel]` and `#[hat::device]`. Use them through the crate `hat`.
+//!
+//! A macro sees no types. So beside each marked function it writes a companion with two halves. One is a copy of the
+//! body that never runs, in which literals, casts and operands pass through typed handles, so that rustc infers each
+//! handle's type as it does in the original. The other describes the body's syntax and asks those handles for types,
+//! constants and callees.
+
+mod body;
+mod function;
+mod implementation;
+mod structure;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Error, GenericParam, Generics, Item, ItemMod, Result, parse_quote};
+
+/// Marks a kernel. Calling it on the host gives a `Call` to run, and `name::ir()` gives its IR.
+///
+/// `#[kernel(local_size = [16, 16])]` declares the only local size that a launch may have.
+#[proc_macro_attribute]
+pub fn kernel(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand(item, |item| match item {
+        Item::Fn(function) => function::kernel(function, arguments.into()),
+        Item::Mod(module) if arguments.is_empty() => mark_module(module),
+        _ => Err(Error::new(Span::call_site(), "only a function can be a kernel; mark other items `#[hat::device]`")),
+    })
+}
+
+/// Lets kernels use a function, a struct, an `impl` block, or everything in a module that is not marked `#[host]`.
+#[proc_macro_attribute]
+pub fn device(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand(item, |item| match item {
+        _ if !arguments.is_empty() => {
+            Err(Error::new_spanned(TokenStream::from(arguments), "`device` takes no arguments"))
+        }
+        Item::Fn(function) => function::helper(function),
+        Item::Struct(structure) => structure::expand(structure),
+        Item::Impl(block) => implementation::expand(block),
+        Item::Mod(module) => mark_module(module),
+        Item::Const(_) | Item::Type(_) => Ok(item.into_token_stream()),
+        _ => Err(Error::new(Span::call_site(), "only functions, structs, `impl` blocks and modules can be marked")),
+    })
+}
+
+/// Marks a function of the library that the compiler knows by name. Its body is for the host.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn builtin(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand(item, |item| match item {
+        Item::Fn(function) => function::builtin(function),
+        _ => Err(Error::new(Span::call_site(), "only a function can be built in")),
+    })
+}
+
+/// Keeps the item beside an error, so that its users report nothing more.
+fn expand(item: proc_macro::TokenStream, mark: impl FnOnce(Item) -> Result<TokenStream>) -> proc_macro::TokenStream {
+    let item = TokenStream::from(item);
+    let marked = syn::parse2(item.clone()).and_then(mark);
+    marked.unwrap_or_else(|error| [error.into_compile_error(), item].into_iter().collect()).into()
+}
+
+fn mark_module(mut module: ItemMod) -> Result<TokenStream> {
+    let Some((_, items)) = &mut module.content else {
+        return Err(Error::new_spanned(&module.ident, "a marked module needs its items in braces"));
+    };
+    items.iter_mut().for_each(mark_item);
+    Ok(module.into_token_stream())
+}
+
+/// Adds `#[hat::device]` to an item that can have it and says nothing else.
+fn mark_item(item: &mut Item) {
+    let (attributes, is_wanted) = match item {
+        Item::Fn(function) => (&mut function.attrs, true),
+        Item::Struct(structure) => (&mut structure.attrs, true),
+        Item::Mod(module) => (&mut module.attrs, module.ident != "tests"),
+        Item::Impl(block) => {
+            let name = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last());
+            let is_for_host = ["Clone", "Debug", "Default", "Display", "Drop"];
+            (&mut block.attrs, !name.is_some_and(|name| is_for_host.iter().any(|other| name.ident == other)))
+        }
+        _ => return,
+    };
+    if take_attribute(attributes, "host").is_some() || !is_wanted {
+        return;
+    }
+    if !attributes.iter().any(|attribute| ["kernel", "device", "test"].iter().any(|name| is_named(attribute, name))) {
+        attributes.insert(0, parse_quote!(#[::hat::device]));
+    }
+}
+
+fn is_named(attribute: &Attribute, name: &str) -> bool {
+    attribute.path().segments.last().is_some_and(|last| last.ident == name)
+}
+
+fn take_attribute(attributes: &mut Vec<Attribute>, name: &str) -> Option<Attribute> {
+    attributes.iter().position(|attribute| is_named(attribute, name)).map(|position| attributes.remove(position))
+}
+
+/// The same generics, where every type parameter is a type that kernels can use.
+fn bounded(generics: &Generics) -> Generics {
+    let mut generics = generics.clone();
+    for parameter in &mut generics.params {
+        if let GenericParam::Type(parameter) = parameter {
+            parameter.bounds.push(parse_quote!(::hat::reflect::KernelType));
+        }
+    }
+    generics
+}
+
+/// Silences lints in generated code. The original item still gets them.
+fn generated() -> TokenStream {
+    quote! {
+        #[allow(warnings, unused, non_camel_case_types, non_snake_case, private_bounds, private_interfaces)]
+        #[allow(overflowing_literals, clippy::all, clippy::pedantic, clippy::nursery)]
+    }
+}

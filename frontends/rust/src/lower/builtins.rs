@@ -1,0 +1,106 @@
+//! The functions of the prelude, and the methods of arrays, slices and buffers.
+
+use super::expressions::number;
+use super::places::{pointee, view2d};
+use super::*;
+
+fn geometry(name: &str) -> Option<(Geometry, u8)> {
+    let (kind, axis) = name.split_at_checked(2)?;
+    let geometry = match kind {
+        "gi" => Geometry::GlobalId,
+        "gs" => Geometry::GlobalSize,
+        "li" => Geometry::LocalId,
+        "ls" => Geometry::LocalSize,
+        "bi" => Geometry::GroupId,
+        "bs" => Geometry::NumGroups,
+        _ => return None,
+    };
+    Some((geometry, "xyz".find(axis)? as u8))
+}
+
+fn atomic(name: &str) -> Option<Atomic> {
+    Some(match name.strip_prefix("atomic_")? {
+        "add" | "sub" => Atomic::Add,
+        "and" => Atomic::And,
+        "or" => Atomic::Or,
+        "xor" => Atomic::Xor,
+        "min" => Atomic::Min,
+        "max" => Atomic::Max,
+        "exchange" => Atomic::Exchange,
+        "compare_exchange" => Atomic::CompareExchange,
+        _ => return None,
+    })
+}
+
+impl Lowerer {
+    pub(super) fn builtin_function(
+        &mut self,
+        name: &str,
+        mut arguments: Vec<Expr>,
+        result: Type,
+        at: Location,
+    ) -> Outcome {
+        if let Some((geometry, axis)) = geometry(name) {
+            return Ok(ExprKind::Geometry(geometry, axis).typed(result, at));
+        }
+        if let Some(atomic) = atomic(name) {
+            if name == "atomic_sub" {
+                arguments[1] = arguments[1].clone().unary(Unary::Negate);
+            }
+            return Ok(ExprKind::Atomic(atomic, arguments).typed(result, at));
+        }
+        Ok(match name {
+            "barrier" => ExprKind::Barrier.typed(result, at),
+            "private" => Expr::zero(result, at),
+            "view2d" | "view2d_mut" => view2d(arguments.remove(0), arguments.remove(0)),
+            "local" => {
+                let local = self.local(None, result.element().expect("local memory is behind a pointer"));
+                self.frame.locals[local.0].space = Space::Threadgroup;
+                self.push(StmtKind::Declare(local, None).at(at));
+                self.borrow(self.place_of(local, at))
+            }
+            _ => unreachable!("`{name}` is not a built-in function"),
+        })
+    }
+
+    pub(super) fn builtin_method(&mut self, name: &str, arguments: &[Node], result: Type, at: Location) -> Outcome {
+        let [receiver, others @ ..] = arguments else { return refuse(format!("`{name}` needs an argument"), at) };
+        match name {
+            "clone" | "as_slice" | "as_mut_slice" => self.value_as(receiver, &result),
+            "len" | "is_empty" => {
+                let collection = pointee(self.base(receiver)?);
+                let length = self.length(collection, at)?;
+                Ok(if name == "len" { length } else { like(&length, 0).compare(Comparison::Equal, length) })
+            }
+            "width" | "height" => self.base(receiver).and_then(|image| self.member(image, name, at)).map(read),
+            "fill" | "swap" => {
+                let target = self.base(receiver)?;
+                let others = self.values(others)?;
+                let mut others: Vec<Expr> = others.into_iter().map(|other| self.keep(other)).collect();
+                match (name, others.len()) {
+                    ("fill", _) => self.fill(pointee(target), others.remove(0), at)?,
+                    (_, 1) => self.swap([places::deref(read(target), at), places::deref(others.remove(0), at)])?,
+                    _ => {
+                        let mut element = || self.element(pointee(target.clone()), vec![others.remove(0)], at);
+                        let pair = [element()?, element()?];
+                        self.swap(pair)?;
+                    }
+                }
+                Ok(unit(at))
+            }
+            _ => {
+                let operands = self.values(arguments)?;
+                let operands = operands.into_iter().map(|operand| Ok(self.keep(number(operand)?).located(at)));
+                let operands = operands.collect::<Outcome<Vec<_>>>()?;
+                let value = self.numeric(name, &operands, &result).filter(|value| value.ty == result);
+                value.ok_or_else(|| Stop::Error(format!("kernels do not support `{name}` on this type"), at))
+            }
+        }
+    }
+
+    fn swap(&mut self, [first, second]: [Place; 2]) -> Outcome<()> {
+        let saved = self.keep(read(first.clone()));
+        self.store(first, read(second.clone()))?;
+        self.store(second, saved)
+    }
+}

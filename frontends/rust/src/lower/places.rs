@@ -1,0 +1,232 @@
+//! Places, references, and the coercions that Rust inserts.
+
+use super::*;
+use std::rc::Rc;
+
+/// What a pointer points to.
+pub(super) fn deref(pointer: Expr, at: Location) -> Place {
+    let Type::Reference(Reference::Pointer, referent, _) = pointer.ty.clone() else {
+        let ty = pointer.ty.clone();
+        return PlaceKind::Temporary(pointer).typed(ty, at);
+    };
+    match pointer.kind {
+        ExprKind::Address(place) => *place,
+        _ => PlaceKind::Deref(pointer, Vec::new()).typed(Type::clone(&referent), at),
+    }
+}
+
+pub(super) fn is_pointer(ty: &Type) -> bool {
+    matches!(ty, Type::Reference(Reference::Pointer, ..))
+}
+
+/// What is behind any number of pointers.
+pub(super) fn pointee(mut place: Place) -> Place {
+    while is_pointer(&place.ty) {
+        let at = place.at;
+        place = deref(read(place), at);
+    }
+    place
+}
+
+/// A value without the pointers in front of it.
+pub(super) fn plain(value: Expr) -> Expr {
+    if is_pointer(&value.ty) { read(pointee(value.into_place())) } else { value }
+}
+
+/// A slice of a schema's array, or of the array behind a pointer.
+fn view(reference: Expr, element: Rc<Type>) -> Expr {
+    let (space, at) = (reference.ty.space().expect("only a reference has a view"), reference.at);
+    ExprKind::View(reference.into()).typed(element.slice(space), at)
+}
+
+impl Lowerer {
+    /// A place whose subscripts and pointers have been evaluated, as far as that has effects.
+    pub(super) fn place(&mut self, node: &Node) -> Outcome<Place> {
+        let at = self.at(node);
+        match &*node.kind {
+            Kind::Variable(name) => {
+                let found = self.frame.scope.iter().rfind(|entry| entry.0 == *name);
+                Ok(self.place_of(found.expect("the attribute tracks scopes").1, at))
+            }
+            Kind::Deref(pointer) => {
+                let pointer = self.value(pointer)?;
+                Ok(deref(self.settle(pointer), at))
+            }
+            Kind::Field(base, name) => {
+                let base = pointee(self.base(base)?);
+                self.member(base, name, at)
+            }
+            Kind::Index(base, subscript, Some(callee)) => {
+                let pointer = self.call(callee, &[base, subscript], at)?;
+                Ok(deref(self.keep(pointer), at))
+            }
+            Kind::Index(base, subscript, None) => {
+                let base = pointee(self.base(base)?);
+                let subscripts = match &*subscript.kind {
+                    Kind::Tuple(axes) => self.values(axes)?,
+                    _ => vec![self.value(subscript)?],
+                };
+                let subscripts = subscripts.into_iter().map(|subscript| self.settle(subscript)).collect();
+                self.element(base, subscripts, at)
+            }
+            _ => Ok(self.value(node)?.into_place()),
+        }
+    }
+
+    /// A place that can be used more than once. A temporary gets a variable, since Rust may change it.
+    pub(super) fn base(&mut self, node: &Node) -> Outcome<Place> {
+        let place = self.place(node)?;
+        Ok(match place.kind {
+            PlaceKind::Temporary(value) if matches!(value.kind, ExprKind::Address(_)) => value.into_place(),
+            PlaceKind::Temporary(value) => self.declare(None, value),
+            _ => place,
+        })
+    }
+
+    /// Evaluates an expression now, unless it only names a variable or its address.
+    fn settle(&mut self, value: Expr) -> Expr {
+        match &value.kind {
+            ExprKind::Read(place) | ExprKind::Address(place) if place.as_local().is_some() => value,
+            _ => self.keep(value),
+        }
+    }
+
+    /// A field by its name, or a member of a tuple or an array by its position.
+    pub(super) fn member(&mut self, base: Place, name: &str, at: Location) -> Outcome<Place> {
+        let find = |id: StructId| {
+            let mut fields = self.types.structs[id.0].fields.iter().enumerate();
+            fields.find(|(_, field)| field.0 == name).map(|(position, field)| (position, field.1.clone()))
+        };
+        let place = match base.ty.clone() {
+            Type::Struct(id) => find(id).map(|(position, ty)| PlaceKind::Field(base.into(), position).typed(ty, at)),
+            Type::Vector(..) => "xyzw".find(name).map(|lane| base.lane(lane as u8)),
+            Type::Array(element, _) => name.parse().ok().map(|position| {
+                PlaceKind::Element(base.into(), Expr::number(position, USIZE, at)).typed(Type::clone(&element), at)
+            }),
+            Type::Reference(Reference::Buffer(header), element, _) => Some(match find(header) {
+                Some((position, ty)) => PlaceKind::Header(read(base), position).typed(ty, at),
+                None => view(read(base), element).into_place(),
+            }),
+            _ => None,
+        };
+        place.ok_or_else(|| Stop::Error(format!("kernels cannot reach the member `{name}` of this value"), at))
+    }
+
+    /// The names of the members of a struct, a tuple, an array or a vector.
+    pub(super) fn member_names(&self, ty: &Type) -> Vec<String> {
+        match ty {
+            Type::Struct(id) => self.types.structs[id.0].fields.iter().map(|field| field.0.clone()).collect(),
+            Type::Array(_, length) => (0..*length).map(|position| position.to_string()).collect(),
+            _ => "xyzw".chars().take(ty.lanes().unwrap_or(0).into()).map(String::from).collect(),
+        }
+    }
+
+    pub(super) fn element(&mut self, mut base: Place, mut subscripts: Vec<Expr>, at: Location) -> Outcome<Place> {
+        if let [pair @ Expr { ty: Type::Struct(_), .. }] = &subscripts[..] {
+            let axes = ["0", "1"].map(|axis| self.member(pair.clone().into_place(), axis, at).map(read));
+            subscripts = axes.into_iter().collect::<Outcome<_>>()?;
+        }
+        if self.types.is_image(&base.ty) {
+            let (elements, width) = (self.member(base.clone(), "elements", at)?, self.member(base, "width", at)?);
+            base = if subscripts.len() == 1 { elements } else { view2d(read(elements), read(width)).into_place() };
+        }
+        let Some(ty) = base.ty.element().filter(|_| subscripts.iter().all(|axis| axis.ty.scalar().is_some())) else {
+            return refuse("kernels do not support this kind of subscript", at);
+        };
+        let kind = match base.ty {
+            Type::Reference(..) => PlaceKind::Deref(read(base), subscripts),
+            _ => PlaceKind::Element(base.into(), subscripts.remove(0)),
+        };
+        Ok(kind.typed(ty, at))
+    }
+
+    /// The number of elements of an array, a slice or a `Buffer2D`.
+    pub(super) fn length(&mut self, place: Place, at: Location) -> Outcome {
+        match place.ty {
+            Type::Array(_, length) => {
+                // Reaching the array may fault.
+                if !matches!(place.kind, PlaceKind::Local(_)) {
+                    let address = self.borrow(place);
+                    self.push(address.into_stmt());
+                }
+                Ok(Expr::number(length.into(), USIZE, at))
+            }
+            Type::Reference(..) => Ok(ExprKind::Length(read(place).into()).typed(USIZE, at)),
+            _ => self.member(place, "elements", at).and_then(|elements| self.length(elements, at)),
+        }
+    }
+
+    pub(super) fn borrow(&mut self, place: Place) -> Expr {
+        if self.types.is_view(&place.ty) {
+            return read(place);
+        }
+        let (space, at) = (place.space(&self.frame.locals), place.at);
+        match (space, place.kind) {
+            (Some(_), PlaceKind::Deref(pointer, subscripts)) if subscripts.is_empty() => pointer,
+            (Some(space), kind) => {
+                ExprKind::Address(kind.typed(place.ty.clone(), at).into()).typed(place.ty.pointer(space), at)
+            }
+            (None, kind) => {
+                let copy = self.declare(None, read(kind.typed(place.ty, at)));
+                self.borrow(copy)
+            }
+        }
+    }
+
+    pub(super) fn value_as(&mut self, node: &Node, wanted: &Type) -> Outcome {
+        let place = self.place(node)?;
+        self.coerce(place, wanted)
+    }
+
+    /// Dereferences, borrows and makes slices until the type is the wanted one, in whichever address space.
+    pub(super) fn coerce(&mut self, place: Place, wanted: &Type) -> Outcome {
+        let at = place.at;
+        match (&place.ty, wanted) {
+            _ if self.types.are_alike(&place.ty, wanted) => Ok(read(place)),
+            (_, Type::Reference(Reference::Pointer, referent, _)) if self.types.are_alike(&place.ty, referent) => {
+                Ok(self.borrow(place))
+            }
+            (Type::Array(element, _), Type::Reference(Reference::Slice, ..)) => {
+                let element = element.clone();
+                Ok(view(self.borrow(place), element))
+            }
+            (ty, Type::Reference(Reference::Slice, ..)) if self.types.is_image(ty) => {
+                self.member(place, "elements", at).map(read)
+            }
+            (ty, _) if is_pointer(ty) => self.coerce(deref(read(place), at), wanted),
+            _ => refuse("kernels cannot convert this value; if it refers to an array, make it a slice first", at),
+        }
+    }
+
+    /// Like `coerce`, where the address space is settled too.
+    pub(super) fn conform(&mut self, value: Expr, wanted: &Type) -> Outcome {
+        let value = self.coerce(value.into_place(), wanted)?;
+        match (value.ty.space(), wanted.space()) {
+            _ if value.ty == *wanted => Ok(value),
+            (Some(found), Some(other)) if found != other => {
+                let (found, other) = (found.name(), other.name());
+                refuse(format!("one reference cannot point to both {other} and {found} memory"), value.at)
+            }
+            _ => refuse("one reference cannot point to two kinds of memory", value.at),
+        }
+    }
+
+    /// Stores a value. The first store gives a type to a variable that was declared without a value.
+    pub(super) fn store(&mut self, mut place: Place, value: Expr) -> Outcome<()> {
+        if let Some(local) = place.as_local().filter(|_| place.ty == Type::Unit) {
+            (self.frame.locals[local.0].ty, place.ty) = (value.ty.clone(), value.ty.clone());
+        }
+        if matches!(place.root().kind, PlaceKind::Temporary(_)) {
+            return refuse("kernels cannot replace a slice or a buffer through a reference to it", place.at);
+        }
+        let value = self.conform(value, &place.ty)?;
+        self.push(if value.ty == Type::Unit { value } else { place.assign(value) }.into_stmt());
+        Ok(())
+    }
+}
+
+pub(super) fn view2d(slice: Expr, width: Expr) -> Expr {
+    let Type::Reference(_, element, space) = slice.ty.clone() else { unreachable!("a view is made from a slice") };
+    let at = slice.at;
+    ExprKind::View2d(slice.into(), width.into()).typed(Type::Reference(Reference::View2d, element, space), at)
+}

@@ -1,0 +1,17 @@
+//! What the attributes' output uses. None of it is a stable interface.
+#![allow(missing_docs)]
+
+mod handles;
+mod syntax;
+mod types;
+
+pub use crate::lower::kernel_ir;
+pub use handles::*;
+pub use hat_tree::{Binary, Comparison, Type, Unary};
+pub use syntax::*;
+pub use types::*;
+
+/// The companion of a kernel.
+pub trait Entry: 'static {
+    fn ir() -> crate::Result<String>;
+}

@@ -1,0 +1,113 @@
+//! The syntax of a marked function, with the types, constants and callees that rustc has resolved.
+
+use super::{Literal, TypeFn};
+use hat_tree::{Binary, Comparison, Unary};
+
+/// A line and a column.
+pub type Position = (u32, u32);
+pub type Name = &'static str;
+
+/// One instance of a marked function.
+#[derive(Clone, Copy)]
+pub struct Callee {
+    pub name: Name,
+    /// The type that the function belongs to, with its generic arguments.
+    pub owner: Name,
+    pub module: Name,
+    pub file: Name,
+    pub position: Position,
+    pub define: fn() -> Definition,
+}
+
+pub struct Definition {
+    pub parameters: Vec<(Pattern, TypeFn)>,
+    pub result: TypeFn,
+    /// `None` if the compiler knows the function by its name.
+    pub body: Option<Node>,
+}
+
+/// An expression or a statement.
+pub struct Node {
+    pub position: Position,
+    pub kind: Box<Kind>,
+}
+
+pub fn node(position: Position, kind: Kind) -> Node {
+    Node { position, kind: Box::new(kind) }
+}
+
+/// An `Option<Callee>` is the marked function that stands in for a built-in operation. An `Option<Name>` is a label.
+pub enum Kind {
+    Constant(Literal),
+    Variable(Name),
+    /// `_` left of `=`.
+    Ignore,
+    Field(Node, Name),
+    Index(Node, Node, Option<Callee>),
+    Deref(Node),
+    Borrow(Node),
+    /// `as`, or a coercion.
+    Cast(Node, TypeFn),
+    Unary(Unary, Node, Option<Callee>),
+    Binary(Binary, Node, Node, Option<Callee>),
+    Update(Binary, Node, Node, Option<Callee>),
+    Compare(Comparison, Node, Node, Option<Callee>),
+    And(Node, Node),
+    Or(Node, Node),
+    Contains(Range, Vec<Node>),
+    Assign(Node, Node),
+    Tuple(Vec<Node>),
+    /// An array or a tuple struct.
+    Array(Vec<Node>, TypeFn),
+    Repeat(Node, TypeFn),
+    /// The named fields, and the struct after `..`.
+    Struct(Vec<(Name, Node)>, Option<Node>, TypeFn),
+    Call(Callee, Vec<Node>),
+    /// A method or constructor that the compiler knows by its name, and its result.
+    Known(Name, Vec<Node>, TypeFn, Option<Callee>),
+    Let(Pattern, Option<Node>),
+    Block(Option<Name>, Vec<Node>, Option<Node>),
+    If(Node, Node, Option<Node>),
+    /// Arms have a pattern, a guard and a body.
+    Match(Node, Vec<(Pattern, Option<Node>, Node)>),
+    /// `while` has a condition, and `loop` none.
+    Loop(Option<Name>, Option<Node>, Node),
+    For(Option<Name>, Pattern, Box<Items>, Node),
+    Break(Option<Name>, Option<Node>),
+    Continue(Option<Name>),
+    Return(Option<Node>),
+    Trap,
+}
+
+pub struct Range {
+    pub start: Option<Node>,
+    pub end: Option<Node>,
+    pub is_inclusive: bool,
+}
+
+/// What a `for` runs over.
+pub enum Items {
+    Range(Range),
+    /// An array by value, or an array or slice behind a reference.
+    Of(Node),
+    /// `iter()` or `iter_mut()`.
+    Borrowed(Node),
+    Reversed(Box<Items>),
+    Enumerated(Box<Items>),
+    Copied(Box<Items>),
+    StepBy(Box<Items>, Node),
+    Skip(Box<Items>, Node),
+    Take(Box<Items>, Node),
+    Zip(Box<Items>, Box<Items>),
+}
+
+pub enum Pattern {
+    Any,
+    Bind(Name, Box<Pattern>),
+    /// Both ends are included.
+    Between(Option<i128>, Option<i128>),
+    Either(Vec<Pattern>),
+    Deref(Box<Pattern>),
+    /// Of a struct, a tuple or an array. Positions are written as names.
+    Members(Vec<(Name, Pattern)>),
+}
