@@ -4,6 +4,9 @@ use super::Gpu;
 use super::llvm::Llvm;
 use hat_dialect::{AtomicKind, Builder, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value};
 
+/// Atomics on more lanes than this become a loop.
+const MAX_UNROLLED_LANES: u32 = 16;
+
 pub fn convert<'c>(op: Op<'c>, gpu: Option<&Gpu>) -> Vec<Value<'c>> {
     let access = MemoryAccess::of(op).expect("only accesses come here");
     let (b, ir, ty) = (Builder::before(op), op.ir(), access.ty());
@@ -63,6 +66,9 @@ fn update<'c>(
         }
     };
     let Some(lanes) = value.ty().lanes() else { return one(b, &|scalar| scalar) };
+    if access.mask.is_none() && lanes <= MAX_UNROLLED_LANES {
+        return b.vector_of(&(0..lanes).map(|lane| one(b, &|vector| b.lane(vector, lane))).collect::<Vec<_>>());
+    }
     let bounds = [b.index(0), b.index(lanes.into()), b.index(1)];
     b.for_loop(Sign::Signed, bounds, &[b.zero(value.ty())], |b, lane, old| {
         let active = access.mask.map_or(b.bool(true), |mask| b.lane_at(mask, lane));

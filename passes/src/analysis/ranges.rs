@@ -225,7 +225,10 @@ impl<'c> Ranges<'c> {
             AndI => {
                 Some(Range::new(if op.result().ty().is_bool() { a().min & b().min } else { 0 }, a().max.min(b().max)))
             }
-            OrI | XOrI => Some(Range::new(0, u64::MAX.unbounded_shr((a().max | b().max).leading_zeros()))),
+            kind @ (OrI | XOrI) => {
+                let least = if kind == OrI { a().min.max(b().min) } else { 0 };
+                Some(Range::new(least, u64::MAX.unbounded_shr((a().max | b().max).leading_zeros())))
+            }
             ShLI => count().and_then(|_| both(|value, count| value.checked_mul(1 << count))),
             ShRUI => Some(
                 count().map_or(Range::new(0, a().max), |count| Range::new(a().min >> count.max, a().max >> count.min)),

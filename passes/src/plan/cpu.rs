@@ -1,9 +1,10 @@
 //! The cost model for CPUs: fill the SIMD registers, and keep several in flight where a loop waits on itself.
 
 use super::Choice;
-use super::profile::{Profile, power_below};
+use super::profile::{Pattern, Profile, power_below};
 use crate::target::allocated;
-use hat_dialect::{Axis, Space};
+use crate::widen::sequential_accesses;
+use hat_dialect::{Axis, For, OpKind, Space};
 use hat_runtime::Grouping;
 
 /// A thread's arrays should stay in the second-level cache.
@@ -28,18 +29,28 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     // The SIMD registers that one register of lanes takes for what a loop carries.
     let registers = |op| (profile.carried_bytes(op) * lanes).div_ceil(target.vector_bytes).max(1);
     let budget = if profile.ops.len() > MAX_UNROLLED_OPS { 1 } else { target.vector_registers / 2 };
+    let counted = profile.loops().filter(|op| op.kind() == OpKind::For);
+    let walk =
+        counted.flat_map(|op| sequential_accesses(For(op))).find(|&walk| profile.pattern(walk) == Pattern::Scattered);
     if let Some(op) = profile.loop_with_reuse() {
         let tile = power_below(budget / registers(op));
         let across = profile
             .entry
             .fixed_local_size()
             .map_or(2, |size| power_below(size[0] / lanes))
-            .min(2)
+            .min(if walk.is_some() { 1 } else { 2 })
             .min(power_below(tile / 2));
         return Choice::new(
             [(lanes * across).min(64), (tile / across).min(8)],
             "rows share the loads in this loop",
             Some(op),
+        );
+    }
+    if let Some(walk) = walk {
+        return Choice::new(
+            [lanes.min(16), 1],
+            "each work-item walks a row here, and the cache holds only so many",
+            Some(walk.op),
         );
     }
     if let Some(access) = profile.column_access().filter(|_| profile.ops.len() <= MAX_UNROLLED_OPS / 8) {

@@ -72,8 +72,10 @@ impl<'c> Emitter<'_, 'c> {
     /// An `scf.for`, whose bounds are uniform by now.
     pub fn counted_loop(&mut self, b: Builder<'c>, op: Op<'c>, mask: &Mask<'c>) {
         let old = For(op);
-        let bounds = [old.lower(), old.upper(), old.step()].map(|bound| self.entry(bound, 0));
-        let new = b.open_for(old.sign(), bounds, &self.flow(b, &old.inits(), &old.carried()));
+        let [lower, upper, step] = [old.lower(), old.upper(), old.step()].map(|bound| self.entry(bound, 0));
+        let inits = self.flow(b, &old.inits(), &old.carried());
+        let (lower, inits) = mask.is_full().then(|| self.walk_rows(b, old, &inits)).flatten().unwrap_or((lower, inits));
+        let new = b.open_for(old.sign(), [lower, upper, step], &inits);
         let inner = b.inside(new.body());
         self.bind(&old.body().arguments(), &new.body().arguments());
         self.block(inner, old.body(), mask);

@@ -15,6 +15,7 @@ mod control;
 mod emitter;
 mod mask;
 mod memory;
+mod row_walks;
 mod shared_reads;
 mod transpose;
 mod versions;
@@ -27,6 +28,7 @@ use hat_dialect::{
     Builder, Entry, For, Function, IntPredicate, MemoryAccess, Op, OpKind, Options, Pass, PassOption, Result,
 };
 use hat_runtime::Grouping;
+pub(crate) use row_walks::sequential_accesses;
 pub(crate) use versions::TEAM;
 
 pub static PASS: Pass = Pass {

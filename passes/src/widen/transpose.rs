@@ -2,7 +2,10 @@
 
 use super::emitter::Emitter;
 use crate::analysis::Step;
-use hat_dialect::{Axis, Builder, MemoryAccess, OpKind, Space, Value};
+use hat_dialect::{Axis, Builder, MemoryAccess, OpKind, Space, Type, Value};
+
+/// A base, and a vector of offsets.
+type Place<'c> = (Value<'c>, Value<'c>);
 
 /// Reads vectors as one sequence of `height` rows, and gives the sequence of its columns in vectors of the same length.
 fn transpose<'c>(b: Builder<'c>, mut vectors: Vec<Value<'c>>, height: u32) -> Vec<Value<'c>> {
@@ -42,14 +45,23 @@ impl<'c> Emitter<'_, 'c> {
         let plain = access.op.kind() != OpKind::Update && access.space() != Space::Thread;
         (by_column && !by_row && plain && rows >= 4 && !self.target.is_gpu()).then_some(())?;
 
-        let (base, offsets) = (self.entry(access.base, 0), self.vector(b, access.offset, 0));
-        let columns = (0..self.lanes).map(|lane| b.lane(offsets, lane));
-        if let Some(value) = access.value {
-            let values = transpose(b, (0..self.rows).map(|row| self.vector(b, value, row)).collect(), rows);
-            columns.zip(regroup(b, values, rows)).for_each(|(offset, column)| _ = b.write(base, offset, None, column));
-            return Some(Vec::new());
+        let place = (self.entry(access.base, 0), self.vector(b, access.offset, 0));
+        let Some(value) = access.value else { return Some(self.read_columns(b, place, access.ty(), rows)) };
+        self.write_columns(b, place, (0..self.rows).map(|row| self.vector(b, value, row)).collect());
+        Some(Vec::new())
+    }
+
+    /// Reads `count` neighbouring elements at each lane's offset, and gives a vector for each of them.
+    pub fn read_columns(&self, b: Builder<'c>, (base, offsets): Place<'c>, ty: Type<'c>, count: u32) -> Vec<Value<'c>> {
+        let columns = (0..self.lanes).map(|lane| b.read(base, b.lane(offsets, lane), None, ty.vector(count))).collect();
+        transpose(b, regroup(b, columns, self.lanes), self.lanes)
+    }
+
+    /// The reverse of [`Self::read_columns`].
+    pub fn write_columns(&self, b: Builder<'c>, (base, offsets): Place<'c>, vectors: Vec<Value<'c>>) {
+        let count = vectors.len() as u32;
+        for (lane, column) in (0..).zip(regroup(b, transpose(b, vectors, count), count)) {
+            b.write(base, b.lane(offsets, lane), None, column);
         }
-        let columns = columns.map(|offset| b.read(base, offset, None, access.ty().vector(rows))).collect();
-        Some(transpose(b, regroup(b, columns, self.lanes), self.lanes))
     }
 }
