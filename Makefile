@@ -8,7 +8,7 @@ VENV := target/venv/bin
 CARGO = $(shell utils/setup.sh variables) cargo
 CARGO_FLAGS := --locked --profile $(PROFILE)
 
-.PHONY: build demo test lint dist setup-llvm setup-python
+.PHONY: build demo test lint docs dist setup-llvm setup-python
 .NOTPARALLEL:
 
 build: setup-llvm
@@ -27,6 +27,10 @@ lint: setup-llvm setup-python
 	$(VENV)/ruff check .
 	$(VENV)/ruff format --check .
 	$(VENV)/mypy
+
+docs:
+	utils/pass-docs.py > docs/passes.md
+	utils/dialect-docs.py > docs/dialect.md
 
 dist: build
 	utils/dist.sh $(BIN)

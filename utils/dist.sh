@@ -15,6 +15,7 @@ for source in "$root"/drivers/src/bin/*; do
   strip -o "$stage/$name/bin/$tool" "$binaries/$tool"
 done
 cp -r "$root"/{README.md,LICENSE,docs} "$stage/$name"
+install -D -m 644 "$root/test/README.md" "$stage/$name/test/README.md"
 find "$root/examples" -maxdepth 1 \( -name '*.mlir' -o -name '*.wsl' \) -exec cp -t "$stage/$name/examples" {} +
 
 if ldd "$stage/$name"/bin/* | grep -E 'lib(LLVM|MLIR)' >&2; then

@@ -1,8 +1,8 @@
 //! Passes that are wrong on purpose. They show that `hat fuzz` and `hat blame` find such faults.
 
-use hat_dialect::{Builder, Op, OpKind, Options, Pass, Result, TypeKind};
+use hat_dialect::{Builder, Op, OpKind, Options, Pass, PassOption, Result, TypeKind};
 
-static PASSES: [Pass; 3] = [
+static PASSES: [Pass; 4] = [
     Pass {
         name: "test-drop-barrier",
         summary: "Wrong on purpose: removes the first barrier of each function",
@@ -21,9 +21,15 @@ static PASSES: [Pass; 3] = [
         options: &[],
         run: shift_index,
     },
+    Pass {
+        name: "test-panic",
+        summary: "Wrong on purpose: removes the stores, then panics if there were more than a limit",
+        options: &[PassOption { name: "limit", default: "1000", help: "The most stores that it survives" }],
+        run: panic_halfway,
+    },
 ];
 
-/// Makes the passes `test-drop-barrier`, `test-reassociate` and `test-shift-index` known by name. Each miscompiles.
+/// Makes the `test-*` passes known by name. Each miscompiles or panics.
 pub fn register_planted_faults() {
     for pass in &PASSES {
         pass.register().expect("our passes have names of their own");
@@ -55,5 +61,12 @@ fn shift_index<'c>(root: Op<'c>, _: &Options) -> Result<'c> {
             load.set_operand(1, Builder::before(load).add_int(load.operand(1), 1));
         }
     }
+    Ok(())
+}
+
+fn panic_halfway<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
+    let stores = root.find(OpKind::Store);
+    stores.iter().copied().for_each(Op::erase);
+    assert!(stores.len() <= options.get("limit", root)?, "too many stores: {}", stores.len());
     Ok(())
 }

@@ -100,3 +100,13 @@ pub fn collect(print: impl FnOnce(MlirStringCallback, *mut c_void)) -> Vec<u8> {
 pub fn collect_text(print: impl FnOnce(MlirStringCallback, *mut c_void)) -> String {
     String::from_utf8_lossy(&collect(print)).into_owned()
 }
+
+/// An op as text.
+pub fn print(op: MlirOperation, locations: bool) -> String {
+    collect_text(|callback, data| unsafe {
+        let flags = mlir_sys::mlirOpPrintingFlagsCreate();
+        mlir_sys::mlirOpPrintingFlagsEnableDebugInfo(flags, locations, false);
+        mlir_sys::mlirOperationPrintWithFlags(op, flags, callback, data);
+        mlir_sys::mlirOpPrintingFlagsDestroy(flags);
+    })
+}

@@ -133,12 +133,7 @@ impl Module {
 
     /// The IR as text.
     pub fn to_text(&self, locations: bool) -> String {
-        bridge::collect_text(|callback, data| unsafe {
-            let flags = mlirOpPrintingFlagsCreate();
-            mlirOpPrintingFlagsEnableDebugInfo(flags, locations, false);
-            mlirOperationPrintWithFlags(self.raw, flags, callback, data);
-            mlirOpPrintingFlagsDestroy(flags);
-        })
+        bridge::print(self.raw, locations)
     }
 
     /// The IR as bytecode.

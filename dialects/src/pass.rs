@@ -2,12 +2,11 @@
 
 use crate::bridge::{self, RawOption, Registration};
 use crate::ir::lend;
+use crate::panic::{Input, catch_panic};
 use crate::{Op, Result, Severity, tools};
 use mlir_sys::{MlirOperation, MlirStringCallback, MlirStringRef};
-use std::any::Any;
 use std::ffi::c_void;
 use std::fmt::{Display, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::str::FromStr;
 use std::sync::{Mutex, PoisonError};
 
@@ -100,6 +99,18 @@ impl Pass {
     pub fn register(&'static self) -> std::result::Result<(), NameTaken> {
         register(self.name, self.summary, self.options, (&raw const *self).cast(), bridge::hatRegisterPass)
     }
+
+    /// Runs the pass. A panic becomes an error, with a note on its reproducer.
+    fn run_caught<'c>(&self, root: Op<'c>, options: &Options) -> Result<'c> {
+        let input = Input::copy(root);
+        catch_panic(|| (self.run)(root, options)).unwrap_or_else(|panic| {
+            let error = root.error(format!("the pass `{}` {panic}", self.name));
+            let Some(input) = input else { return Err(error) };
+            let given = options.0.iter().zip(self.options).filter(|((_, value), option)| value != option.default);
+            let given: Vec<_> = given.map(|((name, value), _)| format!("{name}={}", Options::escape(value))).collect();
+            Err(error.note(root.ir().unknown_location(), input.keep(self.name, &given.join(" "))))
+        })
+    }
 }
 
 impl Pipeline {
@@ -142,17 +153,11 @@ fn register(
     Ok(())
 }
 
-fn panic_message(payload: &(dyn Any + Send)) -> &str {
-    let owned = payload.downcast_ref::<String>().map(String::as_str);
-    owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
-}
-
 /// Runs a callback from C++, reports its error or panic, and says whether it succeeded.
 pub(crate) unsafe fn guarded(raw: MlirOperation, who: &str, work: impl for<'c> FnOnce(Op<'c>) -> Result<'c>) -> bool {
     let (succeeded, sound) = unsafe {
         lend(raw, |op| {
-            let result = catch_unwind(AssertUnwindSafe(|| work(op)))
-                .unwrap_or_else(|payload| Err(op.error(format!("{who} panicked: {}", panic_message(&*payload)))));
+            let result = catch_panic(|| work(op)).unwrap_or_else(|panic| Err(op.error(format!("{who} {panic}"))));
             result.inspect_err(|error| error.emit(Severity::Error)).is_ok()
         })
     };
@@ -164,7 +169,7 @@ unsafe extern "C" fn hat_run_pass(pass: *const Pass, root: MlirOperation, values
     unsafe {
         let pass = &*pass;
         let options = Options::from_raw(pass.options, values);
-        guarded(root, &format!("the pass `{}`", pass.name), |root| (pass.run)(root, &options))
+        guarded(root, "the pass manager", |root| pass.run_caught(root, &options))
     }
 }
 
@@ -178,8 +183,8 @@ unsafe extern "C" fn hat_expand_pipeline(
     unsafe {
         let pipeline = &*pipeline;
         let options = Options::from_raw(pipeline.options, values);
-        let result = catch_unwind(|| (pipeline.expand)(&options))
-            .unwrap_or_else(|payload| Err(format!("`{}` panicked: {}", pipeline.name, panic_message(&*payload))));
+        let result = catch_panic(|| (pipeline.expand)(&options))
+            .unwrap_or_else(|panic| Err(format!("`{}` {panic}", pipeline.name)));
         let (Ok(text) | Err(text)) = &result;
         append.expect("the bridge passes a callback")(bridge::lend(text), output);
         result.is_ok()

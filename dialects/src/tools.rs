@@ -34,11 +34,13 @@ fn run(main: Main, arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 /// Runs `mlir-opt` with the `hat` dialect and every registered pass, and gives its exit status. The first argument
 /// is the program's name.
+#[doc(hidden)]
 pub fn opt_main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     run(bridge::hatOptMain, arguments)
 }
 
 /// Runs MLIR's language server with the `hat` dialect, and gives its exit status.
+#[doc(hidden)]
 pub fn lsp_main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     run(bridge::hatLspMain, arguments)
 }

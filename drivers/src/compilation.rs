@@ -2,12 +2,11 @@
 
 use crate::options::pass_name;
 use crate::{Options, Source};
-use hat_dialect::{Context, Diagnostics, Module};
+use hat_dialect::{Context, Diagnostics, Module, catch_panic};
 use hat_lowering::{Emit, Settings};
 use hat_passes::Target;
 use hat_runtime::{Device, Error, Executable, Program, Result, Variant};
 use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{fs, thread};
 
 /// MLIR and the front ends recurse over nested code.
@@ -35,7 +34,7 @@ impl Compilation {
 
     /// The IR as the front end gives it.
     pub(crate) fn parse(&self) -> Result<Module> {
-        hat_lowering::register();
+        register();
         self.source.parse(&Context::new())
     }
 
@@ -82,6 +81,12 @@ impl Compilation {
     }
 }
 
+/// Makes our passes known, and has any pass that panics leave a reproducer.
+pub(crate) fn register() {
+    hat_lowering::register();
+    hat_dialect::keep_reproducers(crate::tool::keep_reproducer);
+}
+
 /// An error of the compiler that has no place in the source.
 pub(crate) fn compile_error(message: impl std::fmt::Display) -> Error {
     Error::Compile(format!("error: {message}"))
@@ -91,19 +96,17 @@ pub(crate) fn compile_error(message: impl std::fmt::Display) -> Error {
 pub(crate) fn on_big_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
     thread_local!(static IS_BIG: Cell<bool> = const { Cell::new(false) });
     let outcome = if IS_BIG.get() {
-        catch_unwind(AssertUnwindSafe(work))
+        catch_panic(work)
     } else {
         let builder = thread::Builder::new().name("hat".to_owned()).stack_size(STACK_SIZE);
         let marked = || {
             IS_BIG.set(true);
-            work()
+            catch_panic(work)
         };
-        thread::scope(|scope| builder.spawn_scoped(scope, marked).map(|thread| thread.join()))
-            .map_err(|error| compile_error(format!("out of memory or threads: cannot start the compiler: {error}")))?
+        thread::scope(|scope| {
+            builder.spawn_scoped(scope, marked).map(|thread| thread.join().expect("panics are caught"))
+        })
+        .map_err(|error| compile_error(format!("out of memory or threads: cannot start the compiler: {error}")))?
     };
-    outcome.map_err(|payload| {
-        let owned = payload.downcast_ref::<String>().map(String::as_str);
-        let message = owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        compile_error(format!("internal error: {message}"))
-    })
+    outcome.map_err(|panic| compile_error(format!("internal error: {panic}")))
 }

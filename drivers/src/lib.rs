@@ -22,12 +22,15 @@ pub mod cli;
 mod compilation;
 mod engine;
 mod interpret;
+mod nesting;
 mod options;
 mod render;
 mod source;
+mod tool;
 
 pub use accelerator::{Accelerator, Queue};
 pub use hat_dialect as ir;
+pub use hat_passes::{analysis, level};
 pub use hat_runtime as runtime;
 pub use hat_runtime::{
     Arg, Buffer, Buffer2D, Data, Error, Fault, FaultKind, HeaderBuffer, Kernel, NDRange, Result, SchemaBuffer,

@@ -1,5 +1,6 @@
 //! The text of kernels.
 
+use crate::nesting;
 use crate::render::render;
 use hat_dialect::{Context, Diagnostics, Module};
 use hat_runtime::{Error, Result};
@@ -7,8 +8,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
-/// Passes take time that is quadratic in the depth of regions.
-const MAX_NESTING: usize = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Language {
@@ -75,7 +74,12 @@ impl Source {
                 let text = translated.map_err(|errors| Error::Compile(errors.to_string()))?;
                 Module::parse(context, text.as_bytes(), &format!("the IR of {}", self.name))
             }
-            (Language::Mlir, None) => Module::parse(context, &self.bytes, &self.name).and_then(limit_nesting),
+            (Language::Mlir, None) => {
+                let text = if self.bytes.starts_with(BYTECODE_MAGIC) { &[] } else { &self.bytes[..] };
+                let parsed = nesting::check_text(text, &self.name)
+                    .and_then(|()| Module::parse(context, &self.bytes, &self.name));
+                parsed.and_then(nesting::check_module)
+            }
             (Language::Mlir, Some((name, _))) => {
                 Err(Diagnostics::error(format!("cannot define `{name}`: only WSL has constants to override")))
             }
@@ -87,16 +91,4 @@ impl Source {
     pub(crate) fn error(&self, diagnostics: &Diagnostics) -> Error {
         Error::Compile(render(diagnostics, Some(self)))
     }
-}
-
-fn limit_nesting(module: Module) -> Result<Module, Diagnostics> {
-    module.inspect(|root| {
-        let mut level = vec![root];
-        for _ in 0..=MAX_NESTING {
-            level = level.into_iter().flat_map(|op| op.blocks()).flat_map(|block| block.ops()).collect();
-        }
-        let refusal = level.first().map(|op| op.error(format!("regions are nested more than {MAX_NESTING} deep")));
-        refusal.map_or(Ok(()), |error| Err(Diagnostics::from(error)))
-    })?;
-    Ok(module)
 }

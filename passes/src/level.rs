@@ -32,7 +32,8 @@ pub fn is_flat(function: Function) -> bool {
     })
 }
 
-/// The functions that are at the flat level, after bringing there all that can be.
+/// The functions that are at the flat level, after bringing there all that can be: calls are inlined, references
+/// become bases and offsets, and thread variables become values. IR that is flat already stays as it is.
 pub fn flat_functions(root: Op) -> Result<Vec<Function>> {
     root.functions().into_iter().try_for_each(require_structured)?;
     if !root.functions().into_iter().all(is_flat) {

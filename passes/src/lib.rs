@@ -9,7 +9,7 @@ mod formula;
 mod inline;
 mod insert_checks;
 mod legalize_bf16;
-mod level;
+pub mod level;
 mod lower_checks;
 mod lower_views;
 mod narrow_integers;

@@ -34,7 +34,7 @@ pub fn verify(function: Function) -> Result {
     if barriers.is_empty() {
         return Ok(());
     }
-    let uniformity = Uniformity::new(function);
+    let uniformity = Uniformity::of_flat(function);
     for barrier in barriers {
         if let Some(control) = barrier.ancestors().filter(|&op| !uniformity.divergence(op).is_uniform()).last() {
             return Err(explain(barrier, control, &uniformity));

@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import EXAMPLES, ROOT, documented_commands
 
 scratch = Path(sys.argv[1])
-OURS = re.compile(r"(\w+=\S+ )*(target/release/)?hat(-opt)? |python3? -c ")
+OURS = re.compile(r"(\w+=\S+ )*(target/release/|custom-)?hat(-opt)? |python3? -c ")
 NEEDS_DEVICE = re.compile(r"hat (run|bench|blame|fuzz) .*--target[ =](cuda|hip)|HAT_TARGET=(cuda|hip)")
 VARIES = re.compile(r"hat (bench|devices|explain)|--mlir-timing")
 

@@ -64,9 +64,14 @@ for command in [["run"], ["bench"], ["compile", "--emit=asm"], ["explain"]]:
     hat(*command, KERNELS, "--entry=add", "--passes=nope", status=1, says="nope")
     hat(*command, KERNELS, "--entry=add", "--define=N=1", status=1, says="only WSL")
 
-nest = "scf.execute_region {" * 3000 + "scf.yield }" * 3000
-Path("deep.mlir").write_text(f"func.func @k() attributes {{hat.kernel}} {{ {nest} return }}")
-hat("run", "deep.mlir", "--global=1", status=1, says="nested more than")
+for body, problem in [
+    ("scf.execute_region {" * 2050 + "scf.yield }" * 2050, "regions are nested more than"),
+    ("scf.execute_region {" * 100_000 + "scf.yield }" * 100_000, "brackets are nested more than"),
+    ("%0 = ub.poison : " + "tuple<" * 100_000, "brackets are nested more than"),
+    ('hat.barrier {a = "\\"' + "{" * 3000 + '"} // ' + "(" * 3000 + "\n", ""),
+]:
+    Path("deep.mlir").write_text(f"func.func @k() attributes {{hat.kernel}} {{ {body} return }}")
+    hat("run", "deep.mlir", "--global=1", status=1 if problem else 0, says=problem)
 
 # Arguments.
 run("add", "--arg=out=zeros:4", status=1, says="missing argument for `add`: `in` (an array of i32), `n` (a value")
@@ -102,6 +107,10 @@ for value, problem in {
     "iota:99999999999x99999999999": "out of memory",
 }.items():
     run("floats", f"--arg=a={value}", status=1, says=problem)
+
+Path("last.wsl").write_text("test int last(int[300] a) { return a[299]; }")
+assert hat("run", "last.wsl", "--arg=a=iota:300").stdout == "299\n"
+hat("run", "last.wsl", "--arg=a=iota:99999999999", status=1, says="its size must be 300")
 
 # An output is replaced whole, and only after success.
 Path("kept.npy").write_text("precious")

@@ -1,6 +1,6 @@
 //! Source locations.
 
-use crate::{Position, bridge};
+use crate::{Ir, Position, bridge};
 use mlir_sys::*;
 
 handle! {
@@ -8,6 +8,13 @@ handle! {
     Location(MlirLocation)
 }
 printed!(Location, mlirLocationPrint);
+
+impl<'c> Ir<'c> {
+    /// The location of what has no place in a source.
+    pub fn unknown_location(self) -> Location<'c> {
+        Location::new(unsafe { mlirLocationUnknownGet(self.raw) })
+    }
+}
 
 impl<'c> Location<'c> {
     /// This location in a function that was inlined at `caller`.

@@ -1,7 +1,7 @@
 //! From `--arg` to the arguments of a launch.
 
 use super::options::Assignment;
-use super::values::{Array, Layout, Pattern, elements, parse_list};
+use super::values::{Array, Layout, Pattern, count, elements, parse_list, peel};
 use super::{Failure, npy};
 use hat_runtime::{Arg, Contract, DataType, Param, ParamKind, RawBuffer, Value};
 use std::path::Path;
@@ -207,7 +207,19 @@ pub(super) fn read_array(layout: Layout, value: &Path) -> Result<Array, String> 
 }
 
 fn read_value(ty: &DataType, text: &Path) -> Result<Value, String> {
-    let array = read_array(Layout { header: None, element: ty }, text)?;
+    let (layout, spelled) = (Layout { header: None, element: ty }, text.to_string_lossy());
+    let array = match Pattern::parse(&spelled).filter(|_| !spelled.ends_with(".npy")).transpose()? {
+        // The size may count the one value, or its elements at any depth.
+        Some((pattern, shape)) => {
+            let dimensions = peel(ty).1;
+            if !(0..=dimensions.len()).any(|depth| count(&dimensions[..depth]) == count(&shape)) {
+                let size = count(&dimensions).unwrap_or(1);
+                return Err(format!("`{spelled}` is not one value of type {ty}; its size must be {size}"));
+            }
+            pattern.generate(&[1], layout)?
+        }
+        None => read_array(layout, text)?,
+    };
     if array.buffer.len() != 1 && ty.size() != 0 {
         return Err(format!("expected one value of type {ty}, but `{}` has {}", text.display(), array.buffer.len()));
     }

@@ -1,7 +1,7 @@
 //! `hat blame`.
 
 use super::Failure;
-use super::experiment::{self, Experiment, Lowered, command, save};
+use super::experiment::{self, Experiment, Lowered, save};
 use super::launch::LaunchArgs;
 use super::options::KernelArgs;
 use super::output::{to_stderr, to_stdout};
@@ -9,6 +9,7 @@ use super::values::Tolerance;
 use crate::compilation::Compilation;
 use crate::engine::TargetName;
 use crate::options::pass_name;
+use crate::tool::{self, command};
 use hat_checker::{Change, Culprit};
 use std::path::PathBuf;
 
@@ -72,7 +73,7 @@ impl Blame {
         to_stdout(|out| {
             writeln!(out, "`{}`, pass {} of {}, {change}", pass_name(pass), position + 1, passes.len())?;
             writeln!(out, "IR before: {}\nIR after:  {}", before.display(), after.display())?;
-            writeln!(out, "reproduce: {}", command(["hat-opt", &before.to_string_lossy(), &pipeline]))
+            writeln!(out, "reproduce: {}", command([&*tool::opt_name(), &before.to_string_lossy(), &pipeline]))
         })?;
         Err(match change {
             Change::Unreadable(_) => format!("cannot tell whether `{}` is right", pass_name(pass)),

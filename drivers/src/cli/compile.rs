@@ -1,12 +1,13 @@
 //! `hat compile`.
 
-use super::Failure;
 use super::options::{KernelArgs, describe};
 use super::output::{OutputFile, to_stdout};
+use super::{Failure, graphviz};
 use crate::compilation::{Compilation, compile_error};
 use crate::engine::TargetName;
 use crate::options::find_pass;
 use clap::{Args, ValueEnum};
+use hat_dialect::{Diagnostics, Module};
 use hat_lowering::Emit;
 use hat_passes::Target;
 use hat_runtime::{Bundle, Variant};
@@ -16,6 +17,8 @@ use std::path::PathBuf;
 enum Format {
     /// The kernel level with locations, or the IR at --after
     Mlir,
+    /// The functions of that IR and their calls, for Graphviz
+    CallGraph,
     /// Optimised LLVM IR
     Llvm,
     /// Assembly; PTX for cuda
@@ -50,7 +53,12 @@ impl Compile {
         let output = self.output.as_deref().filter(|path| path.as_os_str() != "-");
         output.map_or(Ok(()), OutputFile::check)?;
         let bytes = match self.emit {
-            Format::Mlir => self.mlir()?.into_bytes(),
+            Format::Mlir => format!("{}\n", self.module()?.1.to_text(true).trim_end()).into_bytes(),
+            Format::CallGraph => {
+                let (compilation, module) = self.module()?;
+                let graph = module.inspect(|root| graphviz::call_graph(root).map_err(Diagnostics::from));
+                graph.map_err(|errors| compilation.source.error(&errors))?.into_bytes()
+            }
             Format::Llvm => self.kernel.compilation()?.emit(Emit::Llvm)?,
             Format::Asm => self.kernel.compilation()?.emit(Emit::Asm)?,
             Format::Obj => self.kernel.compilation()?.emit(Emit::Obj)?,
@@ -64,11 +72,12 @@ impl Compile {
 
     fn check_usage(&self) -> Result<(), Failure> {
         let target = &self.kernel.target;
-        let problem = if self.after.is_some() && self.emit != Format::Mlir {
+        let is_code = !matches!(self.emit, Format::Mlir | Format::CallGraph);
+        let problem = if self.after.is_some() && is_code {
             "--after needs --emit mlir"
         } else if self.output.is_none() && matches!(self.emit, Format::Obj | Format::Bundle) {
             "this output is binary; name a file with -o"
-        } else if self.emit != Format::Mlir && target.target.contains(&TargetName::Interp) {
+        } else if is_code && target.target.contains(&TargetName::Interp) {
             "the interpreter has no machine code; use --target cpu, cuda or hip"
         } else if self.emit != Format::Bundle && target.target.len().max(target.arch.len()) > 1 {
             "only a bundle holds several targets or architectures"
@@ -78,7 +87,8 @@ impl Compile {
         Err(Failure::usage(problem))
     }
 
-    fn mlir(&self) -> Result<String, Failure> {
+    /// The kernel level, or the IR at `--after`.
+    fn module(&self) -> Result<(Compilation, Module), Failure> {
         let compilation = self.kernel.compilation()?;
         let mut passes = compilation.passes(&compilation.settings(Variant::Fast))?;
         let mut module = compilation.parse()?;
@@ -90,7 +100,7 @@ impl Compile {
             (None, _) => passes = compilation.options.kernel_passes(),
         }
         compilation.run(&mut module, &passes, Variant::Fast)?;
-        Ok(format!("{}\n", module.to_text(true).trim_end()))
+        Ok((compilation, module))
     }
 
     fn bundle(&self) -> Result<Bundle, Failure> {

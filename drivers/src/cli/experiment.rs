@@ -110,12 +110,3 @@ pub(super) fn save<const N: usize>(folder: Option<&Path>, files: [(&str, &str); 
     files.iter().try_for_each(|(name, text)| OutputFile::replace(&folder.join(name), text.as_bytes()))?;
     Ok(files.map(|(name, _)| folder.join(name)))
 }
-
-/// Words as a shell command that passes them on unchanged.
-pub(super) fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let quote = |word: &str| match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=+,./:@%".contains(c)) {
-        true if !word.is_empty() => word.to_owned(),
-        _ => format!("'{}'", word.replace('\'', r"'\''")),
-    };
-    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
-}

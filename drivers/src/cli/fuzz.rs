@@ -1,7 +1,7 @@
 //! `hat fuzz`.
 
 use super::Failure;
-use super::experiment::{self, Experiment, Lowered, command, save};
+use super::experiment::{self, Experiment, Lowered, save};
 use super::launch::LaunchArgs;
 use super::options::{CompilerArgs, TargetArgs};
 use super::output::{to_stderr, to_stdout};
@@ -9,6 +9,7 @@ use super::values::Tolerance;
 use crate::compilation::{Compilation, on_big_stack};
 use crate::engine::Engine;
 use crate::options::pass_name;
+use crate::tool::{self, command};
 use crate::{Options, Source};
 use clap::Parser;
 use hat_checker::{Case, Change};
@@ -267,7 +268,7 @@ impl Campaign<'_> {
 
     fn blame_command(&self, seed: u64, case: &Case, file: &str) -> String {
         let (options, Tolerance { rtol, atol }) = (self.options(seed), self.args.tolerance);
-        let mut words = vec!["hat".to_owned(), "blame".into(), file.into(), "--target".into(), self.engine.name()];
+        let mut words = vec![tool::name(), "blame".into(), file.into(), "--target".into(), self.engine.name()];
         let mut add =
             |flag: &str, values: Vec<String>| words.extend(values.into_iter().flat_map(|it| [flag.into(), it]));
         add("--arch", options.arch.into_iter().collect());

@@ -10,6 +10,7 @@ mod experiment;
 mod explain;
 mod failure;
 mod fuzz;
+mod graphviz;
 mod launch;
 mod npy;
 mod opt;
@@ -68,10 +69,6 @@ pub fn main(extra_passes: &[&'static Pass]) -> ExitCode {
     let command = Command::parse();
     // With this signal handled, a write past the limit on file sizes fails like any other.
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
-    // Every panic is caught and reported as an error.
-    if std::env::var_os("RUST_BACKTRACE").is_none() {
-        std::panic::set_hook(Box::new(|_| {}));
-    }
     let outcome = on_big_stack(|| register(extra_passes).and_then(|()| command.execute()));
     outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
@@ -82,8 +79,14 @@ pub fn opt_main(extra_passes: &[&'static Pass]) -> ExitCode {
     outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, ExitCode::from)
 }
 
+/// Runs `hat-lsp`, which serves an editor over standard input and output.
+pub fn lsp_main() -> ExitCode {
+    let outcome = on_big_stack(|| register(&[]).map(|()| hat_dialect::lsp_main(std::env::args_os())));
+    outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, ExitCode::from)
+}
+
 fn register(extra_passes: &[&'static Pass]) -> Result<(), Failure> {
-    hat_lowering::register();
+    crate::compilation::register();
     hat_checker::register_planted_faults();
     extra_passes.iter().try_for_each(|pass| pass.register()).map_err(|taken| taken.to_string().into())
 }

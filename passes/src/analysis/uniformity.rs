@@ -84,22 +84,38 @@ pub(crate) struct Scope<'c> {
     pub decided: FxHashMap<Value<'c>, bool>,
 }
 
-/// The shape of each value in a flat function.
+/// The shape of each value in the body of one work-item, which is a function before `hat-widen`.
 pub struct Uniformity<'c> {
     shapes: FxHashMap<Value<'c>, Shape>,
+    /// The shape of a value that the analysis has not seen.
+    unseen: Shape,
 }
 
 impl<'c> Uniformity<'c> {
     /// Compares the work-items of a group.
+    ///
+    /// It is sound at the kernel level, but knows most after [`flat_functions`](crate::level::flat_functions): thread
+    /// variables, results of calls and parameters of helpers count as varying. So do values that are built later.
     pub fn new(function: Function<'c>) -> Self {
+        let params = if function.is_kernel() { function.params() } else { Vec::new() };
+        let shapes = params.into_iter().map(|param| (param, Shape::UNIFORM)).collect();
+        let known = Self { shapes, unseen: Shape([Step::Varying; 3]) };
+        known.solve(function, &Ranges::new(function), &Scope::default())
+    }
+
+    /// As [`Self::new`], for a flat function. Its parameters and any later values count as uniform.
+    pub(crate) fn of_flat(function: Function<'c>) -> Self {
         Self::within(function, &Ranges::new(function), &Scope::default())
     }
 
     pub(crate) fn within(function: Function<'c>, ranges: &Ranges<'c>, scope: &Scope<'c>) -> Self {
+        Self { shapes: FxHashMap::default(), unseen: Shape::UNIFORM }.solve(function, ranges, scope)
+    }
+
+    fn solve(self, function: Function<'c>, ranges: &Ranges<'c>, scope: &Scope<'c>) -> Self {
         let declared = function.as_kernel().and_then(|entry| entry.fixed_local_size());
         let extent = scope.width.map(|[x, y]| [x, y, 1]).or(declared).unwrap_or([u32::MAX; 3]);
-        let known = Self { shapes: FxHashMap::default() };
-        let mut solver = Solver { known, ranges, scope, extent, changed: true };
+        let mut solver = Solver { known: self, ranges, scope, extent, changed: true };
         while std::mem::take(&mut solver.changed) {
             solver.block(function.body());
         }
@@ -108,7 +124,7 @@ impl<'c> Uniformity<'c> {
 
     /// The shape of a value.
     pub fn shape(&self, value: Value<'c>) -> Shape {
-        self.shapes.get(&value).copied().unwrap_or(Shape::UNIFORM)
+        self.shapes.get(&value).copied().unwrap_or(self.unseen)
     }
 
     /// Whether all work-items have the same value.
@@ -129,7 +145,7 @@ impl<'c> Uniformity<'c> {
 /// What decides whether a branch is taken, or how long a loop runs.
 pub(crate) fn deciders(op: Op) -> Vec<Value> {
     match op.kind() {
-        OpKind::If => vec![op.operand(0)],
+        OpKind::If | OpKind::IndexSwitch => vec![op.operand(0)],
         OpKind::For => vec![For(op).lower(), For(op).upper(), For(op).step()],
         OpKind::While => vec![While(op).condition()],
         _ => Vec::new(),
@@ -210,7 +226,8 @@ impl<'c> Solver<'_, 'c> {
         let private = MemoryAccess::of(op).is_some_and(|access| access.space() == Space::Thread);
         match op.kind() {
             GlobalId | LocalId if op.keyword::<Axis>() == axis => Step::Stride(1),
-            Update => Step::Varying,
+            Update | OpKind::Atomic | OpKind::Call => Step::Varying,
+            OpKind::Variable if result.ty().space() == Some(Space::Thread) => Step::Varying,
             _ if private || op.region_count() > 0 => Step::Varying,
             _ if op.operands().into_iter().all(|operand| of(operand) == Step::Uniform) => Step::Uniform,
             _ if result.ty().is_integer() => Step::from_stride(self.stride(op, axis), result.ty().bits().unwrap_or(64)),

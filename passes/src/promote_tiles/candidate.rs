@@ -17,7 +17,7 @@ pub struct Facts<'c> {
 
 impl<'c> Facts<'c> {
     pub fn new(entry: Entry<'c>) -> Self {
-        let (shapes, mut portable) = (Uniformity::new(entry.0), FxHashSet::from_iter(entry.0.params()));
+        let (shapes, mut portable) = (Uniformity::of_flat(entry.0), FxHashSet::from_iter(entry.0.params()));
         portable.extend(super::guards::common_start(entry).into_iter().flat_map(Op::results));
         for op in entry.0.body().walk() {
             let pure =

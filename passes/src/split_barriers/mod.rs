@@ -40,7 +40,7 @@ fn split(entry: Entry) -> Result {
     let old = body.body();
     let b = Builder::before(body.terminator()).at(entry.op().location());
     let mut splitter = Splitter {
-        uniformity: (!barriers.is_empty()).then(|| Uniformity::new(entry.0)),
+        uniformity: (!barriers.is_empty()).then(|| Uniformity::of_flat(entry.0)),
         storage: Storage::new(entry, Threads::new(b, entry), !barriers.is_empty()),
         cuts: barriers.into_iter().flat_map(Op::ancestors).collect(),
     };

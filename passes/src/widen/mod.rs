@@ -106,7 +106,7 @@ pub(crate) fn possible_width(entry: Entry, [x, y]: [u32; 2]) -> [u32; 2] {
 
 /// Turns each `scf.for` whose bounds differ between work-items into an `scf.while`.
 fn open_divergent_loops(function: Function) {
-    let uniformity = Uniformity::new(function);
+    let uniformity = Uniformity::of_flat(function);
     let loops = function.0.find(OpKind::For).into_iter().filter(|&op| !uniformity.divergence(op).is_uniform());
     for op in loops.map(For).collect::<Vec<_>>() {
         let (b, inits) = (Builder::before(op.0), [vec![op.lower()], op.inits()].concat());

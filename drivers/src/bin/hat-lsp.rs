@@ -1,0 +1,5 @@
+//! MLIR's language server with the `hat` dialect.
+
+fn main() -> std::process::ExitCode {
+    hat::cli::lsp_main()
+}
