@@ -2,6 +2,9 @@
 //!
 //! An [`Interpreter`] runs a module at any level above the LLVM dialect and gives a [`Report`]. A [`Baseline`] holds
 //! what a kernel does as written, for comparing with its later forms. A [`Case`] is a random kernel to try that on.
+//!
+//! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
+#![warn(missing_docs)]
 
 mod blame;
 mod generate;

@@ -127,10 +127,7 @@ impl Finding {
             Self::Fault { index: Some((index, length)), .. } => {
                 format!("index {index} is out of range for length {length}")
             }
-            Self::Fault { kind: FaultKind::Index, .. } => "index out of range".into(),
-            Self::Fault { kind: FaultKind::Null, .. } => "null dereference".into(),
-            Self::Fault { kind: FaultKind::Divisor, .. } => "integer division by zero".into(),
-            Self::Fault { kind: FaultKind::Trap, .. } => "trap".into(),
+            Self::Fault { kind, .. } => kind.to_string(),
             Self::InvalidAccess { problem, .. } => format!("invalid access: {problem}"),
             Self::SplitBarrier { absent, .. } => format!("{absent} does not reach a barrier that its group waits at"),
             Self::StepLimit { limit, .. } => {

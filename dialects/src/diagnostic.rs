@@ -35,6 +35,7 @@ impl<'c> Error<'c> {
 
 /// A place in a source file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct Position {
     /// The file's name, as it was given.
     pub file: String,

@@ -36,6 +36,7 @@ impl<'c> Function<'c> {
     }
 
     /// Says why a host cannot call this plain function, if it cannot.
+    #[doc(hidden)]
     pub fn check_callable(self) -> Result<'c> {
         let (params, results) = self.signature();
         let refuse = |what: String, why| self.0.error(format!("`{}` cannot run by itself: {what} {why}", self.name()));
@@ -107,27 +108,32 @@ impl<'c> Entry<'c> {
     }
 
     /// Records the width.
+    #[doc(hidden)]
     pub fn set_width(self, width: [u32; 2]) {
         self.op().remove_attr("hat.planned_width");
         self.set_sizes("hat.width", width);
     }
 
     /// The width that the cost model chose.
+    #[doc(hidden)]
     pub fn planned_width(self) -> Option<[u32; 2]> {
         self.sizes("hat.planned_width")
     }
 
     /// Records the width for `hat-widen`.
+    #[doc(hidden)]
     pub fn set_planned_width(self, width: [u32; 2]) {
         self.set_sizes("hat.planned_width", width);
     }
 
     /// Groups that share a GPU block.
+    #[doc(hidden)]
     pub fn groups_per_block(self) -> u32 {
         self.op().int_attr("hat.groups_per_block").unwrap_or(1) as u32
     }
 
     /// Records how many groups share a GPU block.
+    #[doc(hidden)]
     pub fn set_groups_per_block(self, groups: u32) {
         self.op().set_attr("hat.groups_per_block", self.op().ir().i64_attr(groups.into()));
     }
@@ -138,27 +144,32 @@ impl<'c> Entry<'c> {
     }
 
     /// Whether the body runs once for a whole group.
+    #[doc(hidden)]
     pub fn is_per_group(self) -> bool {
         self.op().attr("hat.per_group").is_some()
     }
 
     /// Records that the body runs once for a whole group.
+    #[doc(hidden)]
     pub fn set_per_group(self) {
         self.op().set_attr("hat.per_group", self.op().ir().unit_attr());
     }
 
     /// The launches that it must be right for.
+    #[doc(hidden)]
     pub fn variant(self) -> Variant {
         if self.op().attr("hat.fast").is_some() { Variant::Fast } else { Variant::General }
     }
 
     /// Who decides on groups: as recorded, or else by whether the kernel or its callees observe them.
+    #[doc(hidden)]
     pub fn grouping(self) -> Grouping {
         decode(&GROUPINGS, self.op().attr("hat.grouping"))
             .unwrap_or_else(|| if self.observes_groups() { Grouping::Observed } else { Grouping::Free })
     }
 
     /// Records who decides on groups, so that later changes to the body do not alter it.
+    #[doc(hidden)]
     pub fn set_grouping(self, grouping: Grouping) {
         self.op().set_attr("hat.grouping", self.op().ir().str_attr(encode(&GROUPINGS, grouping)));
     }
@@ -185,6 +196,7 @@ impl<'c> Entry<'c> {
     }
 
     /// All that the kernel may do through a reference parameter.
+    #[doc(hidden)]
     pub fn access(self, position: usize) -> Access {
         let constant = self.0.body().argument(position).ty().space() == Some(Space::Constant);
         let unknown = if constant { Access::Read } else { Access::ReadWrite };
@@ -192,17 +204,20 @@ impl<'c> Entry<'c> {
     }
 
     /// Records what the kernel does through a parameter.
+    #[doc(hidden)]
     pub fn set_access(self, position: usize, access: Access) {
         self.0.set_param_attr(position, "hat.access", self.op().ir().str_attr(encode(&ACCESSES, access)));
     }
 
     /// The largest global size on each axis.
+    #[doc(hidden)]
     pub fn max_global(self) -> [u64; 3] {
         let limits = self.op().attr("hat.max_global").and_then(|limits| limits.as_ints()?.try_into().ok());
         limits.unwrap_or([i64::MAX; 3]).map(|limit| limit as u64)
     }
 
     /// Refuses launches with more than `most` work-items along an axis.
+    #[doc(hidden)]
     pub fn limit_global(self, axis: crate::Axis, most: u64) {
         let mut limits = self.max_global();
         limits[axis as usize] = limits[axis as usize].min(most).max(1);
@@ -210,17 +225,20 @@ impl<'c> Entry<'c> {
     }
 
     /// The longest array that a parameter takes.
+    #[doc(hidden)]
     pub fn max_length(self, position: usize) -> u64 {
         self.0.param_attr(position, "hat.max_length").and_then(Attribute::as_int).unwrap_or(i64::MAX) as u64
     }
 
     /// Refuses launches in which a parameter has more than `most` elements.
+    #[doc(hidden)]
     pub fn limit_length(self, position: usize, most: u64) {
         let most = self.op().ir().i64_attr(self.max_length(position).min(most) as i64);
         self.0.set_param_attr(position, "hat.max_length", most);
     }
 
     /// Everything that a launcher must know.
+    #[doc(hidden)]
     pub fn contract(self) -> Contract {
         let param = |(position, value): (usize, crate::Value<'c>)| {
             let ty = self.0.param_attr(position, "hat.host_type").and_then(Attribute::as_type).unwrap_or(value.ty());

@@ -4,6 +4,7 @@ use crate::{Op, OpKind, Space};
 
 /// Whether copies of this `hat.variable` must share their memory: it is a threadgroup variable, or its address may
 /// outlive the block that declares it.
+#[doc(hidden)]
 pub fn has_one_location(variable: Op) -> bool {
     let mut pending = vec![variable.result()];
     while let Some(reference) = pending.pop() {

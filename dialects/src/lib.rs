@@ -3,6 +3,7 @@
 //! A [`Module`] lends out handles ([`Op`], [`Value`], [`Block`], [`Type`]) for the length of one closure, and a
 //! [`Pass`] gets them for the length of its run. Handles are `Copy` and never dangle: erased ops are freed only when
 //! the loan ends. Misuse is a panic with a message, which a pass turns into an error that names it.
+#![warn(missing_docs)]
 
 mod bridge;
 mod build;

@@ -16,6 +16,9 @@
 //! assert_eq!(values.read()?, [1, 4, 9]);
 //! # Ok::<(), hat::Error>(())
 //! ```
+//!
+//! Passes of your own use [`ir`], [`level`] and [`analysis`], and get their tools from [`cli`].
+#![warn(missing_docs)]
 
 mod accelerator;
 pub mod cli;
@@ -29,7 +32,9 @@ mod source;
 mod tool;
 
 pub use accelerator::{Accelerator, Queue};
+#[doc(inline)]
 pub use hat_dialect as ir;
+#[doc(inline)]
 pub use hat_passes::{analysis, level};
 pub use hat_runtime as runtime;
 pub use hat_runtime::{

@@ -1,4 +1,7 @@
 //! Pipelines and code generation: from `hat` to the LLVM dialect, then to machine code through inkwell.
+//!
+//! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
+#![warn(missing_docs)]
 
 mod amdgpu;
 mod codegen;

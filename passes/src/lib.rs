@@ -1,4 +1,7 @@
 //! Analyses and passes on the `hat` dialect.
+//!
+//! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
+#![warn(missing_docs)]
 
 mod adopt_upstream;
 pub mod analysis;

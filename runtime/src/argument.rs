@@ -7,6 +7,7 @@ use std::slice;
 
 /// What a launch gives for one parameter. Scalars, structs and references to buffers convert with `into`.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Arg<'a> {
     /// A scalar, an array or a struct.
     Value(Value),
@@ -22,6 +23,7 @@ pub enum Arg<'a> {
 
 /// The type and bytes of an argument that is passed by value.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Value {
     ty: DataType,
     bytes: Vec<u8>,
@@ -84,6 +86,7 @@ impl<'a> From<&'a mut RawBuffer> for Arg<'a> {
 
 impl Arg<'_> {
     /// The position of the argument that holds the buffer of `args[position]`: its own, unless it is [`Arg::Same`].
+    #[doc(hidden)]
     pub fn owner(args: &[Self], position: usize) -> usize {
         match args.get(position) {
             Some(Self::Same(owner)) => *owner,
@@ -92,6 +95,7 @@ impl Arg<'_> {
     }
 
     /// The buffer that `args[position]` stands for, if any.
+    #[doc(hidden)]
     pub fn buffer(args: &[Self], position: usize) -> Option<&RawBuffer> {
         match args.get(Self::owner(args, position))? {
             Self::Read(buffer) => Some(buffer),

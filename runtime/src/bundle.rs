@@ -25,11 +25,13 @@ struct IndexEntry {
 
 impl Bundle {
     /// A bundle of the given programs.
+    #[doc(hidden)]
     pub fn new(programs: Vec<Program>) -> Self {
         Self { programs }
     }
 
     /// Whether `bytes` start as a bundle does.
+    #[doc(hidden)]
     pub fn is_bundle(bytes: &[u8]) -> bool {
         bytes.starts_with(MAGIC)
     }
@@ -89,6 +91,7 @@ impl Bundle {
     }
 
     /// Every variant of every kernel for every target.
+    #[doc(hidden)]
     pub fn programs(&self) -> &[Program] {
         &self.programs
     }

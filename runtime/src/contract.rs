@@ -7,10 +7,12 @@ use std::fmt;
 /// The largest buffer length (in elements) and global size (per axis) that [`Variant::Fast`] code accepts.
 ///
 /// Below it, a 32-bit subscript that is in range has not wrapped, and nor has one within 2^20 of it.
+#[doc(hidden)]
 pub const SMALL_LIMIT: u64 = (1 << 31) - (1 << 20);
 
 /// Which launches a compiled kernel is good for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[doc(hidden)]
 pub enum Variant {
     /// No buffer that the kernel writes is passed twice, and no length or global size exceeds [`SMALL_LIMIT`].
     Fast,
@@ -20,6 +22,7 @@ pub enum Variant {
 
 /// Who decides how work-items form groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub enum Grouping {
     /// The kernel observes groups, so the local size of the launch holds and must divide the global size.
     Observed,
@@ -32,6 +35,7 @@ pub enum Grouping {
 /// What a kernel may do with the memory behind a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
+#[doc(hidden)]
 pub enum Access {
     None,
     Read,
@@ -48,6 +52,7 @@ impl Access {
 
 /// How a parameter is passed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub enum ParamKind {
     /// By value.
     Value(DataType),
@@ -77,6 +82,7 @@ impl fmt::Display for ParamKind {
 
 /// A parameter of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Param {
     /// The name in the source, or the position if there is none.
     pub name: String,
@@ -90,6 +96,7 @@ pub struct Param {
 
 /// The terms on which a kernel is launched.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Contract {
     /// The kernel's name in the source.
     pub name: String,

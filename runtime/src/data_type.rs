@@ -6,6 +6,7 @@ use std::fmt;
 /// A number or a truth value. `Bool` is one byte: any value but zero is true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
+#[doc(hidden)]
 pub enum Scalar {
     Bool,
     I8,
@@ -36,6 +37,7 @@ impl Scalar {
 
 /// A value without references. Small vectors are arrays.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[doc(hidden)]
 pub enum DataType {
     /// One scalar.
     Scalar(Scalar),
@@ -47,6 +49,7 @@ pub enum DataType {
 
 /// A member of a struct.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Field {
     /// The name in the source.
     pub name: String,

@@ -49,6 +49,7 @@ pub enum Error {
 
 /// A failed check or a trap. The contents of the buffers that the launch writes are unspecified afterwards.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fault {
     /// The kernel's name.
     pub kernel: String,
@@ -63,13 +64,16 @@ pub struct Fault {
 }
 
 impl Fault {
+    #[doc(hidden)]
+    pub fn new(kernel: &str, site: FaultSite, work_item: [u64; 3], (index, length): (i64, u64)) -> Self {
+        Self { kernel: kernel.to_owned(), site, work_item, index, length }
+    }
+
     /// What happened and to which work-item, without the location.
     pub fn message(&self) -> String {
         let cause = match self.site.kind {
             FaultKind::Index => format!("index {} is out of range for length {}", self.index, self.length),
-            FaultKind::Null => "null dereference".to_owned(),
-            FaultKind::Divisor => "integer division by zero".to_owned(),
-            FaultKind::Trap => "trap".to_owned(),
+            other => other.to_string(),
         };
         let [x, y, z] = self.work_item;
         format!("{cause} in work-item ({x}, {y}, {z}) of `{}`", self.kernel)
@@ -98,10 +102,10 @@ impl FaultRecord {
     /// The fault that a launch of `program` recorded here, if any.
     pub(crate) fn check(&self, program: &Program) -> Result<()> {
         let Some(position) = self.site.checked_sub(1) else { return Ok(()) };
-        let kernel = program.contract.name.clone();
+        let kernel = &program.contract.name;
         let Some(site) = program.fault_sites.get(position as usize).cloned() else {
             return Err(Error::Device(format!("`{kernel}` overwrote its fault record")));
         };
-        Err(Fault { kernel, site, work_item: self.work_item, index: self.index, length: self.length }.into())
+        Err(Fault::new(kernel, site, self.work_item, (self.index, self.length)).into())
     }
 }

@@ -49,6 +49,7 @@ impl<const N: usize> From<[usize; N]> for NDRange {
 
 /// How the work-items of an accepted launch form groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Geometry {
     /// Work-items in all.
     pub global: [u64; 3],

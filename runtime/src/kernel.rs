@@ -13,6 +13,7 @@ type Emulator = dyn Fn(&NDRange, &mut [Arg]) -> Result<()> + Send + Sync;
 type Source = dyn Fn(Variant) -> Result<Executable> + Send + Sync;
 
 /// One variant of a kernel, ready to run.
+#[doc(hidden)]
 pub struct Executable(pub(crate) Code);
 
 pub(crate) enum Code {
@@ -91,6 +92,7 @@ struct Variants {
 
 impl Kernel {
     /// Asks `source` for the fast variant now, and for the general one when a launch first needs it.
+    #[doc(hidden)]
     pub fn new(
         device: &Device,
         source: impl Fn(Variant) -> Result<Executable> + Send + Sync + 'static,
@@ -106,6 +108,7 @@ impl Kernel {
     }
 
     /// The parameters, and the launch terms of the fast variant.
+    #[doc(hidden)]
     pub fn contract(&self) -> &Contract {
         self.variants.fast.contract()
     }

@@ -2,7 +2,9 @@
 //!
 //! A [`Kernel`] comes from a [`Bundle`] or from the compiler, belongs to a [`Device`], and is launched over an
 //! [`NDRange`] with one [`Arg`] per parameter. Buffers belong to no device: their contents follow the launches.
+#![warn(missing_docs)]
 
+#[doc(hidden)]
 pub mod abi;
 mod argument;
 mod buffer;

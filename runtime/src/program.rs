@@ -27,6 +27,7 @@ impl fmt::Display for Platform {
 
 /// Why a work-item stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum FaultKind {
     /// An index at or past the length.
     Index,
@@ -36,6 +37,17 @@ pub enum FaultKind {
     Divisor,
     /// An explicit trap.
     Trap,
+}
+
+impl fmt::Display for FaultKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Index => "index out of range",
+            Self::Null => "null dereference",
+            Self::Divisor => "integer division by zero",
+            Self::Trap => "trap",
+        })
+    }
 }
 
 /// A place in the code that can fault.
@@ -53,6 +65,7 @@ pub struct FaultSite {
 
 /// Machine code for one kernel, one architecture and one variant.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Program {
     /// How to launch it.
     pub contract: Contract,

@@ -11,6 +11,7 @@ use std::{fmt, slice};
 ///
 /// The contents move to a device when a launch there needs them, and back when the host asks for them, each time only
 /// if they have changed.
+#[doc(hidden)]
 pub struct RawBuffer {
     header: Option<DataType>,
     element: DataType,
@@ -188,6 +189,7 @@ impl fmt::Debug for RawBuffer {
 }
 
 /// The contents of a buffer at one time, kept in a device's memory, for repeating a launch on the same data.
+#[doc(hidden)]
 pub struct Snapshot {
     /// `None` if the contents were all zero.
     saved: Option<RawBuffer>,

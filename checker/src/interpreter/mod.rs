@@ -87,8 +87,7 @@ impl Interpreter {
             None => Ok(()),
             Some(Finding::Fault { kind, at, index }) => {
                 let site = FaultSite { kind, file: at.site.file, line: at.site.line, column: at.site.column };
-                let ((index, length), kernel) = (index.unwrap_or_default(), self.contract.name.clone());
-                Err(Fault { kernel, site, work_item: at.work_item.0, index, length }.into())
+                Err(Fault::new(&self.contract.name, site, at.work_item.0, index.unwrap_or_default()).into())
             }
             Some(finding) => Err(Error::Device(finding.to_string())),
         }
@@ -178,7 +177,7 @@ impl Interpreter {
                 },
                 Arg::Read(buffer) => Bytes::ReadOnly(buffer.bytes()?),
                 Arg::Value(value) => Bytes::ReadOnly(value.bytes()),
-                Arg::Null | Arg::Same(_) => continue,
+                _ => continue,
             };
         }
         Ok(allocations)

@@ -15,6 +15,7 @@ pub struct Layout {
 
 /// A field of a struct.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Field<'c> {
     /// Its name.
     pub name: Cow<'c, str>,

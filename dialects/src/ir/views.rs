@@ -97,6 +97,7 @@ impl<'c> While<'c> {
 
 /// A `hat.read`, `write`, `gather`, `scatter` or `update`.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct MemoryAccess<'c> {
     /// The op.
     pub op: Op<'c>,

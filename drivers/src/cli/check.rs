@@ -41,7 +41,7 @@ pub(super) fn execute(run: Run) -> Result<(), Failure> {
 /// Findings as errors, with their source lines.
 pub(super) fn show(findings: &[Finding], source: &Source) -> String {
     let note = |(site, message): (&Site, String)| {
-        let position = Position { file: site.file.clone(), line: site.line, column: site.column };
+        let position = Position::new(&site.file, site.line, site.column);
         let position = Some(position).filter(|position| !position.file.is_empty());
         Diagnostic { severity: Severity::Note, position, message, notes: Vec::new() }
     };

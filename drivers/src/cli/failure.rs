@@ -27,7 +27,7 @@ impl Failure {
 
     pub(super) fn fault(fault: &Fault, source: Option<&Source>) -> Self {
         let FaultSite { file, line, column, .. } = fault.site.clone();
-        let position = (!file.is_empty()).then_some(Position { file, line, column });
+        let position = (!file.is_empty()).then_some(Position::new(file, line, column));
         let error = Diagnostic { severity: Severity::Error, position, message: fault.message(), notes: Vec::new() };
         Self::rendered(render(&Diagnostics(vec![error]), source))
     }

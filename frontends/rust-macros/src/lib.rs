@@ -4,6 +4,9 @@
 //! body that never runs, in which literals, casts and operands pass through typed handles, so that rustc infers each
 //! handle's type as it does in the original. The other describes the body's syntax and asks those handles for types,
 //! constants and callees.
+//!
+//! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
+#![warn(missing_docs)]
 
 mod body;
 mod function;

@@ -2,6 +2,9 @@
 //!
 //! The attributes write code that describes a function with the types in `reflect`. `lower` runs that code when a
 //! kernel is first needed, and builds the typed tree.
+//!
+//! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
+#![warn(missing_docs)]
 
 // The attributes write paths that start with `::hat`.
 extern crate self as hat;

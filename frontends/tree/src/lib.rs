@@ -8,6 +8,9 @@
 //! costs nothing in the IR.
 //!
 //! Translation recurses over the tree, so the front end bounds its height or provides the stack.
+//!
+//! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
+#![warn(missing_docs)]
 
 mod construct;
 mod emit;

@@ -5,6 +5,9 @@
 //! assert!(hat_wsl::compile(source, "twice.wsl", &[])?.contains("arith.mulf"));
 //! # Ok::<(), hat_wsl::Errors>(())
 //! ```
+//!
+//! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
+#![warn(missing_docs)]
 
 mod ast;
 mod check;
