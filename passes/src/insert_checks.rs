@@ -29,10 +29,15 @@ pub fn make_explicit(function: Function, checked: bool) {
         match op.kind() {
             OpKind::Subscript => {
                 let (index, length) = (op.operand(0), op.operand(1));
-                let narrow = from_32_bits(index).filter(|_| is_small(length, small_launch));
+                let narrow = cast_from(32, index).filter(|_| is_small(length, small_launch));
                 if checked {
-                    let (index, limit) =
-                        narrow.map_or((index, length), |n| (n, b.resize(Sign::Unsigned, length, n.ty())));
+                    // Compared in the source's own type, the check can be proved by the source's own test.
+                    let index = narrow.or(cast_from(64, index)).unwrap_or(index);
+                    let limit = if index.ty().is_index() || length.as_int().is_some() {
+                        b.resize(Sign::Unsigned, length, index.ty())
+                    } else {
+                        b.op(OpKind::Narrow, &[length], &[index.ty()], &[b.ir().keyword(Sign::Unsigned)]).result()
+                    };
                     b.check(FaultKind::Index, b.cmp(IntPredicate::Ult, index, limit), &op.operands());
                 }
                 op.replace(&[narrow.map_or(index, |narrow| b.value(OpKind::InRange, &[narrow], index.ty()))]);
@@ -64,9 +69,9 @@ pub fn make_explicit(function: Function, checked: bool) {
     }
 }
 
-fn from_32_bits(index: Value) -> Option<Value> {
+fn cast_from(bits: u32, index: Value) -> Option<Value> {
     let cast = index.op().filter(|op| matches!(op.kind(), OpKind::IndexCast | OpKind::IndexCastUI))?;
-    Some(cast.operand(0)).filter(|source| source.ty().bits() == Some(32))
+    Some(cast.operand(0)).filter(|source| source.ty().bits() == Some(bits))
 }
 
 /// Whether a length is at most [`SMALL_LIMIT`]. One that is no constant is a parameter's, or was kept in memory.

@@ -362,3 +362,140 @@ mod names {
         inline(drop(line(private(squared(n)))))
     });
 }
+
+#[device]
+mod idioms {
+    use hat::prelude::*;
+
+    pub type Real = f32;
+    pub const WEIGHTS: [[Real; 2]; 2] = [[0.25, 0.5], [1.0, 2.0]];
+    static OFFSET: Float2 = Float2::new(1.0, -1.0);
+
+    pub trait Area {
+        fn area(&self) -> Real;
+    }
+
+    #[derive(Clone, Copy)]
+    pub struct Tile<const N: usize> {
+        pub cells: [[Real; N]; N],
+    }
+
+    impl<const N: usize> Tile<N> {
+        const LAST: usize = N - 1;
+
+        pub fn corner(mut self) -> Real {
+            self.cells[0][0] += 1.0;
+            self.cells[0][0] + self.cells[Self::LAST][Self::LAST]
+        }
+
+        pub fn row(&self, y: usize) -> &[Real] {
+            &self.cells[y]
+        }
+    }
+
+    impl<const N: usize> Area for Tile<N> {
+        fn area(&self) -> Real {
+            (N * N) as Real
+        }
+    }
+
+    pub struct Random(u64);
+
+    impl Random {
+        const fn seeded(seed: u64) -> Random {
+            Random(seed | 1)
+        }
+
+        fn draw(&mut self) -> Real {
+            self.0 ^= self.0 << 13;
+            self.0 ^= self.0 >> 7;
+            debug_assert!(self.0 != 0);
+            (self.0 >> 8 & 0xFF) as Real / 256.
+        }
+    }
+
+    fn find(values: &[Real], limit: Real) -> (bool, usize) {
+        for (i, &value) in values.iter().enumerate() {
+            if value > limit {
+                return (true, i);
+            }
+        }
+        (false, usize::MAX)
+    }
+
+    fn sort<const N: usize>(mut values: [Real; N]) -> [Real; N] {
+        for i in 1..N {
+            let mut j = i;
+            while j > 0 && values[j - 1] > values[j] {
+                values.swap(j - 1, j);
+                j -= 1;
+            }
+        }
+        values
+    }
+
+    pub fn all(n: u64) -> [Real; 6] {
+        use std::f32::consts::PI;
+        let mut random = Random::seeded(n * 977);
+        let tile = Tile { cells: [[random.draw(), random.draw()], WEIGHTS[n as usize % 2]] };
+        let sorted = sort([random.draw(), -PI, random.draw(), Real::max(0.5, random.draw())]);
+        let (found, position) = find(if n > 2 { &sorted } else { tile.row(0) }, 0.6);
+        let (mut best, mut shift) = (Real::NEG_INFINITY, 1);
+        for (y, row) in WEIGHTS.iter().enumerate() {
+            for x in 0..=y {
+                best = best.max(row[x] * OFFSET[x]);
+                shift <<= 1;
+            }
+        }
+        let byte = match n as u8 + b'a' {
+            b'a'..=b'c' => 1,
+            _ => -shift,
+        };
+        let nested = ((n, 0.5), [true, !found]);
+        let ((_, half), [_, missing]) = nested;
+        let position = if missing { -1. } else { position as Real };
+        [tile.corner() + tile.corner(), tile.area(), sorted[2], position, best * half, (byte + 0.max(shift)) as Real]
+    }
+}
+
+same_as_host!(everyday_idioms, 0..8, |n: u64| -> [f32; 6] { idioms::all(n) });
+
+#[test]
+fn a_reduction_over_a_strided_range() {
+    #[device]
+    fn group_sum<const N: usize>(value: u64) -> u64 {
+        let mut partial = local::<[u64; N]>();
+        partial[lix()] = value;
+        let mut stride = N / 2;
+        while stride > 0 {
+            barrier();
+            if lix() < stride {
+                partial[lix()] += partial[lix() + stride];
+            }
+            stride >>= 1;
+        }
+        barrier();
+        partial[0]
+    }
+
+    #[kernel(local_size = 32)]
+    fn sums(values: &[u64], sums: &mut [u64]) {
+        if gix() >= gsx() {
+            return;
+        }
+        let mut own = 0;
+        for i in (gix()..values.len()).step_by(gsx()) {
+            own += values[i];
+        }
+        let sum = group_sum::<32>(own);
+        if lix() == 0 {
+            sums[bix()] = sum;
+        }
+    }
+    crate::on_each_target(|accelerator| {
+        let (values, mut partial) = (Buffer::from_fn(1001, |i| i as u64)?, Buffer::zeroed(3)?);
+        accelerator.run(96, sums(&values, &mut partial))?;
+        assert_eq!(partial.read()?, [0, 1, 2].map(|group| (0..1001).filter(|i| i % 96 / 32 == group).sum::<u64>()));
+        Ok(())
+    });
+}

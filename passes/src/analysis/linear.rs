@@ -1,6 +1,6 @@
 //! An integer as a sum of multiples of other values.
 
-use hat_dialect::{Builder, OpKind, Type, Value};
+use hat_dialect::{Builder, OpKind, Sign, Type, Value};
 
 /// How many ops deep a sum is followed. Shared terms would otherwise make the walk exponential.
 const MAX_DEPTH: u32 = 10;
@@ -8,7 +8,7 @@ const MAX_DEPTH: u32 = 10;
 /// `constant + Σ factor * value`, modulo the width of the type.
 #[derive(Clone, Debug, Default)]
 pub struct Linear<'c> {
-    /// Each value once, with a factor that is not 0.
+    /// Each value once, with a factor that is not 0. `i64` and `index` may be mixed.
     pub terms: Vec<(Value<'c>, i64)>,
     pub constant: i64,
 }
@@ -27,6 +27,11 @@ impl<'c> Linear<'c> {
         if let Some(constant) = value.as_int() {
             self.constant = self.constant.wrapping_add(constant.wrapping_mul(factor));
             return;
+        }
+        let cast = value.defined_by(OpKind::IndexCastUI).or(value.defined_by(OpKind::IndexCast));
+        if let Some(source) = cast.map(|cast| cast.operand(0)).filter(|source| source.ty().bits() == value.ty().bits())
+        {
+            return self.add(source, factor, depth);
         }
         let op = value.op().filter(|op| depth > 0 && op.operand_count() == 2);
         let parts = op.and_then(|op| {
@@ -58,7 +63,9 @@ impl<'c> Linear<'c> {
 
     /// Builds the sum of the terms, without the constant.
     pub fn build_terms(&self, b: Builder<'c>, ty: Type<'c>) -> Value<'c> {
-        self.terms.iter().fold(b.zero(ty), |sum, &(value, factor)| b.add(sum, b.mul_int(value, factor)))
+        self.terms.iter().fold(b.zero(ty), |sum, &(value, factor)| {
+            b.add(sum, b.mul_int(b.resize(Sign::Unsigned, value, ty), factor))
+        })
     }
 
     /// Builds the whole sum, in which terms have cancelled.

@@ -50,8 +50,9 @@ pub fn always(condition: Value) -> Option<bool> {
     let geometry = |position| {
         let op = compare.operand(position).op()?;
         let fits = op.kind() == Narrow
-            && op.result().ty().bits() < Some(64)
-            && (op.keyword::<Sign>() == Sign::Signed || predicate.sign() != Some(Sign::Signed));
+            && (op.result().ty().bits() == Some(64)
+                || op.keyword::<Sign>() == Sign::Signed
+                || predicate.sign() != Some(Sign::Signed));
         let op = if fits { op.operand(0).op()? } else { op };
         op.kind().is_geometry().then(|| (op.kind(), op.keyword::<Axis>()))
     };

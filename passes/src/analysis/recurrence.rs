@@ -27,6 +27,7 @@ impl<'c> Recurrences<'c> {
             let changes: Vec<_> = inner.operands().into_iter().map(|operand| this.change(operand)).collect();
             let linear = match inner.kind() {
                 OpKind::AddI | OpKind::SubI | OpKind::Narrow | OpKind::TruncI => true,
+                OpKind::IndexCast | OpKind::IndexCastUI => inner.operand(0).ty().bits() == inner.result().ty().bits(),
                 OpKind::MulI => changes.contains(&Change::None),
                 OpKind::ShLI => changes[1] == Change::None,
                 _ => false,

@@ -40,6 +40,11 @@ pub fn hoist<'c>(op: For<'c>, ranges: &Ranges<'c>) {
                     product_fits(b, [steps, step].map(|value| b.resize(Sign::Signed, value, b.ir().int(64)))),
                 );
             }
+            if first.ty().bits() == Some(64) && !ranges.is_non_negative(op.counter()) {
+                // In 2^63 steps a subscript passes every length, unless it stands still.
+                let few = b.cmp(IntPredicate::Sge, steps, b.zero(index));
+                ends = b.and(ends, b.or(few, b.cmp(IntPredicate::Eq, step, b.zero(step.ty()))));
+            }
             unless_idle(FaultKind::Index, ends, &[last, length]);
         } else {
             continue;
@@ -59,7 +64,7 @@ fn sweeping<'c>(check: Op<'c>, recurrences: &Recurrences<'c>, ranges: &Ranges<'c
     let exact = match (bound.index.ty().bits(), op.counter().ty().bits()) {
         (Some(32), Some(32)) => counter_stays || wrap_is_seen,
         (Some(32), _) => counter_stays && ranges.of(op.counter()).max < 1 << 32,
-        _ => counter_stays && ranges.is_non_negative(op.counter()),
+        _ => counter_stays,
     };
     (fixed && exact && recurrences.change(bound.index) == Change::Linear).then_some(bound)
 }

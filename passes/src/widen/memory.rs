@@ -75,10 +75,11 @@ impl<'c> Emitter<'_, 'c> {
                 let Linear { terms, constant } = Linear::of(access.offset);
                 let (uniform, varying): (Vec<_>, Vec<_>) =
                     terms.into_iter().partition(|term| self.step(term.0) == Step::Uniform);
+                let scaled = |value, by| b.mul_int(b.resize(Sign::Unsigned, value, b.ir().index()), by);
                 let start = uniform
                     .into_iter()
-                    .fold(b.index(constant), |sum, (v, by)| b.add(sum, b.mul_int(self.entry(v, row), by)));
-                let parts = varying.into_iter().map(|(value, by)| b.mul_int(self.vector(b, value, row), by));
+                    .fold(b.index(constant), |sum, (v, by)| b.add(sum, scaled(self.entry(v, row), by)));
+                let parts = varying.into_iter().map(|(value, by)| scaled(self.vector(b, value, row), by));
                 let offset = parts.reduce(|sum, part| b.add(sum, part)).unwrap_or_else(|| self.fill(b, b.index(0)));
                 Address { base: b.value(OpKind::Advance, &[base, start], base.ty()), offset, stride: None }
             }

@@ -28,6 +28,14 @@ pub(super) fn as_expr(stmts: &[Stmt], value: &Expr) -> Option<Expr> {
     Some(if bindings.is_empty() { value.clone() } else { bound(bindings) })
 }
 
+/// The last of a chain of pointers.
+fn innermost_pointer(ty: &Type) -> &Type {
+    match ty {
+        Type::Reference(Reference::Pointer, referent, _) if referent.space().is_some() => innermost_pointer(referent),
+        _ => ty,
+    }
+}
+
 type Branch = (Vec<Stmt>, Option<Expr>);
 
 impl Lowerer {
@@ -189,6 +197,19 @@ impl Lowerer {
             return Ok(condition.conditional(then, otherwise));
         }
         let mut join = Join::default();
+        // References to arrays of different shapes meet as a slice.
+        if let (Some(first), Some(second)) = (&then.1, &otherwise.1)
+            && !self.types.are_alike(&first.ty, &second.ty)
+        {
+            let types = [&first.ty, &second.ty].map(|ty| innermost_pointer(ty).clone());
+            let common = match &types[0] {
+                Type::Reference(Reference::Pointer, array, space) if types[0] != types[1] => {
+                    array.element().map(|element| element.slice(*space))
+                }
+                same => Some(same.clone()),
+            };
+            join.local = common.map(|ty| self.local(None, ty));
+        }
         let (then, otherwise) = (self.deliver(&mut join, then)?, self.deliver(&mut join, otherwise)?);
         self.merge(join, StmtKind::If(condition, then, otherwise).at(at))
     }

@@ -43,6 +43,17 @@ impl Lowerer {
                 Ok(Some(any))
             }
             Pattern::Deref(inner) => self.destructure(inner, read(deref(value, at))),
+            // The variables of `let (a, b) = (x, y)` need no tuple.
+            Pattern::Members(members) if matches!(value.kind, ExprKind::Construct(_)) && value.ty.lanes().is_none() => {
+                let (names, ExprKind::Construct(parts)) = (self.member_names(&value.ty), value.kind) else {
+                    unreachable!()
+                };
+                let parts: Vec<Expr> = parts.into_iter().map(|part| self.keep(part)).collect();
+                members.iter().try_fold(None, |all, (name, pattern)| {
+                    let position = names.iter().position(|other| other == name).expect("rustc has checked the pattern");
+                    Ok(both(all, self.destructure(pattern, parts[position].clone())?))
+                })
+            }
             Pattern::Members(members) => {
                 // Behind a reference, the variables become references too.
                 let by_reference = is_pointer(&value.ty) || self.types.is_view(&value.ty);
