@@ -27,7 +27,8 @@ lint: setup-llvm setup-python
 	RUSTDOCFLAGS=-Dwarnings $(CARGO) doc $(CARGO_FLAGS) --no-deps -p hat -p hat-runtime
 	$(VENV)/ruff check .
 	$(VENV)/ruff format --check .
-	$(VENV)/mypy
+	$(VENV)/mypy --exclude ^utils/bench/
+	$(VENV)/mypy utils/bench
 
 docs:
 	utils/pass-docs.py > docs/passes.md

@@ -136,11 +136,6 @@ impl Module {
         bridge::print(self.raw, locations)
     }
 
-    /// The IR as bytecode.
-    pub fn to_bytecode(&self) -> Vec<u8> {
-        bridge::collect(|callback, data| unsafe { mlirOperationWriteBytecode(self.raw, callback, data) })
-    }
-
     /// Translates a module in the LLVM dialect, and gives an `LLVMModuleRef` that the caller owns.
     ///
     /// # Safety

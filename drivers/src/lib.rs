@@ -52,3 +52,9 @@ pub mod prelude {
     pub use crate::Accelerator;
     pub use hat_rust::prelude::*;
 }
+
+/// Has the tests compile the Rust in these pages.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/writing-a-pass.md")]
+struct Manual;

@@ -65,7 +65,8 @@ pub fn compile(module: &Module, settings: &Settings) -> Result<Program, Diagnost
 }
 
 fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>, Lowered), Diagnostics> {
-    let (gpu, describe): (Option<&Gpu>, fn(&hat_passes::Target, &Lowered) -> Machine) = match settings.target.platform {
+    type Describe = fn(&hat_passes::Target, &Lowered) -> Machine;
+    let (gpu, describe): (Option<&Gpu>, Describe) = match settings.target.platform {
         Platform::Cpu => (None, cpu::machine),
         Platform::Cuda => (Some(&nvptx::GPU), nvptx::machine),
         Platform::Hip => (Some(&amdgpu::GPU), amdgpu::machine),

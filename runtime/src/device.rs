@@ -41,11 +41,6 @@ impl Device {
         }
     }
 
-    /// The first usable of CUDA, HIP and the CPU.
-    pub fn first_usable() -> Self {
-        Self::open(Platform::Cuda).or_else(|_| Self::open(Platform::Hip)).unwrap_or_else(|_| Self::cpu(None))
-    }
-
     /// The host, with the given number of threads or one per core.
     pub fn cpu(threads: Option<NonZeroUsize>) -> Self {
         static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));

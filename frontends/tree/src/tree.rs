@@ -304,6 +304,23 @@ pub enum Geometry {
     NumGroups,
 }
 
+impl Geometry {
+    /// What a built-in function such as `gix` or `lsy` gives, and along which axis.
+    pub fn named(name: &str) -> Option<(Self, u8)> {
+        let (kind, axis @ ("x" | "y" | "z")) = name.split_at_checked(2)? else { return None };
+        let geometry = match kind {
+            "gi" => Self::GlobalId,
+            "gs" => Self::GlobalSize,
+            "li" => Self::LocalId,
+            "ls" => Self::LocalSize,
+            "bi" => Self::GroupId,
+            "bs" => Self::NumGroups,
+            _ => return None,
+        };
+        Some((geometry, axis.as_bytes()[0] - b'x'))
+    }
+}
+
 /// An atomic update of a 32-bit integer. `Add` also takes an `F32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]

@@ -5,6 +5,8 @@ mod linear;
 mod origins;
 mod ranges;
 mod recurrence;
+#[cfg(test)]
+mod tests;
 mod uniformity;
 
 pub use call_graph::CallGraph;

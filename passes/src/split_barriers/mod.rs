@@ -115,7 +115,7 @@ impl<'c> Splitter<'c> {
                     let outlives = result.uses().iter().any(|user| {
                         let handed_on =
                             private.iter().any(|&(value, _)| value == result) && op.parent() == user.op.parent();
-                        !members.contains(&user.op) && !(handed_on && user.op.kind() == OpKind::Yield)
+                        !(members.contains(&user.op) || (handed_on && user.op.kind() == OpKind::Yield))
                     });
                     if outlives || shared.iter().any(|&(value, _)| value == result) {
                         self.storage.keep(b, result, thread, mapping.get(result));

@@ -4,20 +4,6 @@ use super::expressions::number;
 use super::places::{pointee, view2d};
 use super::*;
 
-fn geometry(name: &str) -> Option<(Geometry, u8)> {
-    let (kind, axis) = name.split_at_checked(2)?;
-    let geometry = match kind {
-        "gi" => Geometry::GlobalId,
-        "gs" => Geometry::GlobalSize,
-        "li" => Geometry::LocalId,
-        "ls" => Geometry::LocalSize,
-        "bi" => Geometry::GroupId,
-        "bs" => Geometry::NumGroups,
-        _ => return None,
-    };
-    Some((geometry, "xyz".find(axis)? as u8))
-}
-
 fn atomic(name: &str) -> Option<Atomic> {
     Some(match name.strip_prefix("atomic_")? {
         "add" | "sub" => Atomic::Add,
@@ -40,7 +26,7 @@ impl Lowerer {
         result: Type,
         at: Location,
     ) -> Outcome {
-        if let Some((geometry, axis)) = geometry(name) {
+        if let Some((geometry, axis)) = Geometry::named(name) {
             return Ok(ExprKind::Geometry(geometry, axis).typed(result, at));
         }
         if let Some(atomic) = atomic(name) {

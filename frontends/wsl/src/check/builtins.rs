@@ -27,22 +27,11 @@ pub(super) fn find(name: &str) -> Option<Builtin> {
         "InterlockedExchange" => Builtin::Atomic(Atomic::Exchange),
         "InterlockedCompareExchange" => Builtin::Atomic(Atomic::CompareExchange),
         "sincos" => Builtin::SinCos,
-        _ => return geometry(name).or_else(|| math::find(name).map(Builtin::Numeric)),
+        _ => {
+            let geometry = Geometry::named(name).map(|(geometry, axis)| Builtin::Geometry(geometry, axis));
+            return geometry.or_else(|| math::find(name).map(Builtin::Numeric));
+        }
     })
-}
-
-fn geometry(name: &str) -> Option<Builtin> {
-    let (kind, axis @ ("x" | "y" | "z")) = name.split_at_checked(2)? else { return None };
-    let geometry = match kind {
-        "gi" => Geometry::GlobalId,
-        "gs" => Geometry::GlobalSize,
-        "li" => Geometry::LocalId,
-        "ls" => Geometry::LocalSize,
-        "bi" => Geometry::GroupId,
-        "bs" => Geometry::NumGroups,
-        _ => return None,
-    };
-    Some(Builtin::Geometry(geometry, axis.as_bytes()[0] - b'x'))
 }
 
 /// Where a built-in function puts a result.
