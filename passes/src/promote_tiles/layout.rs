@@ -46,7 +46,7 @@ impl Tiling {
             _ => return Err("its groups have no declared flat size"),
         };
         let used = allocated(entry, Space::Threadgroup).next_multiple_of(16);
-        let room = (target.threadgroup_bytes / u64::from(entry.groups_per_block())).saturating_sub(used);
+        let room = target.threadgroup_bytes.saturating_sub(used);
         let deepest = if two_axes { 16 } else { 128 };
         let depths =
             std::iter::successors(Some(deepest), |depth| Some(depth / 2)).take_while(|&depth| depth >= MIN_DEPTH);

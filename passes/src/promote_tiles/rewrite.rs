@@ -41,6 +41,10 @@ pub fn rewrite<'c>(entry: Entry<'c>, Candidate { op, reads }: Candidate<'c>, til
         entry.set_grouping(Grouping::Padded);
     }
     entry.set_planned_width(tiling.width);
+    if entry.groups_per_block() > 1 {
+        // The new barriers and tiles were not part of the plan to share a block.
+        entry.set_groups_per_block(1);
+    }
     guards::lift(op.0, |early| early.is_pure() || early.kind() == OpKind::Alloc || common.contains(&early));
 
     let (b, top) = (Builder::before(op.0), Builder::at_start(entry.0.body()).at(op.0.location()));
