@@ -1,7 +1,7 @@
 //! From the LLVM dialect to machine code, through inkwell.
 
 use crate::to_llvm::{self, Gpu, Lowered};
-use crate::{Settings, amdgpu, cpu, nvptx};
+use crate::{Settings, amdgpu, cpu, nvptx, single_lane_stores};
 use hat_dialect::{Diagnostics, Module};
 use hat_runtime::{Platform, Program};
 use inkwell::OptimizationLevel;
@@ -103,6 +103,8 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
     options.set_loop_interleaving(false);
     options.set_loop_slp_vectorization(false);
     llvm.run_passes("default<O3>", &machine, options).map_err(llvm_error)?;
+
+    single_lane_stores::scalarize(&llvm).map_err(llvm_error)?;
 
     let write = |file_type| machine.write_to_memory_buffer(&llvm, file_type).map_err(llvm_error);
     let text = |bytes: &[u8]| bytes.strip_suffix(&[0]).unwrap_or(bytes).to_vec();

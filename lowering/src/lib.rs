@@ -9,6 +9,7 @@ mod cpu;
 mod jit;
 mod nvptx;
 mod pipeline;
+mod single_lane_stores;
 mod to_llvm;
 
 pub use codegen::{Emit, compile, emit};
