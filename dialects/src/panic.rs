@@ -2,6 +2,7 @@
 
 use crate::{Op, OpKind, Value, bridge};
 use mlir_sys::{MlirOperation, mlirOperationClone, mlirOperationDestroy};
+use std::backtrace::Backtrace;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, set_hook, take_hook};
@@ -11,20 +12,22 @@ thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
     /// Where the last caught panic was raised, as ` at FILE:LINE:COLUMN`.
     static PLACE: Cell<String> = const { Cell::new(String::new()) };
+    static BACKTRACE: Cell<String> = const { Cell::new(String::new()) };
 }
 
-/// Runs `work`. A panic prints nothing unless `RUST_BACKTRACE` asks for it, and gives `panicked at PLACE: MESSAGE`.
+/// Runs `work`. A panic prints nothing, and gives `panicked at PLACE: MESSAGE`. `HAT_BACKTRACE` adds a backtrace.
 #[doc(hidden)]
 pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = take_hook();
         set_hook(Box::new(move |panic| {
-            if CATCHING.get() {
-                PLACE.set(panic.location().map(|place| format!(" at {place}")).unwrap_or_default());
+            if !CATCHING.get() {
+                return usual(panic);
             }
-            if !CATCHING.get() || std::env::var_os("RUST_BACKTRACE").is_some_and(|level| level != "0") {
-                usual(panic);
+            PLACE.set(panic.location().map(|place| format!(" at {place}")).unwrap_or_default());
+            if std::env::var_os("HAT_BACKTRACE").is_some() {
+                BACKTRACE.set(format!("\nbacktrace:\n{}", Backtrace::force_capture()));
             }
         }));
     });
@@ -34,7 +37,7 @@ pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     outcome.map_err(|payload| {
         let owned = payload.downcast_ref::<String>().map(String::as_str);
         let message = owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-        format!("panicked{}: {message}", PLACE.take())
+        format!("panicked{}: {message}{}", PLACE.take(), BACKTRACE.take())
     })
 }
 

@@ -73,6 +73,14 @@ for body, problem in [
     Path("deep.mlir").write_text(f"func.func @k() attributes {{hat.kernel}} {{ {body} return }}")
     hat("run", "deep.mlir", "--global=1", status=1 if problem else 0, says=problem)
 
+for command in ["check", "blame"]:
+    hat(command, "missing.wsl", status=1, says="cannot read missing.wsl")
+    hat(command, "empty.wsl", status=1, says="no kernel")
+    hat(command, KERNELS, "--entry=add", *ADD, "--passes=nope", status=1, says="nope")
+    hat(command, KERNELS, "--entry=floats", "--arg=a=zeros:99999999999999", status=1, says="out of memory")
+hat("fuzz", "--passes=nope", status=1, says="nope")
+hat("fuzz", "--arch=sm_1", status=1, says="unknown architecture `sm_1`")
+
 # Arguments.
 run("add", "--arg=out=zeros:4", status=1, says="missing argument for `add`: `in` (an array of i32), `n` (a value")
 run("add", *ADD, "--arg=m=1", status=1, says="no parameter `m`; the kernel has `out`")
@@ -150,3 +158,6 @@ for words in [["devices"], ["compile", str(KERNELS)], ["run", str(KERNELS), "--e
     assert subprocess.run(["hat", *words], stdout=write_end, stderr=write_end, check=False).returncode == 0
     with open("/dev/full", "w") as full:
         assert subprocess.run(["hat", *words], stdout=full, stderr=write_end, check=False).returncode == 1
+result = subprocess.run(["hat-opt", KERNELS], stdout=write_end, stderr=subprocess.PIPE, check=False)
+assert (result.returncode, result.stderr) == (0, b""), result
+assert subprocess.run(["hat-opt", "noise.mlir"], stdout=write_end, stderr=write_end, check=False).returncode != 0

@@ -5,11 +5,17 @@ use super::output::OutputFile;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Gives the exit status. `mlir-opt` deletes its output after an error, so it is not given a file that exists.
 pub(super) fn execute(mut arguments: Vec<OsString>) -> Result<u8, Failure> {
-    let Some((position, flag, path)) = find_output(&arguments).filter(|(.., path)| path.is_file()) else {
+    let output = find_output(&arguments);
+    if output.is_none() {
+        end_quietly_at_closed_pipe();
+    }
+    let Some((position, flag, path)) = output.filter(|(.., path)| path.is_file()) else {
         return Ok(hat_dialect::opt_main(arguments));
     };
     OutputFile::check(&path)?;
@@ -24,6 +30,16 @@ pub(super) fn execute(mut arguments: Vec<OsString>) -> Result<u8, Failure> {
         file.commit()?;
     }
     Ok(status)
+}
+
+/// LLVM calls a closed pipe a fatal error. Where errors go down the same pipe that stays so, or they would pass for
+/// success.
+fn end_quietly_at_closed_pipe() {
+    let identity = |stream| std::fs::metadata(stream).map(|file| (file.dev(), file.ino())).ok();
+    if identity("/dev/stdout") != identity("/dev/stderr") {
+        let _ =
+            signal_hook::flag::register_conditional_shutdown(signal_hook::consts::SIGPIPE, 0, Arc::new(true.into()));
+    }
 }
 
 /// The position of the argument that holds the output's path, what comes before the path in it, and the path.
