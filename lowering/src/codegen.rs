@@ -1,7 +1,8 @@
 //! From the LLVM dialect to machine code, through inkwell.
 
 use crate::to_llvm::{self, Gpu, Lowered};
-use crate::{Settings, amdgpu, cpu, nvptx, single_lane_stores};
+use crate::workarounds::{half_overflow, narrowing_stores, single_lane_stores};
+use crate::{Settings, amdgpu, cpu, nvptx};
 use hat_dialect::{Diagnostics, Module};
 use hat_runtime::{Platform, Program};
 use inkwell::OptimizationLevel;
@@ -104,13 +105,15 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
     options.set_loop_slp_vectorization(false);
     llvm.run_passes("default<O3>", &machine, options).map_err(llvm_error)?;
 
+    half_overflow::remove_fences(&llvm);
     single_lane_stores::scalarize(&llvm).map_err(llvm_error)?;
 
     let write = |file_type| machine.write_to_memory_buffer(&llvm, file_type).map_err(llvm_error);
     let text = |bytes: &[u8]| bytes.strip_suffix(&[0]).unwrap_or(bytes).to_vec();
     let code = match (kind, settings.target.platform) {
         (Emit::Llvm, _) => llvm.print_to_string().to_bytes().to_vec(),
-        (Emit::Asm, _) | (Emit::Obj, Platform::Cuda) => text(write(FileType::Assembly)?.as_slice()),
+        (_, Platform::Cuda) => narrowing_stores::make_explicit(&text(write(FileType::Assembly)?.as_slice())),
+        (Emit::Asm, _) => text(write(FileType::Assembly)?.as_slice()),
         (Emit::Obj, Platform::Cpu) => write(FileType::Object)?.as_slice().to_vec(),
         (Emit::Obj, Platform::Hip) => amdgpu::link(write(FileType::Object)?.as_slice())?,
     };

@@ -17,12 +17,16 @@ fn host_features() -> String {
     TargetMachine::get_host_cpu_features().to_string_lossy().into_owned()
 }
 
-pub fn machine(target: &Target, _: &Lowered) -> Machine {
-    let (processor, features) = match (target.arch.as_str(), target.isa) {
+pub fn machine(target: &Target, lowered: &Lowered) -> Machine {
+    let (processor, mut features) = match (target.arch.as_str(), target.isa) {
         ("native", _) => (TargetMachine::get_host_cpu_name().to_string_lossy().into_owned(), host_features()),
         (_, Isa::AArch64) => ("generic".to_owned(), "+neon".to_owned()),
         (level, _) => (level.to_owned(), String::new()),
     };
+    // LLVM 22 cannot select some operations on AVX-512 masks of under 8 lanes, and AVX2 serves those widths as well.
+    if target.isa == Isa::X86(4) && matches!(lowered.contract.width[0], 2 | 4) {
+        features = [features.as_str(), "-avx512f"].join(",").trim_start_matches(',').to_owned();
+    }
     let bits = (8 * target.vector_bytes).to_string();
     Machine {
         triple: if target.isa == Isa::AArch64 { "aarch64-unknown-linux-gnu" } else { "x86_64-unknown-linux-gnu" },

@@ -9,8 +9,8 @@ mod cpu;
 mod jit;
 mod nvptx;
 mod pipeline;
-mod single_lane_stores;
 mod to_llvm;
+mod workarounds;
 
 pub use codegen::{Emit, compile, emit};
 pub use jit::load;

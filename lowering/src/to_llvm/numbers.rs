@@ -2,6 +2,7 @@
 
 use super::llvm::Llvm;
 use crate::Settings;
+use crate::workarounds::half_overflow;
 use hat_dialect::{Builder, Float, FloatPredicate, IntPredicate, Op, OpKind, Sign, Type, Value};
 
 /// What replaces an op, or `None` if it stays for upstream's conversion.
@@ -79,6 +80,9 @@ fn convert_number<'c>(b: Builder<'c>, sign: Option<Sign>, x: Value<'c>, to: Type
     };
     match sign {
         None if x.ty() == to => x,
+        None if to.lane().float() == Some(Float::F16) => {
+            b.value(OpKind::TruncF, &[Llvm(b).intrinsic(half_overflow::FENCE, &[x], Some(x.ty())).result()], to)
+        }
         None => b.value(if to.lane().bits() > x.ty().lane().bits() { OpKind::ExtF } else { OpKind::TruncF }, &[x], to),
         Some(sign) if to.lane().is_integer() => saturate(b, sign, x, to),
         Some(sign) => b.value(if sign == Sign::Signed { OpKind::SIToFP } else { OpKind::UIToFP }, &[x], to),

@@ -5,14 +5,12 @@
 
 use inkwell::builder::BuilderError;
 use inkwell::module::Module;
-use inkwell::values::{BasicValueEnum, CallSiteValue, InstructionValue};
+use inkwell::values::BasicValueEnum;
 
 pub fn scalarize(module: &Module) -> Result<(), BuilderError> {
-    let blocks = module.get_functions().flat_map(|function| function.get_basic_blocks());
-    let stores: Vec<_> = blocks.flat_map(|block| block.get_instructions()).filter(is_masked_store).collect();
     let context = module.get_context();
     let b = context.create_builder();
-    for store in stores {
+    for store in super::calls(module, "llvm.masked.store.") {
         let operand = |position| store.get_operand(position).and_then(|operand| operand.value());
         use BasicValueEnum::{PointerValue, VectorValue};
         let (Some(VectorValue(value)), Some(PointerValue(address)), Some(VectorValue(mask))) =
@@ -36,9 +34,4 @@ pub fn scalarize(module: &Module) -> Result<(), BuilderError> {
         }
     }
     Ok(())
-}
-
-fn is_masked_store(instruction: &InstructionValue) -> bool {
-    let callee = CallSiteValue::try_from(*instruction).ok().and_then(CallSiteValue::get_called_fn_value);
-    callee.is_some_and(|callee| callee.get_name().to_bytes().starts_with(b"llvm.masked.store."))
 }

@@ -1,0 +1,18 @@
+//! Ways around faults of LLVM and `ptxas`. Each has a test in `test/regression`.
+
+pub mod half_overflow;
+pub mod narrowing_stores;
+pub mod single_lane_stores;
+
+use inkwell::module::Module;
+use inkwell::values::{CallSiteValue, InstructionValue};
+
+/// The calls of an overloaded intrinsic, whose names start with `prefix`.
+fn calls<'l>(module: &Module<'l>, prefix: &str) -> Vec<InstructionValue<'l>> {
+    let matches = |instruction: &InstructionValue| {
+        let callee = CallSiteValue::try_from(*instruction).ok().and_then(CallSiteValue::get_called_fn_value);
+        callee.is_some_and(|callee| callee.get_name().to_bytes().starts_with(prefix.as_bytes()))
+    };
+    let blocks = module.get_functions().flat_map(|function| function.get_basic_blocks());
+    blocks.flat_map(|block| block.get_instructions()).filter(matches).collect()
+}
