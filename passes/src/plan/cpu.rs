@@ -11,6 +11,8 @@ use hat_runtime::Grouping;
 const MAX_THREAD_BYTES: u64 = 256 * 1024;
 /// Beyond this many ops, further vectors or rows cost more compile time than they gain.
 const MAX_UNROLLED_OPS: usize = 1000;
+/// A kernel of this many ops waits for memory.
+const FEW_OPS: usize = 32;
 
 pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     let target = profile.target;
@@ -55,6 +57,22 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     }
     if let Some(access) = profile.column_access().filter(|_| profile.ops.len() <= MAX_UNROLLED_OPS / 8) {
         return Choice::new([lanes.min(16), 8], "this access is contiguous along y", Some(access.op));
+    }
+    if profile.ops.len() <= FEW_OPS && profile.loops().next().is_none() && !profile.has_barriers() {
+        let mut scattered =
+            profile.accesses().filter(|&access| profile.pattern(access) == Pattern::Scattered).peekable();
+        if scattered.peek().is_none() {
+            return Choice::new(
+                [(4 * lanes).min(64), 1],
+                "it only streams, and several registers keep more loads in flight",
+                None,
+            );
+        }
+        if let Some(atomic) =
+            scattered.find(|access| access.op.kind() == OpKind::Update && access.space() == Space::Device)
+        {
+            return Choice::scalar("it does little but this atomic, which has no vector form", Some(atomic.op));
+        }
     }
     let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0).max_by_key(|&op| registers(op));
     match waits.filter(|&op| 2 * registers(op) <= budget && lanes < 64) {
