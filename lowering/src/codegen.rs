@@ -98,13 +98,16 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
     prepare_functions(&context, &llvm, &description, &lowered.symbol);
     llvm.verify().map_err(llvm_error)?;
 
-    // Which work-items share a vector is decided by `hat-widen` alone.
+    // `default<O3>` turns LLVM's vectorisers on whatever its options say; only this attribute keeps them out.
+    let scalar = gpu.is_none() && settings.widen == Some([1, 1]);
+    let no_vectors = inkwell::attributes::Attribute::get_named_enum_kind_id("noimplicitfloat");
+    for function in llvm.get_functions().filter(|function| scalar && function.count_basic_blocks() > 0) {
+        function.add_attribute(AttributeLoc::Function, context.create_enum_attribute(no_vectors, 0));
+    }
     let options = PassBuilderOptions::create();
-    options.set_loop_vectorization(false);
     options.set_loop_interleaving(false);
-    options.set_loop_slp_vectorization(false);
     llvm.run_passes("default<O3>", &machine, options).map_err(llvm_error)?;
-
+    llvm.get_functions().for_each(|function| function.remove_enum_attribute(AttributeLoc::Function, no_vectors));
     half_overflow::remove_fences(&llvm);
     single_lane_stores::scalarize(&llvm).map_err(llvm_error)?;
 
