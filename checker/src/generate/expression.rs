@@ -24,7 +24,7 @@ const LIBRARY: [&str; 16] = [
     "exp", "exp2", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf",
     "rsqrt",
 ];
-const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
+pub(super) const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 
 /// The largest subscript of an input.
 const MOST: u64 = 40_000;
@@ -41,7 +41,7 @@ pub(super) fn cast(ty: Type, value: Node) -> Node {
 
 impl Generator {
     pub(super) fn expression(&mut self, ty: Type, want: Want) -> Node {
-        let want = if self.plain { Want { depth: want.depth.min(2), ..want } } else { want };
+        let want = if self.is_plain() { Want { depth: want.depth.min(2), ..want } } else { want };
         if want.depth == 0 || self.percent(12) {
             return self.atom(ty, want);
         }
@@ -219,7 +219,7 @@ impl Generator {
 
     /// A sum of ids, counters and their multiples, and its largest value.
     pub(super) fn affine(&mut self, want: Want) -> (String, u64) {
-        if self.plain && !want.uniform && self.percent(85) {
+        if self.is_plain() && !want.uniform && self.percent(85) {
             let (shape, shift) = (self.shape, self.random.u64(1..5));
             return self.pick(&[
                 ("i".into(), shape.count - 1),
@@ -260,7 +260,7 @@ impl Generator {
     /// An element of the array, in range unless the kernel is meant to fault.
     pub(super) fn element(&mut self, array: &Array, want: Want) -> (String, Vec<Node>) {
         let ((affine, most), length) = (self.affine(want), array.length_text());
-        let subscript = match self.random.u32(..if self.plain { 60 } else { 12 }) {
+        let subscript = match self.random.u32(..if self.is_plain() { 60 } else { 12 }) {
             _ if array.start.is_empty() && array.is_reference && self.takes_risk() => affine,
             0 | 1 if want.depth > 0 => {
                 return (array.at(&format!("# % {length}")), vec![self.expression(Type::Uint, want.inner())]);
@@ -283,7 +283,7 @@ impl Generator {
             .array(|it| (it.uniform || !want.uniform) && it.ty == ty)
             .or_else(|| self.array(|it| it.uniform || !want.uniform));
         let Some(array) = array else { return Node::leaf(ty, self.literal(ty)) };
-        if !array.start.is_empty() || self.percent(if self.plain { 90 } else { 75 }) {
+        if !array.start.is_empty() || self.percent(if self.is_plain() { 90 } else { 75 }) {
             let (text, children) = self.element(&array, want);
             return cast(ty, Node::expression(array.ty, text, children));
         }

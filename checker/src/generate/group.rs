@@ -31,14 +31,14 @@ impl Generator {
                 let condition = self.expression(Type::Bool, Want::UNIFORM);
                 vec![Node::statement("if (#) {#}", [condition, self.converged(|_| ())])]
             }
-            3 | 4 if self.scope.repeats <= 4 => self.tree(tile),
-            5 if matches!(self.tiles[tile].array.ty, Type::Int | Type::Uint) => self.count_into(tile),
+            3..=5 if self.scope.repeats <= 4 => self.sections(tile),
+            6 if matches!(self.tiles[tile].array.ty, Type::Int | Type::Uint) => self.count_into(tile),
             _ => self.exchange(tile),
         }
     }
 
     /// The barrier, if any, that hands a tile over.
-    fn enter(&mut self, tile: usize, phase: Phase) -> Vec<Node> {
+    pub(super) fn enter(&mut self, tile: usize, phase: Phase) -> Vec<Node> {
         let before = std::mem::replace(&mut self.tiles[tile].phase, phase);
         if before == phase { Vec::new() } else { vec![Node::line("barrier();")] }
     }
@@ -78,34 +78,6 @@ impl Generator {
         let slot = array.at(&format!("# % {}", self.shape.group.min(self.pick(&[1, 4, 1024]))));
         let operands = [self.expression(Type::Uint, Want::SMALL), self.expression(array.ty, Want::SMALL)];
         statements.push(Node::statement(format!("Interlocked{function}(&{slot}, #);"), operands));
-        statements.extend(self.consume(tile));
-        statements
-    }
-
-    /// A reduction or a scan.
-    fn tree(&mut self, tile: usize) -> Vec<Node> {
-        let mut statements = self.enter(tile, Phase::Owned);
-        let (array, slots, s) = (self.tiles[tile].array.clone(), self.shape.group, self.name("stride"));
-        let (own, ty) = (array.at("l"), array.ty);
-        let operator = if ty.is_float() { "+=" } else { self.pick(&["+=", "^=", "-="]) };
-        let partner = array.at(&format!("l + {s}"));
-        let in_range = if slots.is_power_of_two() { String::new() } else { format!(" && l + {s} < {slots}") };
-        let upward = format!("for (uint {s} = 1; {s} < {slots}; {s} *= 2) {{#}}");
-        let (text, lines) = match self.random.u32(..4) {
-            0 => {
-                let read = format!("{ty} left = l >= {s} ? {} : {};", array.at(&format!("l - {s}")), ty.literal(0));
-                (upward, vec!["barrier();".into(), read, "barrier();".into(), format!("{own} {operator} left;")])
-            }
-            1 => (
-                upward,
-                vec!["barrier();".into(), format!("if (l % (2 * {s}) == 0{in_range}) {own} {operator} {partner};")],
-            ),
-            _ => {
-                let text = format!("for (uint {s} = {}; {s} > 0; {s} >>= 1) {{#}}", slots.next_power_of_two() / 2);
-                (text, vec!["barrier();".into(), format!("if (l < {s}{in_range}) {own} {operator} {partner};")])
-            }
-        };
-        statements.push(Node::statement(text, [Node::block(lines.into_iter().map(Node::line).collect())]));
         statements.extend(self.consume(tile));
         statements
     }

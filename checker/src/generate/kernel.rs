@@ -1,27 +1,26 @@
-//! The launch, the parameters, the helpers and the frame of a kernel.
+//! The parameters, the helpers and the frame of a kernel.
 
 use super::Case;
 use super::expression::Want;
-use super::scope::{Array, Exit, Generator, Helper, Input, Length, Passed, Scalar, Scope, Shape};
+use super::launch::Launch;
+use super::pattern::Pattern;
+use super::scope::{Array, Exit, Generator, Helper, Input, Length, Passed, Scalar, Scope, Shape, Style};
 use super::tree::{Node, Type};
 
-struct Launch {
-    dimensions: usize,
-    global: [u64; 3],
-    /// If the kernel observes groups.
-    local: Option<[u64; 3]>,
-}
-
 pub(super) fn generate(seed: u64) -> Case {
-    let mut generator = Generator { random: fastrand::Rng::with_seed(seed), ..Generator::default() };
-    generator.case()
+    Generator { random: fastrand::Rng::with_seed(seed), ..Generator::default() }.case()
 }
 
 impl Generator {
-    fn case(&mut self) -> Case {
-        self.plain = self.percent(55);
+    fn case(mut self) -> Case {
+        self.style = match self.random.u32(..100) {
+            0..24 => Style::Mixed,
+            24..38 => Style::Plain,
+            38..88 => Style::Pattern(self.pick(&Pattern::CHOICES)),
+            _ => Style::Sections,
+        };
         self.palette =
-            (0..self.random.u32(if self.plain { 0..2 } else { 1..4 })).map(|_| self.pick(&Type::ALL)).collect();
+            (0..self.random.u32(if self.is_plain() { 0..2 } else { 1..4 })).map(|_| self.pick(&Type::ALL)).collect();
         let common = self.pick(&[Type::Float, Type::Float, Type::Int, Type::Uint]);
         self.palette.push(common);
         self.fields = (0..self.random.u32(1..4)).map(|_| self.any_type()).collect();
@@ -31,49 +30,26 @@ impl Generator {
 
         let launch = self.launch();
         self.add_inputs();
-        let mut declarations = vec![self.record()];
-        for _ in 0..if self.plain { 0 } else { self.pick(&[0, 0, 1, 1, 2]) } {
-            declarations.push(self.helper());
+        self.declarations.push(self.record());
+        for _ in 0..if self.is_plain() { 0 } else { self.pick(&[0, 0, 1, 1, 2]) } {
+            let helper = self.helper();
+            self.declarations.push(helper);
         }
         let body = self.body(&launch);
         self.pass_inputs(shortfall);
 
-        let is_default = launch.local == Some([default_local_size(launch.global[0]), 1, 1]);
         let declares_local = self.percent(50);
-        let local = launch.local.filter(|_| declares_local || !is_default);
-        let parameters = std::mem::take(&mut self.parameters);
-        Case { parts: [Node::block(declarations), body], parameters, global: launch.global, local, declares_local }
+        let local = launch.local.filter(|_| declares_local || !launch.has_default_groups());
+        Case {
+            parts: [Node::block(self.declarations), body],
+            parameters: self.parameters,
+            global: launch.global,
+            local,
+            declares_local,
+        }
     }
 
-    fn launch(&mut self) -> Launch {
-        let dimensions = self.pick(&[1, 1, 1, 2, 2, 3]);
-        if self.percent(if self.plain { 75 } else { 55 }) {
-            let global = match dimensions {
-                // Large enough for a widened GPU block that lies wholly inside the launch.
-                1 if self.plain && self.percent(25) => [self.pick(&[2048, 4099]), 1, 1],
-                2 if self.plain && self.percent(30) => self.pick(&[[64, 64, 1], [132, 66, 1], [67, 70, 1]]),
-                1 => [self.pick(&[1, 2, 7, 31, 64, 65, 127, 255, 257, 300, 512, 769, 1021, 1300]), 1, 1],
-                2 => [self.pick(&[1, 5, 16, 17, 33, 64, 67, 130]), self.pick(&[1, 2, 3, 8, 13, 16, 19, 33]), 1],
-                _ => [self.pick(&[3, 8, 19, 65]), self.pick(&[1, 4, 5, 17]), self.pick(&[2, 3])],
-            };
-            return Launch { dimensions, global, local: None };
-        }
-        let mut local = match dimensions {
-            1 => [self.pick(&[1, 2, 3, 8, 13, 32, 48, 64, 100, 128, 256, 1024]), 1, 1],
-            2 => {
-                self.pick(&[[1, 7, 1], [4, 4, 1], [5, 3, 1], [8, 8, 1], [16, 16, 1], [32, 2, 1], [64, 4, 1], [6, 1, 1]])
-            }
-            _ => self.pick(&[[2, 2, 2], [4, 3, 2], [8, 4, 4], [17, 1, 3]]),
-        };
-        let most = if local.iter().product::<u64>() >= 128 { 2 } else { [9, 4, 3][dimensions - 1] };
-        let global = [0, 1, 2].map(|axis| local[axis] * if axis < dimensions { self.random.u64(1..=most) } else { 1 });
-        if self.percent(15) {
-            local = [default_local_size(global[0]), 1, 1];
-        }
-        Launch { dimensions, global, local: Some(local) }
-    }
-
-    fn record(&mut self) -> Node {
+    fn record(&self) -> Node {
         let fields: String = self.fields.iter().enumerate().map(|(at, ty)| format!("{ty} f{at};\n")).collect();
         Node::line(format!("struct Record {{\n{fields}{}[3] list;\n}}", self.fields[0]))
     }
@@ -152,18 +128,34 @@ impl Generator {
         let arrays = self.inputs.iter().map(|input| input.array.clone()).collect();
         self.scope = Scope { in_kernel: true, arrays, ..Scope::default() };
         (self.statements_left, self.calls_left) =
-            (self.pick(if self.plain { &[0, 0, 1, 2] } else { &[2, 3, 5, 8] }), 2);
+            (self.pick(if self.is_plain() { &[0, 0, 1, 2] } else { &[2, 3, 5, 8] }), 2);
         let (mut frame, guard) = self.coordinates(launch);
         self.add_scalars();
 
-        let mut work = Vec::new();
         if let Some(local) = launch.local {
             frame.extend(self.group_coordinates(launch, local));
         }
+        let work = match self.style {
+            Style::Pattern(pattern) => self.pattern(pattern),
+            Style::Sections => [self.tile(), self.sections(0)].concat(),
+            Style::Mixed | Style::Plain => self.mixture(launch),
+        };
+        match guard {
+            Some(guard) if self.percent(50) => {
+                frame.push(Node::statement(format!("if ({guard}) {{#}}"), [Node::block(work)]))
+            }
+            guard => {
+                frame.extend(guard.map(|guard| Node::line(format!("if (!({guard})) return;"))).into_iter().chain(work))
+            }
+        }
+        Node::block(frame)
+    }
+
+    fn mixture(&mut self, launch: &Launch) -> Vec<Node> {
         let outputs: Vec<_> = (0..self.random.u32(1..3)).map(|_| self.output(launch)).collect();
-        work.extend((0..self.random.u32(..3)).map(|_| self.variable()));
-        if self.plain && self.percent(65) {
-            work.extend(self.pattern());
+        let mut work: Vec<_> = (0..self.random.u32(..3)).map(|_| self.variable()).collect();
+        if self.is_plain() && self.percent(65) {
+            work.extend(self.any_pattern());
         }
         if launch.local.is_some() && self.percent(85) {
             for _ in 0..self.random.u32(1..3) {
@@ -178,66 +170,7 @@ impl Generator {
         self.scope.exit = Exit::Kernel;
         work.extend(self.statements(self.statements_left));
         work.extend(self.results(&outputs));
-
-        match guard {
-            Some(guard) if self.percent(50) => {
-                frame.push(Node::statement(format!("if ({guard}) {{#}}"), [Node::block(work)]))
-            }
-            guard => {
-                frame.extend(guard.map(|guard| Node::line(format!("if (!({guard})) return;"))).into_iter().chain(work))
-            }
-        }
-        Node::block(frame)
-    }
-
-    /// Declares `i`, `x` and `y`. A launch that is larger than the data also needs a guard.
-    fn coordinates(&mut self, launch: &Launch) -> (Vec<Node>, Option<&'static str>) {
-        let [x, y, depth] = launch.global;
-        let oversized = launch.local.is_none() && self.percent(50);
-        let [x, y] = [x, y].map(|size| if oversized { size - self.random.u64(..size.min(20)) } else { size });
-        let (width, height) = match launch.dimensions {
-            1 => {
-                let width = self.pick(&[1, 3, 10, 16, 37, 64, 100, 131]).min(x);
-                (width, x.div_ceil(width))
-            }
-            _ => (x, y),
-        };
-        let count = x * y * depth;
-        self.shape = Shape { width, height, count, group: launch.local.map_or(1, |local| local.iter().product()) };
-        for (name, value) in [("w", width), ("h", height), ("n", count)] {
-            self.parameter(Type::Uint, name, value);
-            self.scope.scalars.push(Scalar::counter(name, value, true));
-        }
-        for (name, size) in [("y", height), ("x", width), ("i", count), ("i", count)] {
-            self.scope.scalars.push(Scalar::counter(name, size - 1, false));
-        }
-        let pitch = if oversized { "w" } else { self.pick(&["w", "gsx()"]) };
-        let (lines, guard) = match launch.dimensions {
-            1 => (["i = gix()".into(), "x = i % w".into(), "y = i / w".into()], "i < n"),
-            2 => (["x = gix()".into(), "y = giy()".into(), format!("i = y * {pitch} + x")], "x < w && y < h"),
-            _ => (
-                ["x = gix()".into(), "y = giy()".into(), format!("i = (giz() * h + y) * {pitch} + x")],
-                "x < w && y < h",
-            ),
-        };
-        (lines.map(|line| Node::line(format!("uint {line};"))).into(), oversized.then_some(guard))
-    }
-
-    /// Declares `l`, the position in the group, and `first`, the number of work-items in earlier groups.
-    fn group_coordinates(&mut self, launch: &Launch, local: [u64; 3]) -> [Node; 2] {
-        let scalars = &mut self.scope.scalars;
-        for (axis, name) in ["x", "y", "z"].into_iter().enumerate().take(launch.dimensions) {
-            scalars.push(Scalar::counter(format!("ls{name}()"), local[axis], true));
-            scalars.push(Scalar::counter(format!("bi{name}()"), launch.global[axis] / local[axis] - 1, true));
-            scalars.push(Scalar::counter(format!("li{name}()"), local[axis] - 1, false));
-        }
-        scalars.push(Scalar::counter("l", self.shape.group - 1, false));
-        let (position, group) = match launch.dimensions {
-            1 => ("lix()".into(), "bix()"),
-            2 => (format!("liy() * {} + lix()", local[0]), "(biy() * bsx() + bix())"),
-            _ => ("(liz() * lsy() + liy()) * lsx() + lix()".into(), "((biz() * bsy() + biy()) * bsx() + bix())"),
-        };
-        [format!("uint l = {position};"), format!("uint first = {group} * {};", self.shape.group)].map(Node::line)
+        work
     }
 
     fn add_scalars(&mut self) {
@@ -259,7 +192,7 @@ impl Generator {
     /// A new buffer in which each work-item owns some elements. Gives one of them.
     fn output(&mut self, launch: &Launch) -> Scalar {
         let (ty, Shape { width, height, count, .. }) = (self.any_type(), self.shape);
-        let (subscripts, length): (&[&str], _) = match self.random.u32(..if self.plain { 40 } else { 14 }) {
+        let (subscripts, length): (&[&str], _) = match self.random.u32(..if self.is_plain() { 40 } else { 14 }) {
             0 => (&["i * 2", "i * 2 + 1"], 2 * count),
             1 => (&["i * 3 + 1"], 3 * count),
             2 => (&["n - 1 - i"], count),
@@ -273,7 +206,7 @@ impl Generator {
         };
         let spare = self.pick(&[0, 0, 5]);
         let mut names = vec![self.buffer("out", ty, length + spare)];
-        if self.percent(if self.plain { 4 } else { 15 }) {
+        if self.percent(if self.is_plain() { 4 } else { 15 }) {
             names.push(self.name("alias"));
             self.parameter(format!("device {ty}[]"), &names[1], format!("same:{}", names[0]));
         }
@@ -298,8 +231,4 @@ impl Generator {
         statements.push(Node::statement(format!("{text} {operator} #;"), [self.expression(ty, Want::ANY)]));
         statements
     }
-}
-
-fn default_local_size(global: u64) -> u64 {
-    (1..=256).rev().find(|&size| global.is_multiple_of(size)).unwrap_or(1)
 }

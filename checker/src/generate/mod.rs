@@ -6,8 +6,10 @@
 mod expression;
 mod group;
 mod kernel;
+mod launch;
 mod pattern;
 mod scope;
+mod sections;
 mod shrink;
 mod statement;
 mod tree;

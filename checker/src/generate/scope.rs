@@ -1,7 +1,9 @@
 //! The generator's state: what is in scope, and what may be done with it.
 
 use super::Parameter;
+use super::pattern::Pattern;
 use super::tree::{Node, Type};
+use std::fmt::Display;
 
 /// Something that reads as one scalar: a variable, a field, or an element that the work-item owns.
 #[derive(Clone)]
@@ -154,6 +156,22 @@ pub(super) struct Shape {
     pub(super) height: u64,
     pub(super) count: u64,
     pub(super) group: u64,
+    /// Of the launch.
+    pub(super) dimensions: usize,
+}
+
+/// What a kernel is made of. The cost models optimise only kernels that are as regular as real ones.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Style {
+    /// Anything, deeply nested.
+    #[default]
+    Mixed,
+    /// A few statements, mostly with regular subscripts.
+    Plain,
+    /// One pattern and nothing else.
+    Pattern(Pattern),
+    /// Sections between barriers and nothing else.
+    Sections,
 }
 
 #[derive(Default)]
@@ -161,12 +179,13 @@ pub(super) struct Generator {
     pub(super) random: fastrand::Rng,
     pub(super) scope: Scope,
     pub(super) shape: Shape,
-    /// The kernel is short and regular, as real ones are. The cost model leaves most others unoptimised on a GPU.
-    pub(super) plain: bool,
+    pub(super) style: Style,
     /// The few types that most of this kernel uses, so that values meet without casts.
     pub(super) palette: Vec<Type>,
     /// The fields of `Record`.
     pub(super) fields: Vec<Type>,
+    /// The structs and helpers.
+    pub(super) declarations: Vec<Node>,
     pub(super) parameters: Vec<Parameter>,
     pub(super) inputs: Vec<Input>,
     pub(super) tiles: Vec<Tile>,
@@ -187,12 +206,25 @@ pub(super) fn spend(budget: &mut u32) -> bool {
 }
 
 impl Generator {
+    pub(super) fn is_plain(&self) -> bool {
+        self.style != Style::Mixed
+    }
+
+    /// The kernel has one subject, and only stores its results.
+    pub(super) fn is_bare(&self) -> bool {
+        matches!(self.style, Style::Pattern(_) | Style::Sections)
+    }
+
     pub(super) fn percent(&mut self, chance: u32) -> bool {
         self.random.u32(..100) < chance
     }
 
     pub(super) fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices[self.random.u32(..choices.len() as u32) as usize].clone()
+    }
+
+    pub(super) fn shuffled<T>(&mut self, [a, b]: [T; 2]) -> [T; 2] {
+        if self.percent(70) { [a, b] } else { [b, a] }
     }
 
     /// One of the choices, preferring the later ones: they were declared nearer.
@@ -221,6 +253,24 @@ impl Generator {
 
     pub(super) fn parameter(&mut self, ty: impl ToString, name: &str, value: impl ToString) {
         self.parameters.push(Parameter { ty: ty.to_string(), name: name.into(), value: value.to_string() });
+    }
+
+    /// A new parameter with this value.
+    pub(super) fn size(&mut self, ty: Type, value: impl Display) -> String {
+        let name = self.name("m");
+        self.parameter(ty, &name, value);
+        name
+    }
+
+    pub(super) fn constant_or_size(&mut self, ty: Type, value: impl Display) -> String {
+        if self.percent(50) { ty.literal(value) } else { self.size(ty, value) }
+    }
+
+    /// A new input that is in no scope. Its elements are, or have members of, the type `ty`.
+    pub(super) fn new_input(&mut self, element: String, ty: Type) -> Array {
+        let array = Array::new(self.name("in"), ty, Length::Input(self.inputs.len()));
+        self.inputs.push(Input { array: array.clone(), element, needed: 0 });
+        array
     }
 
     /// A new buffer of random elements.

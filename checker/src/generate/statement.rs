@@ -34,7 +34,7 @@ impl Generator {
             9 if shallow => vec![self.switch()],
             10..=12 if may_loop => vec![self.repetition()],
             13..=15 => self.departure().into_iter().collect(),
-            16..=19 if self.scope.in_kernel && self.scope.repeats <= 3 => self.pattern(),
+            16..=19 if self.scope.in_kernel && self.scope.repeats <= 3 => self.any_pattern(),
             20 if self.scope.in_kernel => self.atomic(),
             _ => vec![self.assignment()],
         }
@@ -67,7 +67,7 @@ impl Generator {
         // In a buffer of its own, a value that is off by one bit is not lost among larger ones.
         if let Role::Expression(ty) = value.role
             && self.scope.in_kernel
-            && self.percent(25)
+            && (self.is_bare() || self.percent(25))
         {
             return Node::statement(format!("{}[i] = #;", self.buffer("seen", ty, self.shape.count)), [value]);
         }

@@ -109,6 +109,11 @@ impl Node {
         Self { role: Role::Block, text: String::new(), children }
     }
 
+    /// One statement that holds these in braces.
+    pub(crate) fn scope(statements: Vec<Node>) -> Self {
+        Self::statement("{#}", [Self::block(statements)])
+    }
+
     /// The text, one statement to a line and indented by its braces.
     pub(crate) fn indented(&self) -> String {
         let (mut text, mut depth) = (String::new(), 0);

@@ -1,0 +1,86 @@
+"""The fuzzer's first kernels reach each transformation. Given a number of kernels, it prints how many of them do."""
+
+# RUN: %python %s
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import output_of
+
+KERNELS = 150
+CPU, GPU = "x86-64-v4", "sm_90"
+
+
+@dataclass
+class Compilation:
+    """What `hat explain` says of a kernel, and the IR around each pass."""
+
+    remarks: str
+    dumps: list[Path]
+
+    def adds(self, name: str, pattern: str) -> bool:
+        """Whether the pass leaves more matches in the IR than it found."""
+        position = next(position for position, dump in enumerate(self.dumps) if name in dump.name)
+        before, after = (len(re.findall(pattern, dump.read_text())) for dump in self.dumps[position - 1 : position + 1])
+        return after > before
+
+    def says(self, pattern: str) -> bool:
+        return re.search(pattern, self.remarks) is not None
+
+
+INTERLEAVING = r"vector\.shuffle .* \[0, (\d+), 1, (?!\1,)"
+STRIDED_LOAD = r"vector\.shuffle .* \[0, (2, 4|3, 6|4, 8)\b"
+NARROW_ARITHMETIC = r"arith\.(?!constant|ext|trunc)\w+ .*: i(8|16) loc"
+CHECK_UNLESS_IDLE = r"(%\d+) = arith\.ori .*\n.*hat\.check index \1\b"
+CHECKS_OF_BOTH_ENDS = (
+    r"cmpi ult, \S+ (%\w+) .*\n.*hat\.check index.*\n(?:.*arith\..*\n){0,3}.*cmpi ult, \S+ \1 .*\n.*hat\.check index"
+)
+
+SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
+    "hoisted checks": (CPU, lambda it: it.adds("hat-elide-checks", CHECK_UNLESS_IDLE)),
+    "merged checks": (CPU, lambda it: it.adds("hat-elide-checks", CHECKS_OF_BOTH_ENDS)),
+    "narrow integers": (CPU, lambda it: it.adds("hat-narrow-integers", NARROW_ARITHMETIC)),
+    "rows on a CPU": (CPU, lambda it: it.says(r"widened \d+ by (?!1:)")),
+    "transposes": (CPU, lambda it: it.says("contiguous along y") and it.adds("hat-widen", INTERLEAVING)),
+    "row walks": (CPU, lambda it: it.says(r"widened \d+ by 1:") and it.adds("hat-widen", INTERLEAVING)),
+    "strided loads": (CPU, lambda it: it.adds("hat-widen", STRIDED_LOAD)),
+    "rows on a GPU": (GPU, lambda it: it.says(r"widened \d+ by (?!1:)")),
+    "packed bytes": (GPU, lambda it: it.adds("hat-pack-bytes", r"vector\.bitcast")),
+    "shared reads": (GPU, lambda it: it.adds("hat-widen", r"hat\.read .*align.*\n.*vector\.extract")),
+    "tiles": (GPU, lambda it: it.adds("hat-promote-tiles", r"hat\.alloc")),
+    "groups that share a block": (GPU, lambda it: it.says("groups share a block")),
+}
+
+
+def reached(source: str, launch: list[str], names: list[str]) -> list[str]:
+    """Those of the transformations that the kernel goes through."""
+    found = []
+    for arch in {SIGNS[name][0] for name in names}:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "kernel.wsl")
+            file.write_text(source)
+            command = ["hat", "explain", str(file), "--arch", arch, "--dump-dir", folder, *launch]
+            remarks = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+            compilation = Compilation(remarks, sorted(Path(folder).glob("*.mlir")))
+            found += [name for name in names if SIGNS[name][0] == arch and SIGNS[name][1](compilation)]
+    return found
+
+
+counts_all = len(sys.argv) > 1
+count = int(sys.argv[1]) if counts_all else KERNELS
+listing = output_of("hat", "fuzz", "--target", "cpu", "--print-kernels", "--count", count)
+tally: Counter[str] = Counter()
+kernels = re.findall(r"(.*?)// hat blame FILE --target cpu ([^\n]*)", listing, re.DOTALL)
+# Short kernels compile quickest, and the test compiles only while it is still looking for something.
+for source, launch in sorted(kernels, key=lambda kernel: len(kernel[0])):
+    tally.update(reached(source, shlex.split(launch), [name for name in SIGNS if counts_all or not tally[name]]))
+if counts_all:
+    print("\n".join(f"{tally[name]:4} {name}" for name in SIGNS))
+missed = [name for name in SIGNS if not tally[name]]
+assert not missed, f"none of {count} kernels reaches: {', '.join(missed)}"
