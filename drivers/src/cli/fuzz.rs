@@ -278,6 +278,8 @@ impl Campaign<'_> {
         add("--passes-after", options.passes_after.iter().map(|(pass, passes)| format!("{pass}={passes}")).collect());
         add("--disable-pass", options.disabled_passes);
         add("--pipeline", options.pipeline.into_iter().collect());
+        add("--threads", self.args.target.threads.iter().map(ToString::to_string).collect());
+        add("--step-limit", options.step_limit.iter().filter(|&&it| it != STEP_LIMIT).map(u64::to_string).collect());
         add("--rtol", rtol.iter().map(f64::to_string).collect());
         add("--atol", atol.iter().map(f64::to_string).collect());
         words.extend(options.unchecked.then(|| "--unchecked".into()));
