@@ -1,6 +1,6 @@
+# RUN: %python %s
 """The fuzzer's first kernels reach each transformation. Given a number of kernels, it prints how many of them do."""
 
-# RUN: %python %s
 import re
 import shlex
 import subprocess
