@@ -121,6 +121,22 @@ fn what_rustc_cannot_see_is_a_located_error() {
         a[0] = *if gix() == 0 { &own } else { &a[1] };
     }
 
+    #[device]
+    struct Wrapper(u32);
+
+    impl std::ops::Deref for Wrapper {
+        type Target = u32;
+
+        fn deref(&self) -> &u32 {
+            &self.0
+        }
+    }
+
+    #[kernel]
+    fn wrapped(a: &mut [u32]) {
+        a[0] = *Wrapper(a[1]) as u8 as u32;
+    }
+
     #[kernel(local_size = [64, 64])]
     fn crowded() {}
 
@@ -130,6 +146,7 @@ fn what_rustc_cannot_see_is_a_located_error() {
             (accelerator.run(2, recursive(&mut a)), "depth -> depth"),
             (accelerator.run(2, divergent(&mut a)), "barrier"),
             (accelerator.run(2, mixed(&mut a)), "both thread and device memory"),
+            (accelerator.run(2, wrapped(&mut a)), "`Deref`"),
             (accelerator.run(2, crowded()), "1024"),
         ] {
             let Err(Error::Compile(message)) = outcome else { panic!("{expected}: {outcome:?}") };

@@ -135,6 +135,93 @@ same_as_host!(operands_are_evaluated_in_rusts_order, 0..4, |n: usize| -> [usize;
     a
 });
 
+same_as_host!(a_subscript_is_read_before_later_ones_run, 0..3, |n: usize| -> [[usize; 4]; 8] {
+    fn next(counter: &mut usize) -> usize {
+        *counter += 1;
+        *counter % 4
+    }
+    let (mut grid, mut i) = ([[0; 4]; 8], n);
+    grid[i][next(&mut i)] = 7;
+    grid[i].fill(next(&mut i) + 10);
+    grid[i][0] = 20;
+    grid[i].swap(0, next(&mut i));
+    let mut flat = [0; 8];
+    i = n;
+    view2d_mut(&mut flat, 2)[(i, next(&mut i) % 2)] = 30;
+    std::mem::swap(&mut flat[i], &mut grid[n][next(&mut i)]);
+    i = n;
+    std::mem::swap(&mut grid[6][i], &mut flat[next(&mut i)]);
+    grid[7] = [flat[0], flat[1], flat[2], flat[3]];
+    grid
+});
+
+same_as_host!(only_an_empty_slice_matches_the_empty_pattern, 0..2, |n: u8| -> [bool; 2] {
+    let (none, one) = ([0u8; 0], [n]);
+    let slice: &[u8] = if n == 0 { &none } else { &one };
+    [matches!(slice, []), matches!(slice, [..])]
+});
+
+#[device]
+mod logs {
+    use std::ops::{AddAssign, Index, IndexMut};
+
+    #[derive(Clone, Copy)]
+    pub struct Entry(pub [u32; 2]);
+
+    impl Entry {
+        pub fn clear(&mut self) {
+            self.0[0] = 0;
+        }
+
+        pub fn total(&self) -> u32 {
+            self.0[0] + self.0[1]
+        }
+    }
+
+    impl AddAssign<u32> for Entry {
+        fn add_assign(&mut self, amount: u32) {
+            self.0[1] += amount;
+        }
+    }
+
+    /// Counts how often an entry is reached for changing.
+    pub struct Log {
+        pub entries: [Entry; 2],
+        pub changes: u32,
+    }
+
+    impl Index<usize> for Log {
+        type Output = Entry;
+
+        fn index(&self, position: usize) -> &Self::Output {
+            &self.entries[position]
+        }
+    }
+
+    impl IndexMut<usize> for Log {
+        fn index_mut(&mut self, position: usize) -> &mut Self::Output {
+            self.changes += 1;
+            &mut self.entries[position]
+        }
+    }
+}
+
+same_as_host!(changing_an_element_calls_index_mut, 0..2, |n: usize| -> [u32; 3] {
+    let mut log = logs::Log { entries: [logs::Entry([1, 2]); 2], changes: 0 };
+    log[n].clear();
+    log[n].0.fill(3);
+    log[n].0[0] = 4;
+    log[0].0[n] += 5;
+    log[1] += 6;
+    let (borrowed, shared) = (&mut log[n], 1);
+    borrowed.0[shared] += 7;
+    for value in log[0].0.iter_mut() {
+        *value *= 2;
+    }
+    let first = &log[0];
+    [first.total(), log[1].total() + log[1].0[0], log.changes]
+});
+
 const TABLE: &[i16] = &[3, -1, 4, -1, 5];
 
 same_as_host!(arrays_slices_and_references, 0..5, |n: usize| -> [[i16; 5]; 3] {

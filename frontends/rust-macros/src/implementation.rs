@@ -103,7 +103,14 @@ impl VisitMut for AssociatedTypes<'_> {
             && let [owner, name] = Vec::from_iter(&path.segments)[..]
             && owner.ident == "Self"
         {
-            *ty = parse_quote!(<Self as #implemented>::#name);
+            let declaring = match implemented.segments.last() {
+                Some(last) if last.ident == "IndexMut" => {
+                    let arguments = &last.arguments;
+                    quote!(::core::ops::Index #arguments)
+                }
+                _ => implemented.to_token_stream(),
+            };
+            *ty = parse_quote!(<Self as #declaring>::#name);
         }
         visit_mut::visit_type_mut(self, ty);
     }

@@ -89,8 +89,8 @@ fn schema(mut item: ItemStruct, element: &Type) -> Result<TokenStream> {
     let mut factors = Vec::new();
     split_product(length.parse_args()?, &mut factors);
     let header: Vec<Field> = fields.iter().cloned().collect();
-    let names = |factor: &Expr, field: &Field| matches!(factor, Expr::Path(path) if path.path.get_ident() == field.ident.as_ref());
-    let given: Vec<&Field> = header.iter().filter(|field| factors.iter().any(|factor| names(factor, field))).collect();
+    let given: Vec<&Field> =
+        header.iter().filter(|field| factors.iter().any(|factor| is_field(factor, field))).collect();
     let given_names: Vec<_> = given.iter().map(|field| &field.ident).collect();
     let given_types = given.iter().map(|field| &field.ty);
     let (header_names, header_types): (Vec<_>, Vec<_>) = header.iter().map(|field| (&field.ident, &field.ty)).unzip();
@@ -137,6 +137,10 @@ fn schema(mut item: ItemStruct, element: &Type) -> Result<TokenStream> {
             }
         };
     })
+}
+
+fn is_field(factor: &Expr, field: &Field) -> bool {
+    matches!(factor, Expr::Path(path) if path.path.get_ident() == field.ident.as_ref())
 }
 
 fn split_product(product: Expr, factors: &mut Vec<Expr>) {

@@ -93,6 +93,14 @@ impl Expr {
         }
     }
 
+    /// Swaps each unit of `2^level` bits of this integer with its neighbour. Evaluates this twice.
+    pub fn swap_units(self, level: u32) -> Self {
+        let number = |value: u64| Self::number(value.into(), self.ty.clone(), self.at);
+        let (mask, width) = (number(u64::MAX / ((1 << (1 << level)) + 1)), number(1 << level));
+        let down = self.clone().binary(Binary::ShiftRight, width.clone()).binary(Binary::And, mask.clone());
+        down.binary(Binary::Or, self.binary(Binary::And, mask).binary(Binary::ShiftLeft, width))
+    }
+
     /// Evaluates only the operand that this condition chooses.
     pub fn conditional(self, then: Self, otherwise: Self) -> Self {
         let (ty, at) = (then.ty.clone(), self.at);

@@ -37,6 +37,7 @@ impl Expr {
             ExprKind::Conditional(operands) => {
                 operands[if operands[0].fold_with(known)?[0] == 1 { 1 } else { 2 }].fold_with(known)
             }
+            ExprKind::Sequence(parts) => parts.iter().try_fold(Vec::new(), |_, part| part.fold_with(known)),
             ExprKind::Splat(operand) => Some(operand.fold_with(known)?.repeat(lanes)),
             ExprKind::Construct(parts) => {
                 Some(parts.iter().map(|part| part.fold_with(known)).collect::<Option<Vec<_>>>()?.concat())

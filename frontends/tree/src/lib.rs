@@ -15,12 +15,14 @@
 mod construct;
 mod emit;
 mod fold;
-mod number;
+mod scalar;
 mod structure;
 mod tree;
 mod types;
 mod usage;
 
 pub use emit::{MAX_REGION_DEPTH, TooDeep, emit};
+pub use hat_runtime::Scalar;
+pub use scalar::ScalarExt;
 pub use tree::*;
 pub use types::*;

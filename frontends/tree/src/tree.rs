@@ -39,6 +39,12 @@ pub enum Role {
     Kernel(Option<[u32; 3]>),
 }
 
+/// The most work-items that a group may have in all.
+pub const MAX_GROUP: u32 = 1024;
+
+/// The most that it may have along each axis.
+pub const MAX_LOCAL_SIZE: [u32; 3] = [MAX_GROUP, MAX_GROUP, 64];
+
 /// A function with a body.
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -290,6 +296,33 @@ pub enum Math {
     Rsqrt,
     Pow,
     Atan2,
+}
+
+impl Math {
+    /// The function of one operand that every front end knows by this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "sqrt" => Self::Sqrt,
+            "rsqrt" => Self::Rsqrt,
+            "floor" => Self::Floor,
+            "ceil" => Self::Ceil,
+            "trunc" => Self::Trunc,
+            "exp" => Self::Exp,
+            "exp2" => Self::Exp2,
+            "log2" => Self::Log2,
+            "log10" => Self::Log10,
+            "sin" => Self::Sin,
+            "cos" => Self::Cos,
+            "tan" => Self::Tan,
+            "asin" => Self::Asin,
+            "acos" => Self::Acos,
+            "atan" => Self::Atan,
+            "sinh" => Self::Sinh,
+            "cosh" => Self::Cosh,
+            "tanh" => Self::Tanh,
+            _ => return None,
+        })
+    }
 }
 
 /// A work-item's ids and the sizes of its launch.

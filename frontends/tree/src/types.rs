@@ -2,57 +2,7 @@
 
 use std::rc::Rc;
 
-/// A number or a truth value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum Scalar {
-    Bool,
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F16,
-    BF16,
-    F32,
-    F64,
-}
-
-impl Scalar {
-    /// The width of the value, which is 1 for `Bool`.
-    pub fn bits(self) -> u32 {
-        match self {
-            Self::Bool => 1,
-            Self::I8 | Self::U8 => 8,
-            Self::I16 | Self::U16 | Self::F16 | Self::BF16 => 16,
-            Self::I32 | Self::U32 | Self::F32 => 32,
-            Self::I64 | Self::U64 | Self::F64 => 64,
-        }
-    }
-
-    /// Whether this is a floating-point type.
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
-    }
-
-    /// Whether this is a signed integer type.
-    pub fn is_signed(self) -> bool {
-        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
-    }
-
-    /// Whether this is an unsigned integer type, which `Bool` is not.
-    pub fn is_unsigned(self) -> bool {
-        matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
-    }
-
-    /// Whether this is an integer type, which `Bool` is not.
-    pub fn is_integer(self) -> bool {
-        self.is_signed() || self.is_unsigned()
-    }
-}
+use crate::Scalar;
 
 /// An address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -145,8 +145,8 @@ impl Translator {
         let name = call.method.to_string();
         let variant = match &*name {
             "iter" | "iter_mut" => {
-                let collection = self.expr(&mut call.receiver);
-                return Some(quote!(Borrowed(#collection)));
+                let (collection, access) = (self.expr(&mut call.receiver), access(name == "iter_mut"));
+                return Some(quote!(Borrowed(#collection, #access)));
             }
             "rev" => quote!(Reversed),
             "enumerate" => quote!(Enumerated),

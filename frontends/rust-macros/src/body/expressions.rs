@@ -33,7 +33,8 @@ impl Translator {
             }
             Expr::Reference(reference) => {
                 let place = self.expr(&mut reference.expr);
-                quote!(Borrow(#place))
+                let access = access(reference.mutability.is_some());
+                quote!(Borrow(#place, #access))
             }
             Expr::Field(field) => {
                 let (base, name) = (self.expr(&mut field.base), member_name(&field.member));
@@ -41,8 +42,9 @@ impl Translator {
             }
             Expr::Index(index) => {
                 let (base, subscript) = (self.expr(&mut index.expr), self.expr(&mut index.index));
-                let callee = self.operator("index", span, &mut index.expr, Some(&mut index.index));
-                quote!(Index(#base, #subscript, #callee))
+                let site = self.operands("index", span, &mut index.expr, Some(&mut index.index));
+                let (shared, key) = (resolve(&site), key("index_mut"));
+                quote!(Index(#base, #subscript, #shared, __hat::if_marked((&&&#site.renamed::<#key>()).resolve())))
             }
             Expr::Tuple(tuple) => {
                 let members = self.exprs(&mut tuple.elems);
@@ -146,12 +148,17 @@ impl Translator {
 
     /// The marked function that implements an operator on these operands, if it is not built in.
     fn operator(&mut self, name: &str, span: Span, left: &mut Expr, right: Option<&mut Expr>) -> TokenStream {
+        resolve(&self.operands(name, span, left, right))
+    }
+
+    /// A site with the types of these operands.
+    fn operands(&mut self, name: &str, span: Span, left: &mut Expr, right: Option<&mut Expr>) -> Ident {
         let site = self.site(name, span, right.is_some());
         wrap(left, |left| quote!(*#site.left(&(#left))));
         if let Some(right) = right {
             wrap(right, |right| quote!(#site.right(#right)));
         }
-        resolve(&site)
+        site
     }
 
     /// A handle for the types on which a method or an operator is used.

@@ -64,6 +64,8 @@ pub fn callee(signature: &Signature, body: Body) -> TokenStream {
         typing = errors.into_iter().map(Error::into_compile_error).collect();
         (node, handles) = (quote!(::core::option::Option::None), Vec::new());
     }
+    let is_mutable = |ty: &Type| matches!(ty, Type::Reference(TypeReference { mutability: Some(_), .. }));
+    let receiver = access(signature.receiver().is_some_and(|receiver| is_mutable(&receiver.ty)));
     let (file, position) = (span.unwrap().file(), position(span));
     quote! {{
         use ::hat::reflect::{self as __hat, KernelType as _, ViaBuiltin as _, ViaMember as _, ViaUnmarked as _};
@@ -79,6 +81,7 @@ pub fn callee(signature: &Signature, body: Body) -> TokenStream {
                 #typing
                 __hat::Definition {
                     parameters: ::std::vec![#((#parameters, <#types as __hat::KernelType>::ty)),*],
+                    receiver: #receiver,
                     result: <#result as __hat::KernelType>::ty,
                     body: #node,
                 }
@@ -100,6 +103,10 @@ fn node(span: Span, kind: TokenStream) -> TokenStream {
 
 fn optional(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
+}
+
+fn access(is_mutable: bool) -> TokenStream {
+    if is_mutable { quote!(__hat::Access::Mutable) } else { quote!(__hat::Access::Shared) }
 }
 
 pub fn member_name(member: &Member) -> String {

@@ -40,6 +40,7 @@ impl Translator {
                 let inner = self.pattern(&reference.pat, in_match);
                 quote!(Deref(::std::boxed::Box::new(#inner)))
             }
+            Pat::Slice(slice) if slice.elems.is_empty() => quote!(Empty),
             Pat::Tuple(PatTuple { elems, .. })
             | Pat::TupleStruct(PatTupleStruct { elems, .. })
             | Pat::Slice(PatSlice { elems, .. }) => {

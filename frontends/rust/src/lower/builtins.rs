@@ -52,22 +52,27 @@ impl Lowerer {
     pub(super) fn builtin_method(&mut self, name: &str, arguments: &[Node], result: Type, at: Location) -> Outcome {
         let [receiver, others @ ..] = arguments else { return refuse(format!("`{name}` needs an argument"), at) };
         match name {
-            "clone" | "as_slice" | "as_mut_slice" => self.value_as(receiver, &result),
+            "clone" | "as_slice" => self.value_as(receiver, &result, Access::Shared),
+            "as_mut_slice" => self.value_as(receiver, &result, Access::Mutable),
             "len" | "is_empty" => {
-                let collection = pointee(self.base(receiver)?);
+                let collection = pointee(self.base(receiver, Access::Shared)?);
                 let length = self.length(collection, at)?;
                 Ok(if name == "len" { length } else { like(&length, 0).compare(Comparison::Equal, length) })
             }
-            "width" | "height" => self.base(receiver).and_then(|image| self.member(image, name, at)).map(read),
+            "width" | "height" => {
+                self.base(receiver, Access::Shared).and_then(|image| self.member(image, name, at)).map(read)
+            }
             "fill" | "swap" => {
-                let target = self.base(receiver)?;
+                let target = self.base(receiver, Access::Mutable)?;
+                let is_mem_swap = name == "swap" && others.len() == 1;
+                let target = self.pin(if is_mem_swap { places::deref(read(target), at) } else { pointee(target) });
                 let others = self.values(others)?;
                 let mut others: Vec<Expr> = others.into_iter().map(|other| self.keep(other)).collect();
-                match (name, others.len()) {
-                    ("fill", _) => self.fill(pointee(target), others.remove(0), at)?,
-                    (_, 1) => self.swap([places::deref(read(target), at), places::deref(others.remove(0), at)])?,
+                match name {
+                    "fill" => self.fill(target, others.remove(0), at)?,
+                    _ if is_mem_swap => self.swap([target, places::deref(others.remove(0), at)])?,
                     _ => {
-                        let mut element = || self.element(pointee(target.clone()), vec![others.remove(0)], at);
+                        let mut element = || self.element(target.clone(), vec![others.remove(0)], at);
                         let pair = [element()?, element()?];
                         self.swap(pair)?;
                     }

@@ -13,11 +13,13 @@ impl Lowerer {
         let at = self.at(node);
         match &*node.kind {
             Kind::Constant(literal) => self.literal(literal, at),
-            Kind::Variable(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) => self.place(node).map(read),
-            Kind::Borrow(place) => self.place(place).map(|place| self.borrow(place)),
+            Kind::Variable(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) => {
+                self.place(node, Access::Shared).map(read)
+            }
+            Kind::Borrow(place, access) => self.place(place, *access).map(|place| self.borrow(place)),
             Kind::Cast(value, ty) => match ty(&mut self.types) {
                 ty @ Type::Scalar(_) => Ok(self.value(value)?.convert(ty)),
-                ty => self.value_as(value, &ty),
+                ty => self.value_as(value, &ty, Access::Shared),
             },
             Kind::Call(callee, arguments) | Kind::Known(_, arguments, _, Some(callee)) => {
                 self.call(callee, &Vec::from_iter(arguments), at)
@@ -151,7 +153,7 @@ impl Lowerer {
                 let member = self.member(value.clone().into_place(), &name, value.at)?;
                 self.assign(target, read(member))
             }),
-            _ => self.place(target).and_then(|place| self.store(place, value)),
+            _ => self.place(target, Access::Mutable).and_then(|place| self.store(place, value)),
         }
     }
 
@@ -161,7 +163,7 @@ impl Lowerer {
         let is_step = matches!(*target.kind, Kind::Variable(_))
             && matches!(operand.kind, ExprKind::Geometry(..) | ExprKind::Read(_));
         let operand = if is_step { operand } else { self.keep(operand) };
-        let place = pointee(self.base(target)?);
+        let place = pointee(self.base(target, Access::Mutable)?);
         let (ty, operand) = (number(place.clone().read())?.ty, operand.splat(&place.ty));
         self.push(ExprKind::Update(place.into(), operator, operand.into(), Gives::New).typed(ty, at).into_stmt());
         Ok(unit(at))

@@ -189,8 +189,8 @@ impl Lowerer {
                 let by_reference = is_pointer(&collection.ty) || self.types.is_view(&collection.ty);
                 return self.elements(collection, by_reference);
             }
-            Items::Borrowed(collection) => {
-                let collection = pointee(self.base(collection)?);
+            Items::Borrowed(collection, access) => {
+                let collection = pointee(self.base(collection, *access)?);
                 let reference = self.borrow(collection);
                 return self.elements(reference, true);
             }

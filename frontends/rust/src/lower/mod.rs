@@ -13,7 +13,7 @@ mod numbers;
 mod patterns;
 mod places;
 
-use crate::reflect::{Callee, Definition, Items, Kind, Name, Node, Pattern, Position, Types};
+use crate::reflect::{Access, Callee, Definition, Items, Kind, Name, Node, Pattern, Position, Types};
 use control::{Join, Target};
 use hat_runtime::{Error, NDRange};
 use hat_tree::*;
@@ -89,15 +89,12 @@ impl Lowerer {
         let at = self.definition_site(kernel);
         let local_size = local_size.map(|range| range.global);
         let fits = |sizes: &[u64; 3]| {
-            sizes.iter().all(|size| (1..=1024).contains(size))
-                && sizes.iter().product::<u64>() <= 1024
-                && sizes[2] <= 64
+            sizes.iter().zip(MAX_LOCAL_SIZE).all(|(size, limit)| (1..=limit.into()).contains(size))
+                && sizes.iter().product::<u64>() <= MAX_GROUP.into()
         };
         if let Some(sizes) = local_size.filter(|sizes| !fits(sizes)) {
-            return refuse(
-                format!("the local size is {sizes:?}, but a group has 1 to 1024 work-items, and 64 in z"),
-                at,
-            );
+            let limits = format!("1 to {MAX_GROUP} work-items, and {} in z", MAX_LOCAL_SIZE[2]);
+            return refuse(format!("the local size is {sizes:?}, but a group has {limits}"), at);
         }
         let definition = (kernel.define)();
         let types: Vec<Type> = definition.parameters.iter().map(|(_, ty)| ty(&mut self.types)).collect();
@@ -117,7 +114,9 @@ impl Lowerer {
     fn call(&mut self, callee: &Callee, arguments: &[&Node], at: Location) -> Outcome {
         let definition = (callee.define)();
         let declared: Vec<Type> = definition.parameters.iter().map(|(_, ty)| ty(&mut self.types)).collect();
-        let arguments = self.in_order(arguments.iter().zip(&declared), |this, (node, ty)| this.value_as(node, ty))?;
+        let accesses = std::iter::once(definition.receiver).chain(std::iter::repeat(Access::Shared));
+        let arguments = arguments.iter().zip(&declared).zip(accesses);
+        let arguments = self.in_order(arguments, |this, ((node, ty), access)| this.value_as(node, ty, access))?;
         if definition.body.is_none() {
             let result = (definition.result)(&mut self.types);
             return self.builtin_function(callee.name, arguments, result, at);

@@ -30,31 +30,13 @@ fn math(function: Math, operands: &[&Expr]) -> Expr {
 
 fn library(name: &str) -> Option<Math> {
     Some(match name {
-        "sqrt" => Math::Sqrt,
-        "rsqrt" => Math::Rsqrt,
         "mul_add" => Math::Fma,
         "copysign" => Math::CopySign,
-        "floor" => Math::Floor,
-        "ceil" => Math::Ceil,
-        "trunc" => Math::Trunc,
         "round_ties_even" => Math::RoundEven,
-        "exp" => Math::Exp,
-        "exp2" => Math::Exp2,
         "ln" => Math::Log,
-        "log2" => Math::Log2,
-        "log10" => Math::Log10,
-        "sin" => Math::Sin,
-        "cos" => Math::Cos,
-        "tan" => Math::Tan,
-        "asin" => Math::Asin,
-        "acos" => Math::Acos,
-        "atan" => Math::Atan,
-        "sinh" => Math::Sinh,
-        "cosh" => Math::Cosh,
-        "tanh" => Math::Tanh,
         "powf" => Math::Pow,
         "atan2" => Math::Atan2,
-        _ => return None,
+        _ => return Math::named(name),
     })
 }
 
@@ -198,12 +180,7 @@ impl Lowerer {
 
     /// Reverses the order of units of `2^level` bits, by swapping neighbours, then pairs, and so on.
     fn reverse(&mut self, x: &Expr, level: u32) -> Expr {
-        let swap = |value: Expr, level: u32| {
-            let (value, width) = (self.keep(value), 1 << level);
-            let (mask, width) = (like(&value, (u64::MAX / ((1 << width) + 1)).into()), like(&value, width));
-            let down = apply(&apply(&value, ShiftRight, &width), And, &mask);
-            apply(&down, Or, &apply(&apply(&value, And, &mask), ShiftLeft, &width))
-        };
+        let swap = |value: Expr, level: u32| self.keep(value).swap_units(level);
         (level..x.scalar().bits().ilog2()).fold(unsigned(x.clone()), swap).convert(x.ty.clone())
     }
 

@@ -42,6 +42,11 @@ impl Lowerer {
                 }
                 Ok(Some(any))
             }
+            Pattern::Empty => {
+                let elements = pointee(self.keep(value).into_place());
+                let length = self.length(elements, at)?;
+                Ok(Some(like(&length, 0).compare(Comparison::Equal, length)))
+            }
             Pattern::Deref(inner) => self.destructure(inner, read(deref(value, at))),
             // The variables of `let (a, b) = (x, y)` need no tuple.
             Pattern::Members(members) if matches!(value.kind, ExprKind::Construct(_)) && value.ty.lanes().is_none() => {

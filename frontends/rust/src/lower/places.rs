@@ -39,9 +39,17 @@ fn view(reference: Expr, element: Rc<Type>) -> Expr {
     ExprKind::View(reference.into()).typed(element.slice(space), at)
 }
 
+/// Whether an expression is a constant, or only names a variable or its address.
+fn is_settled(value: &Expr) -> bool {
+    match &value.kind {
+        ExprKind::Read(place) | ExprKind::Address(place) => place.as_local().is_some(),
+        kind => matches!(kind, ExprKind::Constant(_)),
+    }
+}
+
 impl Lowerer {
     /// A place whose subscripts and pointers have been evaluated, as far as that has effects.
-    pub(super) fn place(&mut self, node: &Node) -> Outcome<Place> {
+    pub(super) fn place(&mut self, node: &Node, access: Access) -> Outcome<Place> {
         let at = self.at(node);
         match &*node.kind {
             Kind::Variable(name) => {
@@ -50,32 +58,60 @@ impl Lowerer {
             }
             Kind::Deref(pointer) => {
                 let pointer = self.value(pointer)?;
+                if self.types.is_users(&pointer.ty) {
+                    return refuse("kernels do not support `Deref` for a struct", at);
+                }
                 Ok(deref(self.settle(pointer), at))
             }
             Kind::Field(base, name) => {
-                let base = pointee(self.base(base)?);
+                let base = pointee(self.base(base, access)?);
                 self.member(base, name, at)
             }
-            Kind::Index(base, subscript, Some(callee)) => {
+            Kind::Index(base, subscript, Some(shared), mutable) => {
+                let callee = mutable.as_ref().filter(|_| access == Access::Mutable).unwrap_or(shared);
                 let pointer = self.call(callee, &[base, subscript], at)?;
                 Ok(deref(self.keep(pointer), at))
             }
-            Kind::Index(base, subscript, None) => {
-                let base = pointee(self.base(base)?);
-                let subscripts = match &*subscript.kind {
-                    Kind::Tuple(axes) => self.values(axes)?,
-                    _ => vec![self.value(subscript)?],
-                };
-                let subscripts = subscripts.into_iter().map(|subscript| self.settle(subscript)).collect();
-                self.element(base, subscripts, at)
+            Kind::Index(base, subscript, None, _) => {
+                let mut base = pointee(self.base(base, access)?);
+                let (stmts, subscripts) = self.branch(|this| this.subscripts(subscript))?;
+                if !stmts.is_empty() {
+                    base = self.pin(base);
+                    self.frame.stmts.extend(stmts);
+                }
+                self.element(base, subscripts.ok_or(Stop::Diverged)?, at)
             }
             _ => Ok(self.value(node)?.into_place()),
         }
     }
 
+    fn subscripts(&mut self, node: &Node) -> Outcome<Vec<Expr>> {
+        let Kind::Tuple(axes) = &*node.kind else { return self.value(node).map(|value| vec![self.settle(value)]) };
+        let axes = self.values(axes)?;
+        let are_variables = axes.iter().all(is_settled);
+        Ok(if are_variables { axes } else { axes.into_iter().map(|axis| self.keep(axis)).collect() })
+    }
+
+    /// Reads the variables that a place has as subscripts, before something runs that may change them.
+    pub(super) fn pin(&mut self, place: Place) -> Place {
+        let kind = match place.kind {
+            PlaceKind::Field(parent, position) => PlaceKind::Field(self.pin(*parent).into(), position),
+            PlaceKind::Element(parent, subscript) => PlaceKind::Element(self.pin(*parent).into(), self.keep(subscript)),
+            PlaceKind::Deref(reference, subscripts) => {
+                let reference = match reference.kind {
+                    ExprKind::Read(holder) => self.pin(*holder).read(),
+                    _ => reference,
+                };
+                PlaceKind::Deref(reference, subscripts.into_iter().map(|subscript| self.keep(subscript)).collect())
+            }
+            kind => kind,
+        };
+        Place { kind, ..place }
+    }
+
     /// A place that can be used more than once. A temporary gets a variable, since Rust may change it.
-    pub(super) fn base(&mut self, node: &Node) -> Outcome<Place> {
-        let place = self.place(node)?;
+    pub(super) fn base(&mut self, node: &Node, access: Access) -> Outcome<Place> {
+        let place = self.place(node, access)?;
         Ok(match place.kind {
             PlaceKind::Temporary(value) if matches!(value.kind, ExprKind::Address(_)) => value.into_place(),
             PlaceKind::Temporary(value) => self.declare(None, value),
@@ -83,12 +119,8 @@ impl Lowerer {
         })
     }
 
-    /// Evaluates an expression now, unless it only names a variable or its address.
     fn settle(&mut self, value: Expr) -> Expr {
-        match &value.kind {
-            ExprKind::Read(place) | ExprKind::Address(place) if place.as_local().is_some() => value,
-            _ => self.keep(value),
-        }
+        if is_settled(&value) { value } else { self.keep(value) }
     }
 
     /// A field by its name, or a member of a tuple or an array by its position.
@@ -173,8 +205,8 @@ impl Lowerer {
         }
     }
 
-    pub(super) fn value_as(&mut self, node: &Node, wanted: &Type) -> Outcome {
-        let place = self.place(node)?;
+    pub(super) fn value_as(&mut self, node: &Node, wanted: &Type, access: Access) -> Outcome {
+        let place = self.place(node, access)?;
         self.coerce(place, wanted)
     }
 

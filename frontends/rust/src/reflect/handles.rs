@@ -98,6 +98,11 @@ impl<const NAME: u64, Left: ?Sized, Right> Site<NAME, Left, Right> {
         right
     }
 
+    /// The same operands for another method.
+    pub fn renamed<const OTHER: u64>(&self) -> Site<OTHER, Left, Right> {
+        Site::new()
+    }
+
     pub fn member(&self) -> Callee
     where
         Left: Member<NAME, Right>,
@@ -118,6 +123,12 @@ impl<const NAME: u64, Left: Member<NAME, Right> + ?Sized, Right> ViaMember for &
 }
 
 pub struct Unmarked;
+
+impl From<Unmarked> for Option<Callee> {
+    fn from(_: Unmarked) -> Self {
+        None
+    }
+}
 
 pub trait ViaUnmarked {
     fn resolve(&self) -> Unmarked {
@@ -153,6 +164,11 @@ impl Resolution for Option<Callee> {
 
 pub fn resolved(resolution: impl Resolution) -> Option<Callee> {
     resolution.callee()
+}
+
+/// Like `resolved`, for a method that a struct need not have.
+pub fn if_marked(resolution: impl Into<Option<Callee>>) -> Option<Callee> {
+    resolution.into()
 }
 
 #[diagnostic::on_unimplemented(message = "a kernel matches only integers and `bool`, not `{Self}`")]

@@ -21,9 +21,18 @@ pub struct Callee {
 
 pub struct Definition {
     pub parameters: Vec<(Pattern, TypeFn)>,
+    /// `Mutable` if the first parameter is `&mut self`.
+    pub receiver: Access,
     pub result: TypeFn,
     /// `None` if the compiler knows the function by its name.
     pub body: Option<Node>,
+}
+
+/// What a place is used for, which decides between `index` and `index_mut` on the way to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Shared,
+    Mutable,
 }
 
 /// An expression or a statement.
@@ -43,9 +52,10 @@ pub enum Kind {
     /// `_` left of `=`.
     Ignore,
     Field(Node, Name),
-    Index(Node, Node, Option<Callee>),
+    /// With `index` and `index_mut`.
+    Index(Node, Node, Option<Callee>, Option<Callee>),
     Deref(Node),
-    Borrow(Node),
+    Borrow(Node, Access),
     /// `as`, or a coercion.
     Cast(Node, TypeFn),
     Unary(Unary, Node, Option<Callee>),
@@ -91,7 +101,7 @@ pub enum Items {
     /// An array by value, or an array or slice behind a reference.
     Of(Node),
     /// `iter()` or `iter_mut()`.
-    Borrowed(Node),
+    Borrowed(Node, Access),
     Reversed(Box<Items>),
     Enumerated(Box<Items>),
     Copied(Box<Items>),
@@ -110,4 +120,6 @@ pub enum Pattern {
     Deref(Box<Pattern>),
     /// Of a struct, a tuple or an array. Positions are written as names.
     Members(Vec<(Name, Pattern)>),
+    /// `[]`.
+    Empty,
 }

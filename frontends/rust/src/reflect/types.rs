@@ -5,7 +5,7 @@
 
 use crate::{Local, View2D};
 use hat_runtime::{Buffer2D, bf16, f16};
-use hat_tree::{Reference, Scalar, Space, Struct, StructId, Type};
+use hat_tree::{Reference, Scalar, ScalarExt, Space, Struct, StructId, Type};
 use std::ops::{Add, Mul, Sub};
 use std::rc::Rc;
 

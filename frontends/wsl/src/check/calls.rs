@@ -145,7 +145,7 @@ impl<'a> Checker<'a, '_> {
                     self.pass(argument, &shape)
                 }))?;
                 match parts.iter().map(|part| usize::from(part.ty.lanes().unwrap_or(1))).sum::<usize>() {
-                    total if total == lanes.into() => Ok(ExprKind::Construct(parts).typed(ty, span.location())),
+                    total if total == usize::from(lanes) => Ok(ExprKind::Construct(parts).typed(ty, span.location())),
                     total => {
                         Err(self.error(format!("`{}` has {lanes} lanes, but {total} are given", self.show(&ty)), span))
                     }

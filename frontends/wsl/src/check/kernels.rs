@@ -2,9 +2,6 @@
 
 use super::*;
 
-const MAX_GROUP: i128 = 1024;
-const MAX_GROUP_Z: i128 = 64;
-
 /// The parameters of a function in the IR.
 #[derive(Default)]
 pub(super) struct Inputs<'a> {
@@ -28,19 +25,21 @@ impl<'a> Checker<'a, '_> {
                 Err(self.error("a kernel must return `void`", self.file.functions[id.0].result.span));
         }
         let Some(sources) = sizes else { return Ok(Role::Kernel(None)) };
-        let sizes =
-            all(sources.iter().zip([MAX_GROUP, MAX_GROUP, MAX_GROUP_Z]).map(|(source, limit)| {
-                match self.constant_integer(source)? {
-                    size if (1..=limit).contains(&size) => Ok(size),
-                    size => Err(self
-                        .error(format!("this size in `numthreads` is {size}, but must be 1 to {limit}"), source.span)),
-                }
-            }))?;
+        let sizes = all(sources.iter().zip(MAX_LOCAL_SIZE).map(|(source, limit)| self.local_size(source, limit)))?;
         match sizes.iter().product() {
-            ..=MAX_GROUP => Ok(Role::Kernel(Some([0, 1, 2].map(|axis| sizes[axis] as u32)))),
+            ..=MAX_GROUP => Ok(Role::Kernel(Some([0, 1, 2].map(|axis| sizes[axis])))),
             total => {
                 let message = format!("`numthreads` asks for {total} work-items, but a group has at most {MAX_GROUP}");
                 Err(self.error(message, sources[0].span.to(sources[2].span)))
+            }
+        }
+    }
+
+    fn local_size(&mut self, source: &'a ast::Expr, limit: u32) -> Outcome<u32> {
+        match self.constant_integer(source)? {
+            size if (1..=limit.into()).contains(&size) => Ok(size as u32),
+            size => {
+                Err(self.error(format!("this size in `numthreads` is {size}, but must be 1 to {limit}"), source.span))
             }
         }
     }

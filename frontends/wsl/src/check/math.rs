@@ -108,28 +108,10 @@ pub(super) fn find(name: &str) -> Option<Numeric> {
 
 fn library(name: &str) -> Option<Math> {
     Some(match name {
-        "sqrt" => Math::Sqrt,
-        "rsqrt" => Math::Rsqrt,
-        "floor" => Math::Floor,
-        "ceil" => Math::Ceil,
-        "trunc" => Math::Trunc,
         "round" => Math::RoundEven,
-        "exp" => Math::Exp,
-        "exp2" => Math::Exp2,
         "log" => Math::Log,
-        "log2" => Math::Log2,
-        "log10" => Math::Log10,
-        "sin" => Math::Sin,
-        "cos" => Math::Cos,
-        "tan" => Math::Tan,
-        "asin" => Math::Asin,
-        "acos" => Math::Acos,
-        "atan" => Math::Atan,
-        "sinh" => Math::Sinh,
-        "cosh" => Math::Cosh,
-        "tanh" => Math::Tanh,
         "erf" => Math::Erf,
-        _ => return None,
+        _ => return Math::named(name),
     })
 }
 
@@ -193,14 +175,8 @@ impl<'a> Checker<'a, '_> {
 
     /// Swaps neighbouring bits, then pairs, and so on up to halves.
     fn reverse_bits(&mut self, value: Expr, at: Location) -> Expr {
-        (0..value.scalar().bits().ilog2()).fold(value, |value, level| {
-            self.with_values(vec![value], at, |_, x| {
-                let (x, width) = (&x[0], 1 << level);
-                let (mask, width) = (like(x, (u64::MAX / ((1 << width) + 1)).into()), like(x, width));
-                let down = x.clone().binary(Binary::ShiftRight, width.clone()).binary(Binary::And, mask.clone());
-                down.binary(Binary::Or, x.clone().binary(Binary::And, mask).binary(Binary::ShiftLeft, width))
-            })
-        })
+        (0..value.scalar().bits().ilog2())
+            .fold(value, |value, level| self.with_values(vec![value], at, |_, mut x| x.remove(0).swap_units(level)))
     }
 }
 

@@ -10,6 +10,10 @@ fn swizzle(name: &str, length: u8) -> Option<Vec<u8>> {
     ["xyzw", "rgba"].into_iter().find_map(pick).filter(|lanes: &Vec<u8>| lanes.len() <= 4)
 }
 
+fn repeats_a_lane(place: &Place) -> bool {
+    matches!(&place.kind, PlaceKind::Swizzle(_, lanes) if HashSet::<&u8>::from_iter(lanes).len() < lanes.len())
+}
+
 impl<'a> Checker<'a, '_> {
     pub(super) fn member(&mut self, base: &'a ast::Expr, name: Name, span: Span) -> Outcome<Expr> {
         if let ast::ExprKind::Name(base) = base.kind
@@ -151,8 +155,7 @@ impl<'a> Checker<'a, '_> {
         }
         let space = self.lvalue(&place, "assign to", span)?;
         self.refuse_constant(space, span)?;
-        let repeats = |place: &Place| matches!(&place.kind, PlaceKind::Swizzle(_, lanes) if HashSet::<&u8>::from_iter(lanes).len() < lanes.len());
-        if std::iter::successors(Some(&place), |place| place.parent()).any(repeats) {
+        if std::iter::successors(Some(&place), |place| place.parent()).any(repeats_a_lane) {
             return Err(self.error("cannot assign to a swizzle that repeats a lane", span));
         }
         Ok(place)

@@ -2,18 +2,6 @@
 
 use crate::{rules, sources};
 
-/// SplitMix64.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let z = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        ((z ^ z >> 31) % bound as u64) as usize
-    }
-}
-
 /// Words and single other bytes, without comments.
 fn pieces(source: &str) -> Vec<&[u8]> {
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
@@ -26,20 +14,20 @@ fn mutated_programs_never_panic() {
     let sources = ["examples", "test/frontends/wsl", rules::FOLDER].map(sources).concat();
     let programs = Vec::from_iter(sources.iter().map(|(_, source)| pieces(source)));
     let count = std::env::var("WSL_MUTATIONS").map_or(600, |count| count.parse().unwrap());
-    let (mut random, mut accepted) = (Random(1), 0);
+    let (mut random, mut accepted) = (fastrand::Rng::with_seed(1), 0);
     for _ in 0..count {
-        let mut program = programs[random.below(programs.len())].clone();
-        for _ in 0..=random.below(3) {
-            let (here, there) = (random.below(program.len()), random.below(program.len()));
-            let donor = &programs[random.below(programs.len())];
-            match random.below(12) {
+        let mut program = programs[random.usize(..programs.len())].clone();
+        for _ in 0..=random.usize(..3) {
+            let (here, there) = (random.usize(..program.len()), random.usize(..program.len()));
+            let donor = &programs[random.usize(..programs.len())];
+            match random.usize(..12) {
                 0 => program.truncate(here + 1),
                 1 => program.swap(here, there),
                 2 => program[here] = b"",
-                3 => program.insert(here, donor[random.below(donor.len())]),
+                3 => program.insert(here, donor[random.usize(..donor.len())]),
                 4 => {
                     program[here] =
-                        [&b"\xFF"[..], b"\0", "é".as_bytes(), b"/*", b"\r", b"1e999", b"\t"][random.below(7)]
+                        [&b"\xFF"[..], b"\0", "é".as_bytes(), b"/*", b"\r", b"1e999", b"\t"][random.usize(..7)]
                 }
                 // A word for a word mostly parses, and so reaches the checker.
                 _ => {
