@@ -65,6 +65,11 @@ impl RawBuffer {
         self.len == 0
     }
 
+    /// Whether nothing has written the buffer since it was zeroed.
+    pub fn is_untouched(&self) -> bool {
+        lock(&self.state).zero
+    }
+
     /// Where in [`bytes`](Self::bytes) the elements start.
     pub fn array_offset(&self) -> usize {
         array_offset(self.header(), &self.element) as usize
@@ -97,7 +102,7 @@ impl RawBuffer {
     /// A second buffer with the same contents.
     pub fn try_clone(&self) -> Result<Self> {
         let mut copy = Self::zeroed(self.header.clone(), self.element.clone(), self.len)?;
-        if !lock(&self.state).zero {
+        if !self.is_untouched() {
             copy.bytes_mut()?.copy_from_slice(self.bytes()?);
         }
         Ok(copy)
@@ -201,7 +206,7 @@ impl Snapshot {
     /// Saves the contents of `buffer` for launches on `device`.
     pub fn new(buffer: &RawBuffer, device: &Device) -> Result<Self> {
         let mut snapshot = Self { saved: None, size: buffer.host.size(), device: device.clone() };
-        if !lock(&buffer.state).zero {
+        if !buffer.is_untouched() {
             let mut saved = RawBuffer::zeroed(buffer.header.clone(), buffer.element.clone(), buffer.len)?;
             snapshot.copy(Some(buffer), &mut saved)?;
             snapshot.saved = Some(saved);

@@ -2,10 +2,11 @@
 
 use super::Failure;
 use super::launch::{Launch, Loaded, Run};
+use super::originals::Originals;
 use super::output::to_stdout;
 use super::results::Results;
 use clap::Args;
-use hat_runtime::{Arg, Error, Kernel, Snapshot};
+use hat_runtime::{Error, Kernel};
 use serde_json::json;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
@@ -75,23 +76,12 @@ impl Bench {
 /// Every launch starts from the given data, so the buffers end as one launch leaves them.
 fn measure(kernel: &Kernel, launch: &mut Launch, budget: &Budget) -> Result<Vec<Duration>, Error> {
     let mut args = launch.bindings.args();
-    let params = &kernel.contract().params;
-    let mut snapshots = Vec::new();
-    for owner in 0..args.len() {
-        let written = (0..args.len()).any(|other| Arg::owner(&args, other) == owner && params[other].access.writes());
-        if written && let Arg::Write(buffer) = &args[owner] {
-            snapshots.push((owner, Snapshot::new(buffer, kernel.device())?));
-        }
-    }
+    let originals = Originals::save(kernel, &args)?;
     let mut repeat = |budget: &Budget| {
         let (start, mut times) = (Instant::now(), Vec::new());
         while times.len() < *budget.runs.start() || (times.len() < *budget.runs.end() && start.elapsed() < budget.time)
         {
-            for (owner, snapshot) in &snapshots {
-                if let Arg::Write(buffer) = &mut args[*owner] {
-                    snapshot.restore(buffer)?;
-                }
-            }
+            originals.restore(&mut args)?;
             times.push(kernel.time(launch.range, &mut args)?);
         }
         Ok(times)

@@ -15,6 +15,7 @@ mod launch;
 mod npy;
 mod opt;
 mod options;
+mod originals;
 mod output;
 mod results;
 mod values;
