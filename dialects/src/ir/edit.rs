@@ -34,7 +34,8 @@ impl<'c> Op<'c> {
         unsafe { mlirOperationSetLocation(self.raw, location.raw) }
     }
 
-    /// Takes it out of the IR. By the end of the pass nothing may use its results. Erasing twice does nothing.
+    /// Takes it out of the IR, and drops its operands and those of the ops in it. By the end of the pass nothing may use
+    /// its results. Erasing twice does nothing.
     pub fn erase(self) {
         if self.parent().is_some() {
             unsafe {

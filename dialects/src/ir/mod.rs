@@ -63,6 +63,7 @@ mod kind;
 mod layout;
 mod loan;
 mod location;
+mod loops;
 mod op;
 mod types;
 mod value;

@@ -52,7 +52,10 @@ impl<'c> Op<'c> {
     #[track_caller]
     pub fn operand(self, position: usize) -> Value<'c> {
         assert!(position < self.operand_count(), "`{}` has no operand {position}", self.name());
-        Value::new(unsafe { mlirOperationGetOperand(self.raw, position as isize) })
+        match Value::optional(unsafe { mlirOperationGetOperand(self.raw, position as isize) }) {
+            Some(value) => value,
+            None => panic!("`{}` was erased, and has no operands now; skip it with `is_erased`", self.name()),
+        }
     }
 
     /// All operands.

@@ -96,6 +96,11 @@ impl<'c> Value<'c> {
         self.constant()?.as_int()
     }
 
+    /// Its value if it is a scalar float constant.
+    pub fn as_float(self) -> Option<f64> {
+        self.constant()?.as_float()
+    }
+
     /// Its value if it is a scalar integer constant, zero-extended.
     pub fn as_unsigned(self) -> Option<u64> {
         Some(self.as_int()? as u64 & (u64::MAX >> (64 - self.ty().bits()?)))
