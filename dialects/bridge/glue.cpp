@@ -5,9 +5,15 @@
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/ToolOutputFile.h"
+#include <csignal>
+#include <pthread.h>
 using namespace mlir;
 
 struct HatOption {
@@ -26,8 +32,21 @@ extern "C" void hatInsertDialect(MlirDialectRegistry);
 // In `src/pass.rs`.
 extern "C" bool hat_run_pass(const void *definition, MlirOperation, const MlirStringRef *values);
 extern "C" bool hat_expand_pipeline(const void *definition, const MlirStringRef *values, MlirStringCallback, void *text);
+// In `src/nesting.rs`.
+extern "C" bool hat_check_nesting(MlirStringRef text, MlirStringRef name, MlirStringCallback, void *error);
 
 namespace {
+void append(MlirStringRef part, void *text) { *static_cast<std::string *>(text) += unwrap(part); }
+
+// Passes recurse over nested regions, and under `func.func(...)` they run on threads that MLIR starts.
+void enlargeStacksOfNewThreads() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 128 << 20);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
+
 // The options of a registration, as members of a pass or of a pipeline's option set.
 template <class Option> struct Options {
   const HatRegistration *info;
@@ -84,7 +103,6 @@ void hatRegisterPipeline(const HatRegistration *info) {
     std::string text;
     llvm::raw_string_ostream errors(text);
     if (failed(parsed.parseFromString(given, errors))) return fail(text);
-    auto append = [](MlirStringRef part, void *text) { *static_cast<std::string *>(text) += unwrap(part); };
     if (!hat_expand_pipeline(info->definition, parsed.values.values().data(), append, &text)) return fail(text);
     return parsePassPipeline(text, manager);
   };
@@ -110,9 +128,32 @@ bool hatHasNoEffect(MlirOperation op) { return isMemoryEffectFree(unwrap(op)); }
 bool hatIsRemovable(MlirOperation op) { return wouldOpBeTriviallyDead(unwrap(op)); }
 bool hatIsTerminator(MlirOperation op) { return unwrap(op)->hasTrait<OpTrait::IsTerminator>(); }
 
-int hatOptMain(int argc, char **argv, MlirDialectRegistry registry) {
-  return asMainReturnCode(MlirOptMain(argc, argv, "mlir-opt with the hat dialect and passes\n", *unwrap(registry)));
+// Opens the files itself, so that Rust sees the input before the parser does.
+int hatOptMain(int argc, char **argv, MlirDialectRegistry raw) {
+  DialectRegistry &registry = *unwrap(raw);
+  auto [from, to] = registerAndParseCLIOptions(argc, argv, "mlir-opt with the hat dialect and passes\n", registry);
+  auto config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return failed(MlirOptMain(argc, argv, from, to, registry));
+  llvm::InitLLVM handlers(argc, argv);
+  enlargeStacksOfNewThreads();
+  if (from == "-" && llvm::sys::Process::StandardInIsUserInput()) llvm::errs() << "reading standard input\n";
+
+  std::string error;
+  auto input = openInputFile(from, &error);
+  bool accepted = input && hat_check_nesting(wrap(input->getBuffer()), wrap(input->getBufferIdentifier()), append, &error);
+  auto output = accepted ? openOutputFile(to, &error) : nullptr;
+  if (!output) {
+    llvm::errs() << error << '\n';
+    return 1;
+  }
+  // A write past the limit on file sizes then fails like any other; LLVM's handler would call it a crash.
+  std::signal(SIGXFSZ, SIG_IGN);
+  if (failed(MlirOptMain(output->os(), std::move(input), registry, config))) return 1;
+  output->keep();
+  return 0;
 }
+
 int hatLspMain(int argc, char **argv, MlirDialectRegistry registry) {
   return failed(MlirLspServerMain(argc, argv, *unwrap(registry)));
 }

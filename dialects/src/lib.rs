@@ -13,6 +13,7 @@ mod entry;
 mod enums;
 mod escape;
 mod ir;
+mod nesting;
 mod panic;
 mod pass;
 mod tools;
@@ -29,6 +30,6 @@ pub use ir::{
     Attribute, Block, Field, Float, For, Function, If, Ir, Layout, Location, MemoryAccess, Op, OpKind, Type, TypeKind,
     Use, Value, While,
 };
-pub use panic::{catch_panic, keep_reproducers};
+pub use panic::{catch_panic, keep_reproducers, without_reproducers};
 pub use pass::{NameTaken, Options, Pass, PassOption, Pipeline};
 pub use tools::{lsp_main, opt_main};

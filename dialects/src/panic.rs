@@ -52,12 +52,43 @@ pub fn keep_reproducers(keeper: Keeper) {
     KEEPER.get_or_init(|| keeper);
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Copies {
+    Made,
+    Skipped,
+    /// Skipped, and a pass has panicked.
+    Missed,
+}
+
+thread_local!(static COPIES: Cell<Copies> = const { Cell::new(Copies::Made) });
+
+/// Spares the passes in `work` the copy of their input. The flag says that one panicked, and so lacks its reproducer.
+#[doc(hidden)]
+pub fn without_reproducers<T>(work: impl FnOnce() -> T) -> (T, bool) {
+    struct Restorer(Copies);
+    impl Drop for Restorer {
+        fn drop(&mut self) {
+            COPIES.set(self.0);
+        }
+    }
+    let _outer = Restorer(COPIES.replace(Copies::Skipped));
+    (work(), COPIES.get() == Copies::Missed)
+}
+
 /// A copy of what a pass starts from.
 pub(crate) struct Input(MlirOperation, Keeper);
 
 impl Input {
     pub(crate) fn copy(root: Op) -> Option<Self> {
-        KEEPER.get().map(|&keeper| Self(unsafe { mlirOperationClone(root.raw) }, keeper))
+        let keeper = KEEPER.get().filter(|_| COPIES.get() == Copies::Made);
+        keeper.map(|&keeper| Self(unsafe { mlirOperationClone(root.raw) }, keeper))
+    }
+
+    /// Records a panic in a pass whose input was not copied.
+    pub(crate) fn miss() {
+        if COPIES.get() == Copies::Skipped {
+            COPIES.set(Copies::Missed);
+        }
     }
 
     /// Hands over a file for `hat-opt --run-reproducer`, and gives the keeper's note.

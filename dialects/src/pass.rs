@@ -22,13 +22,19 @@ pub struct PassOption {
 }
 
 /// The values of the options in one use of a pass.
-pub struct Options(Vec<(&'static str, String)>);
+pub struct Options {
+    /// The name of the pass or pipeline.
+    owner: &'static str,
+    values: Vec<(&'static str, String)>,
+}
 
 impl Options {
     /// The value of a declared option, or a message that says why it is none of type `T`.
     pub fn parse<T: FromStr<Err: Display>>(&self, name: &str) -> std::result::Result<T, String> {
-        let (_, value) = self.0.iter().find(|(known, _)| *known == name).ok_or(format!("no option `{name}`"))?;
-        value.parse().map_err(|error| format!("option `{name}` cannot be `{value}`: {error}"))
+        let Self { owner, values } = self;
+        let found = values.iter().find(|(known, _)| *known == name);
+        let (_, value) = found.ok_or_else(|| format!("`{owner}` declares no option `{name}`"))?;
+        value.parse().map_err(|error| format!("option `{name}` of `{owner}` cannot be `{value}`: {error}"))
     }
 
     /// As [`Self::parse`], with the error at `op`.
@@ -59,9 +65,10 @@ impl Options {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
-    unsafe fn from_raw(declared: &[PassOption], values: *const MlirStringRef) -> Self {
+    unsafe fn from_raw(owner: &'static str, declared: &[PassOption], values: *const MlirStringRef) -> Self {
         let value = |position| Self::unescape(unsafe { bridge::bytes(*values.add(position)) });
-        Self(declared.iter().enumerate().map(|(position, option)| (option.name, value(position))).collect())
+        let values = declared.iter().enumerate().map(|(position, option)| (option.name, value(position))).collect();
+        Self { owner, values }
     }
 }
 
@@ -105,8 +112,11 @@ impl Pass {
         let input = Input::copy(root);
         catch_panic(|| (self.run)(root, options)).unwrap_or_else(|panic| {
             let error = root.error(format!("the pass `{}` {panic}", self.name));
-            let Some(input) = input else { return Err(error) };
-            let given = options.0.iter().zip(self.options).filter(|((_, value), option)| value != option.default);
+            let Some(input) = input else {
+                Input::miss();
+                return Err(error);
+            };
+            let given = options.values.iter().zip(self.options).filter(|((_, value), option)| value != option.default);
             let given: Vec<_> = given.map(|((name, value), _)| format!("{name}={}", Options::escape(value))).collect();
             Err(error.note(root.ir().unknown_location(), input.keep(self.name, &given.join(" "))))
         })
@@ -168,7 +178,7 @@ pub(crate) unsafe fn guarded(raw: MlirOperation, who: &str, work: impl for<'c> F
 unsafe extern "C" fn hat_run_pass(pass: *const Pass, root: MlirOperation, values: *const MlirStringRef) -> bool {
     unsafe {
         let pass = &*pass;
-        let options = Options::from_raw(pass.options, values);
+        let options = Options::from_raw(pass.name, pass.options, values);
         guarded(root, "the pass manager", |root| pass.run_caught(root, &options))
     }
 }
@@ -182,7 +192,7 @@ unsafe extern "C" fn hat_expand_pipeline(
 ) -> bool {
     unsafe {
         let pipeline = &*pipeline;
-        let options = Options::from_raw(pipeline.options, values);
+        let options = Options::from_raw(pipeline.name, pipeline.options, values);
         let result = catch_panic(|| (pipeline.expand)(&options))
             .unwrap_or_else(|panic| Err(format!("`{}` {panic}", pipeline.name)));
         let (Ok(text) | Err(text)) = &result;

@@ -2,7 +2,7 @@
 
 use crate::options::pass_name;
 use crate::{Options, Source};
-use hat_dialect::{Context, Diagnostics, Module, catch_panic};
+use hat_dialect::{Context, Diagnostics, Module, catch_panic, without_reproducers};
 use hat_lowering::{Emit, Settings};
 use hat_passes::Target;
 use hat_runtime::{Device, Error, Executable, Program, Result, Variant};
@@ -61,9 +61,18 @@ impl Compilation {
     /// The IR after the whole pipeline, and the remarks of the passes.
     pub(crate) fn lower(&self, settings: &Settings) -> Result<(Module, Diagnostics)> {
         let passes = self.passes(settings)?;
-        let mut module = self.parse()?;
-        let remarks = self.run(&mut module, &passes, settings.variant)?;
-        Ok((module, remarks))
+        let attempt = || {
+            let mut module = self.parse()?;
+            if settings.explain {
+                ask_for_remarks(&mut module).map_err(|errors| self.source.error(&errors))?;
+            }
+            self.run(&mut module, &passes, settings.variant).map(|remarks| (module, remarks))
+        };
+        // Copying every pass's input would slow each compilation down, so only a second attempt does.
+        match without_reproducers(attempt) {
+            (Err(error), true) => Err(attempt().err().unwrap_or(error)),
+            (outcome, _) => outcome,
+        }
     }
 
     pub(crate) fn emit(&self, kind: Emit) -> Result<Vec<u8>> {
@@ -79,6 +88,14 @@ impl Compilation {
     pub(crate) fn executable(&self, device: &Device, variant: Variant) -> Result<Executable> {
         hat_lowering::load(device, self.program(variant)?)
     }
+}
+
+/// `hat-select-entry` asks too, but the user's `--passes` come before it.
+fn ask_for_remarks(module: &mut Module) -> Result<(), Diagnostics> {
+    module.edit(|root| {
+        root.set_attr("hat.explain", root.ir().unit_attr());
+        Ok(())
+    })
 }
 
 /// Makes our passes known, and has any pass that panics leave a reproducer.

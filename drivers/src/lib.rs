@@ -25,7 +25,6 @@ pub mod cli;
 mod compilation;
 mod engine;
 mod interpret;
-mod nesting;
 mod options;
 mod render;
 mod source;

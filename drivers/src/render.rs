@@ -26,9 +26,13 @@ fn group<'a>(diagnostic: &'a Diagnostic, source: Option<&Source>) -> Group<'a> {
     };
     let Some(position) = &diagnostic.position else { return Group::with_title(title) };
     let (line, column) = (position.line as usize, position.column as usize);
+    if line == 0 {
+        // The place of a module, which is the whole file.
+        let translated = source.filter(|source| source.ir_name() == position.file);
+        return title.element(Origin::path(translated.map_or(&position.file, |source| &source.name).clone()));
+    }
     let Some((text, at)) = source_line(position, source) else {
-        let origin = Origin::path(&position.file);
-        return title.element(if line == 0 { origin } else { origin.line(line).char_column(column) });
+        return title.element(Origin::path(&position.file).line(line).char_column(column));
     };
     let caret = AnnotationKind::Primary.span(at..at);
     title.element(Snippet::source(text).path(&position.file).line_start(line).annotation(caret))

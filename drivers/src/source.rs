@@ -1,13 +1,10 @@
 //! The text of kernels.
 
-use crate::nesting;
 use crate::render::render;
 use hat_dialect::{Context, Diagnostics, Module};
 use hat_runtime::{Error, Result};
 use std::path::Path;
 use std::sync::Arc;
-
-const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Language {
@@ -59,7 +56,7 @@ impl Source {
         match path.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
             Some("wsl" | "whlsl") => Ok(Self::wsl(&name, bytes)),
             Some("mlir" | "mlirbc") => Ok(Self::mlir(&name, bytes)),
-            _ if bytes.starts_with(BYTECODE_MAGIC) || contains("func.func") => Ok(Self::mlir(&name, bytes)),
+            _ if Module::is_bytecode(bytes) || contains("func.func") => Ok(Self::mlir(&name, bytes)),
             _ if contains("compute ") || contains("test ") => Ok(Self::wsl(&name, bytes)),
             _ if bytes.is_empty() => Err(Error::Compile(format!("error: {name} is empty"))),
             _ => Err(Error::Compile(format!("error: {name} is not a .wsl file, an .mlir file or a bundle"))),
@@ -72,19 +69,19 @@ impl Source {
             (Language::Wsl, _) => {
                 let translated = hat_wsl::compile(&self.bytes, &self.name, &self.defines);
                 let text = translated.map_err(|errors| Error::Compile(errors.to_string()))?;
-                Module::parse(context, text.as_bytes(), &format!("the IR of {}", self.name))
+                Module::parse(context, text.as_bytes(), &self.ir_name())
             }
-            (Language::Mlir, None) => {
-                let text = if self.bytes.starts_with(BYTECODE_MAGIC) { &[] } else { &self.bytes[..] };
-                let parsed = nesting::check_text(text, &self.name)
-                    .and_then(|()| Module::parse(context, &self.bytes, &self.name));
-                parsed.and_then(nesting::check_module)
-            }
+            (Language::Mlir, None) => Module::parse_shallow(context, &self.bytes, &self.name),
             (Language::Mlir, Some((name, _))) => {
                 Err(Diagnostics::error(format!("cannot define `{name}`: only WSL has constants to override")))
             }
         };
         module.map_err(|diagnostics| self.error(&diagnostics))
+    }
+
+    /// The file name of places in the IR that a front end made of this file.
+    pub(crate) fn ir_name(&self) -> String {
+        format!("the IR of {}", self.name)
     }
 
     /// Diagnostics about this file as an error, with their source lines.

@@ -2,6 +2,7 @@
 """Mistakes get the right status and a message that names the cause, and no output file suffers."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -72,12 +73,32 @@ for body, problem in [
 ]:
     Path("deep.mlir").write_text(f"func.func @k() attributes {{hat.kernel}} {{ {body} return }}")
     hat("run", "deep.mlir", "--global=1", status=1 if problem else 0, says=problem)
+    if problem.startswith("brackets"):
+        for name, shown in [("deep.mlir", "deep.mlir"), ("-", "<stdin>")]:
+            text = Path("deep.mlir").read_bytes()
+            opt = subprocess.run(["hat-opt", name], input=text, capture_output=True, check=False)
+            assert opt.returncode == 1 and re.match(f"{shown}:1:[0-9]+: error: {problem}", opt.stderr.decode()), opt
+
+# Just below the limit, on the threads that MLIR starts for functions.
+body = "scf.if %c {" * 2000 + "hat.barrier" + "}" * 2000
+Path("deep.mlir").write_text(
+    "".join(f"func.func @{name}(%c: i1) attributes {{hat.kernel}} {{ {body} return }}" for name in "ab")
+)
+nested = "--pass-pipeline=builtin.module(func.func(hat-split-barriers))"
+assert subprocess.check_output(["hat-opt", "deep.mlir", nested]).count(b"hat.per_group") == 2
 
 for command in ["check", "blame"]:
     hat(command, "missing.wsl", status=1, says="cannot read missing.wsl")
     hat(command, "empty.wsl", status=1, says="no kernel")
     hat(command, KERNELS, "--entry=add", *ADD, "--passes=nope", status=1, says="nope")
     hat(command, KERNELS, "--entry=floats", "--arg=a=zeros:99999999999999", status=1, says="out of memory")
+for command in ["run", "check", "blame"]:
+    words = [command, KERNELS, "--entry=add", *ADD]
+    assert not hat(*words, "--dump-dir=notes.txt", status=1, says="cannot write notes.txt/00-input.mlir").stdout
+hat("compile", KERNELS, "--passes=test-panic{limit=x}", status=1, says="option `limit` of `test-panic` cannot be `x`")
+hat("run", "empty.wsl", status=1, says="--> empty.wsl")
+result = subprocess.run(["hat-opt", "noise.wsl"], capture_output=True, check=False)
+assert result.returncode == 1 and b"hat compile noise.wsl | hat-opt" in result.stderr, result
 hat("fuzz", "--passes=nope", status=1, says="nope")
 hat("fuzz", "--arch=sm_1", status=1, says="unknown architecture `sm_1`")
 
@@ -130,8 +151,10 @@ run("add", *ADD, "--out=out=.", status=1, says="cannot write .")
 hat("compile", "noise.mlir", "-o", "kept.npy", status=1)
 for flag in [["-o", "kept.npy"], ["-o=kept.npy"]]:
     assert subprocess.run(["hat-opt", "noise.mlir", *flag], check=False).returncode == 1
-limited = ["bash", "-c", 'ulimit -f 1; exec "$@"', "-", "hat", "compile", str(KERNELS), "-o", "kept.npy"]
-assert subprocess.run(limited, capture_output=True, check=False).returncode == 1
+for tool in [["hat", "compile"], ["hat-opt"]]:
+    limited = ["bash", "-c", 'ulimit -f 1; exec "$@"', "-", *tool, str(KERNELS), "-o", "kept.npy"]
+    result = subprocess.run(limited, capture_output=True, check=False)
+    assert result.returncode == 1 and b"File too large" in result.stderr, result
 assert Path("kept.npy").read_text() == "precious" and not list(Path().glob(".hat-*"))
 Path("kept.npy").chmod(0o640)
 Path("link.npy").symlink_to("kept.npy")
@@ -154,7 +177,12 @@ for name in ['a b=ü"{漢},%41', os.fsdecode(b"caf\xe9")]:
 # A closed pipe is no error, and a full disk is.
 read_end, write_end = os.pipe()
 os.close(read_end)
-for words in [["devices"], ["compile", str(KERNELS)], ["run", str(KERNELS), "--entry=add", *ADD, "--print=out"]]:
+for words in [
+    ["devices"],
+    ["compile", str(KERNELS)],
+    ["compile", str(KERNELS), "-o", "/dev/stdout"],
+    ["run", str(KERNELS), "--entry=add", *ADD, "--print=out"],
+]:
     assert subprocess.run(["hat", *words], stdout=write_end, stderr=write_end, check=False).returncode == 0
     with open("/dev/full", "w") as full:
         assert subprocess.run(["hat", *words], stdout=full, stderr=write_end, check=False).returncode == 1

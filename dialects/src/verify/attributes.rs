@@ -60,7 +60,10 @@ fn one_of(name: &str, value: Attribute, choices: &[&str]) -> Verdict {
 }
 
 fn host_type<'c>(value: Attribute<'c>, ty: Type<'c>) -> Verdict {
-    let signless = |host: Type, ty: Type| matches!((host.kind(), ty.kind()), (TypeKind::Unsigned(m), TypeKind::Int(n)) if m == n && n > 1);
+    let signless = |host: Type, ty: Type| match (host.kind(), ty.kind()) {
+        (TypeKind::Unsigned(unsigned), TypeKind::Int(bits)) => unsigned == bits && bits > 1,
+        _ => false,
+    };
     require(value.as_type().is_some_and(|host| types::alike(host, ty, &signless)), || {
         format!("`hat.host_type` must be {ty}, with unsigned types for some of its integers")
     })

@@ -56,10 +56,11 @@ fn writable(place: Value) -> Verdict {
 /// Checks the operands after the reference at `place`. A pointer takes `for_pointer` of them.
 fn subscripts(op: Op, place: usize, for_pointer: usize) -> Verdict {
     let ty = op.operand(place).ty();
-    let (expected, given) = match ty.kind() {
-        TypeKind::Ref { .. } => (1, op.operand_count() - place - 1),
-        TypeKind::View2d { .. } => (2, op.operand_count() - place - 1),
-        _ => (for_pointer, op.operand_count() - place - 1),
+    let given = op.operand_count() - place - 1;
+    let expected = match ty.kind() {
+        TypeKind::Ref { .. } => 1,
+        TypeKind::View2d { .. } => 2,
+        _ => for_pointer,
     };
     require(given == expected, || format!("needs {expected} subscripts for {ty}, not {given}"))?;
     ty.element().map_or(Ok(()), sized)

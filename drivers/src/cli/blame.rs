@@ -42,7 +42,11 @@ impl Blame {
             return Err("the kernel faults, so with --unchecked it has no defined result".to_owned().into());
         }
         compilation.check_passes(&experiment.passes)?;
-        let module = match experiment.blame() {
+        let outcome = experiment.blame();
+        if let Some(error) = experiment.dump_error.get() {
+            return Err(error.clone().into());
+        }
+        let module = match outcome {
             Ok(module) => module,
             Err(culprit) => return self.accuse(&experiment.passes, &culprit),
         };

@@ -9,6 +9,7 @@ use crate::options::pass_name;
 use hat_checker::{Baseline, Change, Culprit, Trial};
 use hat_dialect::{Diagnostics, Module};
 use hat_runtime::{DataType, Device, Error, Executable, Kernel, Variant};
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 /// A kernel whose result is defined, and the passes that must keep it.
@@ -18,6 +19,8 @@ pub(super) struct Experiment<'a> {
     variant: Variant,
     pub(super) passes: Vec<String>,
     pub(super) baseline: Baseline<'a>,
+    /// The first failure to write to `--dump-dir`, for which no pass is to blame.
+    pub(super) dump_error: OnceCell<Error>,
 }
 
 /// What came of generating code and running it.
@@ -49,7 +52,7 @@ pub(super) fn set_up<T>(
         return Err(Failure::rendered(format!("{}\n\nerror: {verdict}", check::show(baseline.flaws(), source))));
     }
     let passes = compilation.passes(&compilation.settings(variant))?;
-    conduct(&Experiment { compilation, module, variant, passes, baseline })
+    conduct(&Experiment { compilation, module, variant, passes, baseline, dump_error: OnceCell::new() })
 }
 
 impl Experiment<'_> {
@@ -67,9 +70,14 @@ impl Experiment<'_> {
 
     /// Interprets the IR after every pass.
     pub(super) fn blame(&self) -> Result<Module, Box<Culprit>> {
+        let dump = |module: &Module, number, name: &str| {
+            if let Err(error) = self.compilation.dump(module, self.variant, number, name) {
+                self.dump_error.get_or_init(|| error);
+            }
+        };
+        dump(&self.module, 0, "input");
         self.baseline.blame(self.module.clone(), &self.passes, |position, module| {
-            let dumped = self.compilation.dump(module, self.variant, position + 1, pass_name(&self.passes[position]));
-            dumped.map_err(|error| Diagnostics::error(error.to_string()))?;
+            dump(module, position + 1, pass_name(&self.passes[position]));
             self.runnable(position, module)
         })
     }
@@ -106,7 +114,8 @@ pub(super) fn save<const N: usize>(folder: Option<&Path>, files: [(&str, &str); 
         Some(folder) => std::fs::create_dir_all(folder).map(|()| folder.to_owned()),
         None => tempfile::Builder::new().prefix("hat-").tempdir().map(tempfile::TempDir::keep),
     };
-    let folder = made.map_err(|error| format!("cannot make a folder for {}: {error}", files[0].0))?;
+    let wanted = folder.map_or("a temporary folder".to_owned(), |folder| format!("the folder {}", folder.display()));
+    let folder = made.map_err(|error| format!("cannot make {wanted}: {error}"))?;
     files.iter().try_for_each(|(name, text)| OutputFile::replace(&folder.join(name), text.as_bytes()))?;
     Ok(files.map(|(name, _)| folder.join(name)))
 }

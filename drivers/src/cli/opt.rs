@@ -1,7 +1,8 @@
 //! `hat-opt`.
 
 use super::Failure;
-use super::output::OutputFile;
+use super::output::{OutputFile, to_stderr};
+use crate::tool;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
@@ -9,8 +10,19 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// Gives the exit status. `mlir-opt` deletes its output after an error, so it is not given a file that exists.
-pub(super) fn execute(mut arguments: Vec<OsString>) -> Result<u8, Failure> {
+/// Gives the exit status.
+pub(super) fn execute(arguments: Vec<OsString>) -> Result<u8, Failure> {
+    let wsl = arguments.iter().map(|word| word.to_string_lossy().into_owned()).find(|word| word.ends_with(".wsl"));
+    let status = run(arguments)?;
+    if let Some(file) = wsl.filter(|_| status != 0) {
+        let (opt, compile) = (tool::opt_name(), tool::command([&*tool::name(), "compile", &file]));
+        to_stderr(&format!("note: {opt} reads MLIR; for WSL, use: {compile} | {opt}"));
+    }
+    Ok(status)
+}
+
+/// `mlir-opt` deletes its output after an error, so it is not given a file that exists.
+fn run(mut arguments: Vec<OsString>) -> Result<u8, Failure> {
     let output = find_output(&arguments);
     if output.is_none() {
         end_quietly_at_closed_pipe();

@@ -7,15 +7,16 @@ use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-/// Writes results. A reader that has seen enough and closes the pipe is no error.
+/// Writes results.
 pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
     let mut out = BufWriter::new(io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write to standard output: {error}").into())
-        }
-        _ => Ok(()),
-    }
+    let written = write(&mut out).and_then(|()| out.flush()).or_else(allow_closed_pipe);
+    written.map_err(|error| format!("cannot write to standard output: {error}").into())
+}
+
+/// A reader that has seen enough and closes the pipe is no error.
+fn allow_closed_pipe(error: io::Error) -> io::Result<()> {
+    if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
 }
 
 /// Writes a line that is not a result. There is nowhere to report a failure to.
@@ -53,7 +54,7 @@ impl OutputFile {
             Sink::Staged(temporary, _) => temporary.as_file_mut(),
             Sink::Direct(file) => file,
         };
-        write(file).map_err(|error| cannot_write(&self.path, &error))
+        write(file).or_else(allow_closed_pipe).map_err(|error| cannot_write(&self.path, &error))
     }
 
     pub(super) fn commit(self) -> Result<(), Failure> {

@@ -1,14 +1,46 @@
 //! The limit on nesting in MLIR. Passes and MLIR's verifier take time that is quadratic in the depth of regions.
 
-use hat_dialect::{Diagnostics, Module, Position};
+use crate::{Context, Diagnostics, Module, Position, bridge};
+use mlir_sys::{MlirStringCallback, MlirStringRef};
+use std::ffi::c_void;
 
 const MAX_DEPTH: usize = 2048;
 /// Room for the braces of the module, and of the attributes of the innermost op.
 const SLACK: usize = 64;
 
+impl Module {
+    /// Whether `bytes` start as MLIR's bytecode does.
+    #[doc(hidden)]
+    pub fn is_bytecode(bytes: &[u8]) -> bool {
+        bytes.starts_with(b"ML\xefR")
+    }
+
+    /// As [`Self::parse`], and refuses IR that is nested too deeply.
+    #[doc(hidden)]
+    pub fn parse_shallow(context: &Context, source: &[u8], name: &str) -> Result<Self, Diagnostics> {
+        check_text(source, name)?;
+        check_module(Self::parse(context, source, name)?)
+    }
+}
+
+/// Whether `hat-opt` may parse its input. If not, the error goes to `append`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn hat_check_nesting(
+    text: MlirStringRef,
+    name: MlirStringRef,
+    append: MlirStringCallback,
+    output: *mut c_void,
+) -> bool {
+    unsafe {
+        let Err(error) = check_text(bridge::bytes(text), &bridge::text(name)) else { return true };
+        append.expect("the bridge passes a callback")(bridge::lend(&error.to_string()), output);
+    }
+    false
+}
+
 /// Refuses text whose brackets show, before it is parsed, that it is far too deep.
-pub(crate) fn check_text(text: &[u8], file: &str) -> Result<(), Diagnostics> {
-    let Some(offset) = too_deep_at(text) else { return Ok(()) };
+fn check_text(text: &[u8], file: &str) -> Result<(), Diagnostics> {
+    let Some(offset) = too_deep_at(text).filter(|_| !Module::is_bytecode(text)) else { return Ok(()) };
     let before = &text[..offset];
     let line = before.iter().filter(|&&byte| byte == b'\n').count() as u32 + 1;
     let column = before.iter().rev().take_while(|&&byte| byte != b'\n').count() as u32 + 1;
@@ -50,7 +82,7 @@ fn string_length(text: &[u8]) -> Option<usize> {
 }
 
 /// Refuses a module whose regions are too deep.
-pub(crate) fn check_module(module: Module) -> Result<Module, Diagnostics> {
+fn check_module(module: Module) -> Result<Module, Diagnostics> {
     module.inspect(|root| {
         let mut level = vec![root];
         for _ in 0..=MAX_DEPTH {
