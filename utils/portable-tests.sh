@@ -18,7 +18,9 @@ pack() {
   mkdir -p $stage/{bin,lib,python} .carry
   "$llvm/llvm-strip" -o $stage/bin/hat "$binaries/hat"
   cp "$llvm"/{FileCheck,not,split-file} $stage/bin
-  utils/copy-libraries.sh $stage/lib $stage/bin/*
+  # The shared libraries that a plain Linux system may lack.
+  ldd $stage/bin/* | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|z)\.so/ { print $3 }' | sort -u |
+    xargs -r cp -L -t $stage/lib
   cp -r target/venv/lib/python*/site-packages/lit $stage/python
   tar -C $stage --exclude __pycache__ -c . | xz -T2 -1 >.carry/tools.tar.xz
   rm -rf $stage

@@ -46,7 +46,7 @@ def run(command: str, test: Path, binaries: Path) -> list[str]:
             raise ValueError(f"{match[0]} is not supported here")
         return known[match[0]]
 
-    command = re.sub(r"%[A-Za-z]+", substitute, command)
+    command = re.sub(r"%[A-Za-z]+|%\{[\w:-]+\}", substitute, command)
     path = os.pathsep.join([str(binaries), str(ROOT / "test" / "support"), os.environ["PATH"]])
     words = ["bash", "-o", "pipefail", "-c", command]
     result = subprocess.run(words, stdout=subprocess.PIPE, text=True, env=os.environ | {"PATH": path}, check=False)
