@@ -3,7 +3,7 @@
 use super::coefficients::{ERF, EXP, EXP2, EXPM1, LN_2, LOG_ERFC};
 use super::{PerFormat, polynomial, ratio, rounder};
 use crate::formula::{Bits, Encoding, Real};
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{self, LOG2_E};
 
 /// Beyond plus and minus this, `exp` is infinite and zero.
 pub(super) const EXP_LIMIT: PerFormat<f64> = PerFormat { single: 105.0, double: 746.0 };
@@ -48,8 +48,13 @@ fn reduce<'c>(x: Real<'c>, n: Real<'c>, multiple: f64) -> Real<'c> {
 }
 
 pub fn exp(x: Real) -> Real {
-    let limit = EXP_LIMIT.of(x);
-    exp_within_limit(x.at_least(-limit).at_most(limit))
+    exp_within_limit(limited(x, EXP_LIMIT.of(x), consts::LN_2))
+}
+
+/// `x` up to `limit`. Far below zero it becomes the multiple of `log_of_two` whose scale is zero, since a product
+/// that underflows takes some processors a hundred cycles.
+fn limited(x: Real, limit: f64, log_of_two: f64) -> Real {
+    x.lt(-limit).select(x.like(-2.0 * f64::from(x.format().bias()) * log_of_two), x).at_most(limit)
 }
 
 /// `exp(r) * 2^n * 2^n`. Reducing by powers of 4 takes two more terms, but then one scale covers the whole range.
@@ -62,8 +67,7 @@ fn exp_within_limit(x: Real) -> Real {
 }
 
 pub fn exp2(x: Real) -> Real {
-    let limit = EXP_LIMIT.of(x) * LOG2_E;
-    let x = x.at_least(-limit).at_most(limit);
+    let x = limited(x, EXP_LIMIT.of(x) * LOG2_E, 1.0);
     let n = Exponent::from_sum(x + Exponent::offset(x));
     let r = x - n.value;
     n.scale(polynomial(r, EXP2.of(x)).fma(r, 1.0))
