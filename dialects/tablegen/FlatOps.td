@@ -100,6 +100,12 @@ def Hat_UpdateOp : Hat_Op<"update", [Hat_ReadsAndWrites, AttrSizedOperandSegment
   }];
 }
 
+def Hat_PrefetchOp : Hat_Op<"prefetch", [Hat_ReadsAndWrites]> {
+  let summary = "Flat level: asks for the cache line at an offset, which need not be in range, and changes nothing";
+  let arguments = (ins Hat_Base:$base, Index:$offset);
+  let assemblyFormat = "$base `[` $offset `]` attr-dict `:` qualified(type($base))";
+}
+
 def Hat_SubscriptOp : Hat_Op<"subscript", [Hat_MayFault]> {
   let summary = "Flat level: gives the index, or faults if as an unsigned number it is not below the length";
   let arguments = (ins Index:$index, Index:$length);

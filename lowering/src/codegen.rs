@@ -13,6 +13,9 @@ use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Tar
 use std::fmt::Display;
 use std::sync::Once;
 
+/// LLVM's own choice of optimisations.
+pub(crate) const DEFAULT_PASSES: &str = "default<O3>";
+
 /// A form of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Emit {
@@ -58,11 +61,22 @@ pub fn emit(module: &Module, settings: &Settings, kind: Emit) -> Result<Vec<u8>,
 
 /// As [`emit`], with all that a launcher needs.
 pub fn compile(module: &Module, settings: &Settings) -> Result<Program, Diagnostics> {
-    let (code, Lowered { contract, symbol, fault_sites, scratch_bytes, threadgroup_bytes, .. }) =
+    let (code, Lowered { contract, symbol, fault_sites, scratch_bytes, threadgroup_bytes, accumulators, .. }) =
         generate(module, settings, Emit::Obj)?;
     let (platform, arch) = (settings.target.platform, settings.target.arch.clone());
     let features = if platform == Platform::Cpu { cpu::required_features(&settings.target) } else { Vec::new() };
-    Ok(Program { contract, platform, arch, features, symbol, code, fault_sites, scratch_bytes, threadgroup_bytes })
+    Ok(Program {
+        contract,
+        platform,
+        arch,
+        features,
+        symbol,
+        code,
+        fault_sites,
+        scratch_bytes,
+        threadgroup_bytes,
+        accumulators,
+    })
 }
 
 fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>, Lowered), Diagnostics> {
@@ -98,16 +112,10 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
     prepare_functions(&context, &llvm, &description, &lowered.symbol);
     llvm.verify().map_err(llvm_error)?;
 
-    // `default<O3>` turns LLVM's vectorisers on whatever its options say; only this attribute keeps them out.
-    let scalar = gpu.is_none() && settings.widen == Some([1, 1]);
-    let no_vectors = inkwell::attributes::Attribute::get_named_enum_kind_id("noimplicitfloat");
-    for function in llvm.get_functions().filter(|function| scalar && function.count_basic_blocks() > 0) {
-        function.add_attribute(AttributeLoc::Function, context.create_enum_attribute(no_vectors, 0));
-    }
     let options = PassBuilderOptions::create();
     options.set_loop_interleaving(false);
-    llvm.run_passes("default<O3>", &machine, options).map_err(llvm_error)?;
-    llvm.get_functions().for_each(|function| function.remove_enum_attribute(AttributeLoc::Function, no_vectors));
+    let passes = if gpu.is_none() { cpu::passes(settings, &lowered) } else { DEFAULT_PASSES };
+    llvm.run_passes(passes, &machine, options).map_err(llvm_error)?;
     half_overflow::remove_fences(&llvm);
     single_lane_stores::scalarize(&llvm).map_err(llvm_error)?;
 

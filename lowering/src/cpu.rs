@@ -1,6 +1,7 @@
 //! x86-64 and AArch64.
 
-use crate::codegen::Machine;
+use crate::Settings;
+use crate::codegen::{DEFAULT_PASSES, Machine};
 use crate::to_llvm::Lowered;
 use hat_passes::{Isa, Target};
 use inkwell::targets::TargetMachine;
@@ -13,6 +14,27 @@ const X86_LEVELS: [&[&str]; 4] = [
     &["avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"],
 ];
 
+/// The part of LLVM's default pipeline that widened code gains from. It takes about half the time, and lacks the
+/// vectorisers, which would pack the addresses of rows into vectors only to take them out again.
+const PASSES_WITHOUT_VECTORIZERS: &str = "always-inline,globaldce,function(\
+    lower-expect,sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,reassociate,\
+    loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),\
+    simplifycfg,loop(indvars,loop-deletion),loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<modify-cfg>,gvn,\
+    instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,dse,loop-mssa(licm),vector-combine,adce,\
+    simplifycfg,loop-sink,div-rem-pairs)";
+
+/// LLVM may vectorise only a kernel that the cost model left scalar.
+pub fn passes(settings: &Settings, lowered: &Lowered) -> &'static str {
+    let left_scalar = settings.widen.is_none() && lowered.contract.width == [1, 1];
+    if left_scalar { DEFAULT_PASSES } else { PASSES_WITHOUT_VECTORIZERS }
+}
+
+/// Whether the code may use AVX-512. LLVM 22 cannot select some operations on its masks of under 8 lanes, and AVX2
+/// serves those widths as well.
+pub fn uses_avx512(target: &Target, lowered: &Lowered) -> bool {
+    target.isa == Isa::X86(4) && !matches!(lowered.contract.width[0], 2 | 4)
+}
+
 fn host_features() -> String {
     TargetMachine::get_host_cpu_features().to_string_lossy().into_owned()
 }
@@ -23,8 +45,7 @@ pub fn machine(target: &Target, lowered: &Lowered) -> Machine {
         (_, Isa::AArch64) => ("generic".to_owned(), "+neon".to_owned()),
         (level, _) => (level.to_owned(), String::new()),
     };
-    // LLVM 22 cannot select some operations on AVX-512 masks of under 8 lanes, and AVX2 serves those widths as well.
-    if target.isa == Isa::X86(4) && matches!(lowered.contract.width[0], 2 | 4) {
+    if target.isa == Isa::X86(4) && !uses_avx512(target, lowered) {
         features = [features.as_str(), "-avx512f"].join(",").trim_start_matches(',').to_owned();
     }
     let bits = (8 * target.vector_bytes).to_string();

@@ -47,12 +47,13 @@ pub fn pipeline(settings: &Settings) -> Vec<String> {
     passes.push(with("hat-plan", &[arch(), settings.widen.map(|[x, y]| format!("x={x} y={y}"))]));
     passes.extend(gpu.then(|| with("hat-promote-tiles", &[arch()])));
     passes.extend(plain(&["hat-simplify-addresses", "cse"]));
+    passes.extend((!gpu).then(|| with("hat-prefetch", &[arch()])));
     passes.push(with("hat-widen", &[arch()]));
     passes.extend(flag("hat-pack-bytes", gpu));
     passes.push("cse".to_owned());
     passes.push(with("hat-legalize-bf16", &[arch()]));
     passes.push(with("hat-lower-checks", &[flag("concurrent", gpu)]));
-    passes.extend(flag("hat-split-barriers", !gpu));
+    passes.extend(plain(if gpu { &[] } else { &["hat-split-barriers", "hat-pack-panels"] }));
     passes
 }
 

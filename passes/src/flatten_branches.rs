@@ -4,15 +4,15 @@
 //! A branch with any other access, a check or a costly op is left alone.
 
 use crate::analysis::is_read_only;
-use crate::level::{checked_functions, is_regrouped};
-use hat_dialect::{Block, Builder, Function, MemoryAccess, OpKind, Pass, Type, Value};
+use crate::level::work_item_functions;
+use hat_dialect::{Block, Builder, Function, MemoryAccess, Op, OpKind, Pass, Type, Value};
 use rustc_hash::FxHashMap;
 
 pub static PASS: Pass = Pass {
     name: "hat-flatten-branches",
     summary: "Reuse reads of constant memory, and turn small pure branches into selects",
     options: &[],
-    run: |root, _| checked_functions(root).map(|all| all.into_iter().filter(|&f| !is_regrouped(f)).for_each(flatten)),
+    run: |root, _| work_item_functions(root).map(|all| all.into_iter().for_each(flatten)),
 };
 
 /// The most ops on one side of a branch.
@@ -22,8 +22,11 @@ const MAX_OPS: usize = 12;
 pub fn is_trivial(block: Block) -> bool {
     use OpKind::*;
     let ops = block.body();
-    ops.len() <= MAX_OPS
-        && ops.iter().all(|op| op.is_pure() && !matches!(op.kind(), Div | Rem | DivF | Sqrt | Math | Argument | Other))
+    let is_cheap = |op: &Op| match op.kind() {
+        Div | Rem => op.operand(1).as_unsigned().is_some_and(u64::is_power_of_two),
+        kind => !matches!(kind, DivF | Sqrt | Math | Argument | Other),
+    };
+    ops.len() <= MAX_OPS && ops.iter().all(|op| op.is_pure() && is_cheap(op))
 }
 
 fn flatten(function: Function) {

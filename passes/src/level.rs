@@ -2,7 +2,7 @@
 //! so that each can run alone.
 
 use crate::{insert_checks, lower_views, promote_memory};
-use hat_dialect::{Function, Op, OpKind, Result};
+use hat_dialect::{Entry, Function, Op, OpKind, Result};
 
 /// Refuses `cf` control flow.
 pub fn require_structured(function: Function) -> Result {
@@ -50,4 +50,14 @@ pub fn checked_functions(root: Op) -> Result<Vec<Function>> {
         insert_checks::make_explicit(function, true);
     }
     Ok(functions)
+}
+
+/// Those of the [`checked_functions`] whose body is still that of one work-item.
+pub(crate) fn work_item_functions(root: Op) -> Result<Vec<Function>> {
+    Ok(checked_functions(root)?.into_iter().filter(|&function| !is_regrouped(function)).collect())
+}
+
+/// The kernels among the [`work_item_functions`].
+pub(crate) fn work_item_kernels(root: Op) -> Result<Vec<Entry>> {
+    Ok(work_item_functions(root)?.into_iter().filter_map(Function::as_kernel).collect())
 }

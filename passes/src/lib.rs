@@ -3,6 +3,7 @@
 //! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
 #![warn(missing_docs)]
 
+pub mod accumulators;
 mod adopt_upstream;
 pub mod analysis;
 mod elide_checks;
@@ -17,7 +18,9 @@ mod lower_checks;
 mod lower_views;
 mod narrow_integers;
 mod pack_bytes;
+mod pack_panels;
 mod plan;
+mod prefetch;
 mod promote_memory;
 mod promote_tiles;
 mod select_entry;
@@ -50,11 +53,13 @@ pub static PASSES: &[&Pass] = &[
     &plan::PASS,
     &promote_tiles::PASS,
     &simplify_addresses::PASS,
+    &prefetch::PASS,
     &widen::PASS,
     &pack_bytes::PASS,
     &legalize_bf16::PASS,
     &lower_checks::PASS,
     &split_barriers::PASS,
+    &pack_panels::PASS,
 ];
 
 /// Makes the passes known by name. Calling it again does nothing.

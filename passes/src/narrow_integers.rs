@@ -4,14 +4,14 @@
 //! change, so no conversion is added.
 
 use crate::analysis::Ranges;
-use crate::level::{checked_functions, is_regrouped};
+use crate::level::work_item_functions;
 use hat_dialect::{Builder, Function, IntPredicate, Op, OpKind, Pass, Sign, Type, Value};
 
 pub static PASS: Pass = Pass {
     name: "hat-narrow-integers",
     summary: "Compute in 8 or 16 bits where the range of the result allows",
     options: &[],
-    run: |root, _| checked_functions(root).map(|all| all.into_iter().filter(|&f| !is_regrouped(f)).for_each(narrow)),
+    run: |root, _| work_item_functions(root).map(|all| all.into_iter().for_each(narrow)),
 };
 
 fn narrow(function: Function) {

@@ -5,14 +5,14 @@
 //! every time round, it becomes a start plus a 64-bit step.
 
 use crate::analysis::{Change, Linear, Recurrences};
-use crate::level::{checked_functions, is_regrouped};
+use crate::level::work_item_functions;
 use hat_dialect::{Block, Builder, For, Function, MemoryAccess, OpKind, Pass, Sign, Value};
 
 pub static PASS: Pass = Pass {
     name: "hat-simplify-addresses",
     summary: "Turn constants and loop counters in subscripts into displacements and steps",
     options: &[],
-    run: |root, _| checked_functions(root).map(|all| all.into_iter().filter(|&f| !is_regrouped(f)).for_each(simplify)),
+    run: |root, _| work_item_functions(root).map(|all| all.into_iter().for_each(simplify)),
 };
 
 /// Well inside the margin of `hat.in_range`.

@@ -8,6 +8,8 @@
 //! block is its argument buffer as it stands. A block has `ceil(local / width)` threads along x and y, and
 //! `local * groups_per_block` along z.
 
+use serde::{Deserialize, Serialize};
+
 /// The alignment of every buffer and of CPU scratch memory.
 pub const BUFFER_ALIGN: u64 = 64;
 
@@ -25,6 +27,8 @@ pub struct Frame {
     pub num_groups: [u64; 3],
     /// GPU: the first group of this part of a grid that was split to fit the hardware. Along x it is 0 in the fast
     /// variant.
+    ///
+    /// CPU: the first word is 1 if no other thread uses the memory given for the [`Accumulator`]s, and otherwise 0.
     pub group_offset: [u64; 3],
 }
 
@@ -40,6 +44,54 @@ pub struct FaultRecord {
     pub length: u64,
     /// The global id of the work-item.
     pub work_item: [u64; 3],
+}
+
+/// A parameter whose memory a CPU kernel uses only for atomics of one kind, without looking at their results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Accumulator {
+    /// Its position. It is a pointer or an array.
+    pub param: usize,
+    /// What the atomics do.
+    pub combination: Combination,
+}
+
+/// An operation on 32-bit integers whose order and grouping do not matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Combination {
+    Add,
+    And,
+    Or,
+    Xor,
+    SignedMin,
+    SignedMax,
+    UnsignedMin,
+    UnsignedMax,
+}
+
+impl Combination {
+    /// The operand that changes nothing.
+    pub fn identity(self) -> i32 {
+        match self {
+            Self::Add | Self::Or | Self::Xor | Self::UnsignedMax => 0,
+            Self::And | Self::UnsignedMin => -1,
+            Self::SignedMin => i32::MAX,
+            Self::SignedMax => i32::MIN,
+        }
+    }
+
+    pub(crate) fn apply(self, a: i32, b: i32) -> i32 {
+        match self {
+            Self::Add => a.wrapping_add(b),
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::SignedMin => a.min(b),
+            Self::SignedMax => a.max(b),
+            Self::UnsignedMin => (a as u32).min(b as u32) as i32,
+            Self::UnsignedMax => (a as u32).max(b as u32) as i32,
+        }
+    }
 }
 
 /// A CPU kernel. One call runs the group `(x, y, z)`, with scratch memory that no other running group has.

@@ -214,6 +214,10 @@ impl ArgumentBlock {
         unsafe { &mut *self.words.as_mut_ptr().cast() }
     }
 
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
     pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
         // SAFETY: `words` covers `size` bytes.
         unsafe { slice::from_raw_parts_mut(self.words.as_mut_ptr().cast(), self.size) }

@@ -1,6 +1,7 @@
 //! A kernel as the compiler hands it to a launcher.
 
 use crate::Contract;
+use crate::abi::Accumulator;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -85,4 +86,7 @@ pub struct Program {
     pub scratch_bytes: u64,
     /// Threadgroup memory per group.
     pub threadgroup_bytes: u64,
+    /// CPU: the parameters of which each thread may be given a copy. A launcher is free to ignore them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accumulators: Vec<Accumulator>,
 }

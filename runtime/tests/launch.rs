@@ -67,6 +67,7 @@ fn program(contract: Contract) -> Program {
         fault_sites: vec![FaultSite { kind: FaultKind::Index, file: "count.wsl".into(), line: 3, column: 5 }],
         scratch_bytes: 100,
         threadgroup_bytes: 0,
+        accumulators: Vec::new(),
     }
 }
 

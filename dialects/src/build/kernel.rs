@@ -46,6 +46,11 @@ impl<'c> Builder<'c> {
         self.op(kind, &[&[base, offset, value], mask.as_slice()].concat(), &[], &[])
     }
 
+    /// `hat.prefetch`.
+    pub fn prefetch(self, base: Value<'c>, offset: Value<'c>) {
+        self.op(OpKind::Prefetch, &[base, offset], &[], &[]);
+    }
+
     /// `hat.update`. `place` is the base and the offset.
     pub fn update(
         self,

@@ -64,6 +64,15 @@ impl<'c> Builder<'c> {
         self.op(OpKind::Shuffle, &[a, b], &[ty], &[("mask", self.ir().i64s_attr(&positions))]).result()
     }
 
+    /// A vector that starts with the lanes of all `vectors`, which have one type. Its length is theirs times a power
+    /// of two.
+    #[doc(hidden)]
+    pub fn concatenate(self, vectors: &[Value<'c>]) -> Value<'c> {
+        let both =
+            |pair: &[Value<'c>]| self.shuffle(pair[0], pair[pair.len() - 1], 0..2 * pair[0].ty().lanes().unwrap_or(1));
+        if let [only] = *vectors { only } else { self.concatenate(&vectors.chunks(2).map(both).collect::<Vec<_>>()) }
+    }
+
     /// A mask as an integer with a bit for each lane, the first lane lowest.
     pub fn mask_bits(self, mask: Value<'c>) -> Value<'c> {
         match mask.ty().lanes() {

@@ -67,7 +67,7 @@ kinds! {
         Div "div", Rem "rem", Convert "convert", Narrow "narrow", Min "min", Max "max", Math "math", Alloc "alloc",
         Base "base", Advance "advance", Argument "argument", Read "read", Write "write", Gather "gather",
         Scatter "scatter", Update "update", Subscript "subscript", Deref "deref", InRange "in_range", Check "check",
-        Fault "fault", LeaveIfFaulted "leave_if_faulted",
+        Fault "fault", LeaveIfFaulted "leave_if_faulted", Prefetch "prefetch",
     }
 }
 

@@ -4,6 +4,8 @@
 //! `scf`, `arith`, `math` and `vector`. Every base is a generic pointer; LLVM infers the address spaces.
 
 mod accepted;
+mod atomics;
+mod avx512;
 mod faults;
 mod gpu_ids;
 mod halves;
@@ -13,7 +15,12 @@ mod numbers;
 mod signature;
 
 use crate::Settings;
-use hat_dialect::{Axis, Builder, Diagnostics, Entry, MemoryAccess, Module, Op, OpKind, OpSpec, Result, Space, Value};
+use crate::cpu::uses_avx512;
+use hat_dialect::{
+    Axis, Builder, Diagnostics, Entry, IntPredicate, MemoryAccess, Module, Op, OpKind, OpSpec, Result, Space, Value,
+};
+use hat_passes::accumulators::accumulators;
+use hat_runtime::abi::Accumulator;
 use hat_runtime::{Contract, FaultSite};
 use llvm::{Llvm, Ordering};
 use signature::Inputs;
@@ -51,6 +58,7 @@ pub struct Lowered {
     pub fault_sites: Vec<FaultSite>,
     pub scratch_bytes: u64,
     pub threadgroup_bytes: u64,
+    pub accumulators: Vec<Accumulator>,
     /// The threads of a GPU block along each axis, if every launch has the same.
     pub block: Option<[u32; 3]>,
 }
@@ -82,6 +90,7 @@ fn convert_hat_ops<'c>(root: Op<'c>, settings: &Settings, gpu: Option<&Gpu>) -> 
     let ir = root.ir();
     assert!(ir.load_dialect("llvm") && ir.load_dialect("cf"), "the context knows all upstream dialects");
     let contract = entry.contract();
+    let (accumulators, accumulating): (_, Vec<_>) = accumulators(entry).into_iter().filter(|_| gpu.is_none()).unzip();
     let lowered = Lowered {
         symbol: signature::symbol(&contract.name),
         block: gpu.and_then(|_| gpu_ids::block(&contract)),
@@ -89,6 +98,7 @@ fn convert_hat_ops<'c>(root: Op<'c>, settings: &Settings, gpu: Option<&Gpu>) -> 
         fault_sites: Vec::new(),
         scratch_bytes: 0,
         threadgroup_bytes: 0,
+        accumulators,
     };
     let old = root.block(0).ops();
     let inputs = signature::declare(entry, &lowered, gpu)?;
@@ -103,7 +113,8 @@ fn convert_hat_ops<'c>(root: Op<'c>, settings: &Settings, gpu: Option<&Gpu>) -> 
     halves::retype(inputs.function);
     let body = inputs.function.body().walk();
 
-    let mut converter = Converter { settings, gpu, inputs, ids, stack_bytes: 0, lowered };
+    let mut converter =
+        Converter { settings, gpu, inputs, ids, accumulating: accumulating.concat(), stack_bytes: 0, lowered };
     converter.retype_bases(&body);
     for op in body {
         if let Some(values) = converter.op(op) {
@@ -125,6 +136,8 @@ struct Converter<'a, 'c> {
     inputs: Inputs<'c>,
     /// The group id, the local id and the global id. A CPU kernel has only the first.
     ids: [[Value<'c>; 3]; 3],
+    /// The atomics on accumulators.
+    accumulating: Vec<Op<'c>>,
     stack_bytes: u64,
     lowered: Lowered,
 }
@@ -171,11 +184,19 @@ impl<'c> Converter<'_, 'c> {
             Advance => l.address(op.operand(0), op.operand(1), 1),
             Alloc => self.allocate(op),
             Barrier => return Some(self.barrier(l)),
-            Read | Write | Gather | Scatter | Update => return Some(memory::convert(op, self.gpu)),
+            Read | Write | Gather | Scatter => return Some(memory::convert(op)),
+            Prefetch => return Some(memory::prefetch(op, &self.settings.target)),
+            Update => {
+                let exclusive = || b.cmp(IntPredicate::Ne, self.inputs.group_offset[0], b.index(0));
+                return Some(atomics::convert(op, self.gpu, self.accumulating.contains(&op).then(exclusive)));
+            }
             LeaveIfFaulted => return Some(faults::poll(b, self.inputs.fault)),
             If => {
                 faults::mark_unlikely(op);
                 return None;
+            }
+            Min | Max if uses_avx512(&self.settings.target, &self.lowered) => {
+                avx512::min_or_max(op).or_else(|| numbers::convert(op, self.settings))?
             }
             _ => return numbers::convert(op, self.settings).map(|value| vec![value]),
         };

@@ -61,6 +61,11 @@ impl<'c> Linear<'c> {
         self.terms.len() == other.terms.len() && self.terms.iter().all(|term| other.terms.contains(term))
     }
 
+    /// This sum less the other, if that is a constant.
+    pub fn distance_from(&self, other: &Self) -> Option<i64> {
+        self.constant.checked_sub(other.constant).filter(|_| self.has_terms_of(other))
+    }
+
     /// Builds the sum of the terms, without the constant.
     pub fn build_terms(&self, b: Builder<'c>, ty: Type<'c>) -> Value<'c> {
         self.terms.iter().fold(b.zero(ty), |sum, &(value, factor)| {

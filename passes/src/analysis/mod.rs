@@ -1,6 +1,7 @@
 //! Facts about IR, for our passes and yours.
 
 mod call_graph;
+mod guard;
 mod linear;
 mod origins;
 mod ranges;
@@ -10,8 +11,9 @@ mod tests;
 mod uniformity;
 
 pub use call_graph::CallGraph;
+pub(crate) use guard::Guard;
 pub(crate) use linear::Linear;
-pub(crate) use origins::{control_depends_on, is_read_only, origins};
+pub(crate) use origins::{are_apart, control_depends_on, is_read_only, origins, parameter};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};
 pub(crate) use recurrence::{Change, Recurrences, recompute};

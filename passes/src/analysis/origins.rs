@@ -1,7 +1,7 @@
 //! Where a value comes from.
 
 use super::deciders;
-use hat_dialect::{Function, MemoryAccess, Op, OpKind, Value};
+use hat_dialect::{Function, MemoryAccess, Op, OpKind, Space, Value};
 use hat_runtime::{Access, Variant};
 use rustc_hash::FxHashSet;
 
@@ -27,12 +27,30 @@ pub fn origins(value: Value) -> Vec<Value> {
 /// Whether an access goes to memory that does not change during the launch.
 pub fn is_read_only(access: MemoryAccess) -> bool {
     let entry = access.op.function().and_then(Function::as_kernel).filter(|entry| entry.variant() == Variant::Fast);
-    let param = |origin: Value| Some(origin.defined_by(OpKind::Base)?.operand(0).position());
     entry.is_some_and(|entry| {
         origins(access.base)
             .into_iter()
-            .all(|origin| param(origin).is_some_and(|param| entry.access(param) == Access::Read))
+            .all(|origin| parameter(origin).is_some_and(|param| entry.access(param) == Access::Read))
     })
+}
+
+/// Whether two accesses go to different allocations.
+pub fn are_apart<'c>(a: MemoryAccess<'c>, b: MemoryAccess<'c>) -> bool {
+    let in_buffer = |access: MemoryAccess| matches!(access.space(), Space::Device | Space::Constant);
+    if !(in_buffer(a) && in_buffer(b)) {
+        let allocated = |access: MemoryAccess| access.base.defined_by(OpKind::Alloc).is_some();
+        return a.space() != b.space() || (allocated(a) && allocated(b) && a.base != b.base);
+    }
+    is_fast(a.op) && parameter(a.base).zip(parameter(b.base)).is_some_and(|(ours, theirs)| ours != theirs)
+}
+
+/// The position of the parameter whose `hat.base` a value is.
+pub fn parameter(base: Value) -> Option<usize> {
+    Some(base.defined_by(OpKind::Base)?.operand(0).position())
+}
+
+fn is_fast(op: Op) -> bool {
+    op.function().and_then(Function::as_kernel).is_some_and(|entry| entry.variant() == Variant::Fast)
 }
 
 /// Whether a `source` op has a part in deciding how often any of `ops` runs, or how long it loops.

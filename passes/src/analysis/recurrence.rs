@@ -1,5 +1,6 @@
 //! How values in a counted loop depend on its counter.
 
+use super::Linear;
 use hat_dialect::{Builder, For, IntPredicate, Mapping, OpKind, Sign, Value};
 use rustc_hash::FxHashMap;
 
@@ -42,6 +43,23 @@ impl<'c> Recurrences<'c> {
     pub fn change(&self, value: Value<'c>) -> Change {
         let outside = || if value.is_inside(self.op.0) { Change::Unknown } else { Change::None };
         self.changes.get(&value).copied().unwrap_or_else(outside)
+    }
+
+    /// What an offset gains when the counter gains 1, if that is a constant.
+    pub fn growth(&self, offset: Value<'c>) -> Option<i64> {
+        let counter = self.op.counter();
+        Linear::of(offset).terms.into_iter().try_fold(0i64, |sum, (term, factor)| {
+            let step = match term.op().map(|op| (op.kind(), op)) {
+                _ if self.change(term) == Change::None => 0,
+                _ if term == counter => 1,
+                Some((OpKind::InRange, op)) => self.growth(op.operand(0))?,
+                Some((kind @ (OpKind::IndexCast | OpKind::IndexCastUI), op)) if op.operand(0) == counter => {
+                    ((kind == OpKind::IndexCast) == (self.op.sign() == Sign::Signed)).then_some(1)?
+                }
+                _ => return None,
+            };
+            sum.checked_add(factor.checked_mul(step)?)
+        })
     }
 
     /// Builds a value whose change is known, as it is when the counter is `counter`.

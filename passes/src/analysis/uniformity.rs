@@ -137,6 +137,17 @@ impl<'c> Uniformity<'c> {
         self.mix(&deciders(op))
     }
 
+    /// The results that follow from ids and from uniform values by pure ops.
+    pub(crate) fn computed_from_ids(&self, function: Function<'c>) -> FxHashSet<Value<'c>> {
+        let mut found = FxHashSet::default();
+        for op in function.body().walk().into_iter().filter(|op| op.is_pure()) {
+            if op.operands().iter().all(|&operand| found.contains(&operand) || self.is_uniform(operand)) {
+                found.extend(op.results());
+            }
+        }
+        found
+    }
+
     fn mix(&self, values: &[Value<'c>]) -> Shape {
         values.iter().fold(Shape::UNIFORM, |shape, &value| shape.mixed_with(self.shape(value)))
     }

@@ -7,14 +7,14 @@ mod hoist;
 mod merge;
 
 use crate::analysis::Ranges;
-use crate::level::{checked_functions, is_regrouped};
+use crate::level::work_item_functions;
 use hat_dialect::{FaultKind, For, Function, IntPredicate, Op, OpKind, Pass, Sign, Value};
 
 pub static PASS: Pass = Pass {
     name: "hat-elide-checks",
     summary: "Prove, merge and hoist checks",
     options: &[],
-    run: |root, _| checked_functions(root).map(|all| all.into_iter().filter(|&f| !is_regrouped(f)).for_each(elide)),
+    run: |root, _| work_item_functions(root).map(|all| all.into_iter().for_each(elide)),
 };
 
 fn elide(function: Function) {

@@ -1,10 +1,12 @@
-//! The cost model for CPUs: fill the SIMD registers, and keep several in flight where a loop waits on itself.
+//! The cost model for CPUs: fill the SIMD registers, and keep several in flight where the code waits on itself.
 
 use super::Choice;
 use super::profile::{Pattern, Profile, power_below};
+use crate::accumulators::{accumulators, combination};
+use crate::analysis::Step;
 use crate::target::allocated;
 use crate::widen::sequential_accesses;
-use hat_dialect::{Axis, For, OpKind, Space};
+use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Space};
 use hat_runtime::Grouping;
 
 /// A thread's arrays should stay in the second-level cache.
@@ -13,82 +15,130 @@ const MAX_THREAD_BYTES: u64 = 256 * 1024;
 const MAX_UNROLLED_OPS: usize = 1000;
 /// A kernel of this many ops waits for memory.
 const FEW_OPS: usize = 32;
+/// A loop with at most this many ops for each gather, those for its address among them, does little else.
+const OPS_PER_GATHER: usize = 8;
+/// The rows of a group that shares a panel.
+const PANEL_ROWS: u32 = 128;
 
 pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
-    let target = profile.target;
     if !profile.uses_id(Axis::X) {
         return Choice::scalar("nothing in it differs along x", None);
     }
-    // Wider values take several registers, which pays only if they are few.
-    let sizes: Vec<_> = profile.vectors().map(|value| value.ty().size()).collect();
-    let element =
-        [1, 2].into_iter().find(|&size| 4 * sizes.iter().filter(|&&other| other > size).count() < sizes.len());
-    let lanes = target.vector_bytes / element.unwrap_or(4) as u32;
+    let lanes = profile.register_lanes();
     let fitting = power_below((MAX_THREAD_BYTES / allocated(profile.entry, Space::Thread).max(1)) as u32);
     if fitting < lanes {
         return Choice::new([fitting, 1], "its thread memory is large", None);
     }
-    // The SIMD registers that one register of lanes takes for what a loop carries.
-    let registers = |op| (profile.carried_bytes(op) * lanes).div_ceil(target.vector_bytes).max(1);
-    let budget = if profile.ops.len() > MAX_UNROLLED_OPS { 1 } else { target.vector_registers / 2 };
-    let counted = profile.loops().filter(|op| op.kind() == OpKind::For);
-    let walk =
-        counted.flat_map(|op| sequential_accesses(For(op))).find(|&walk| profile.pattern(walk) == Pattern::Scattered);
-    if let Some(op) = profile.loop_with_reuse() {
-        let tile = power_below(budget / registers(op));
-        let across = profile
-            .entry
-            .fixed_local_size()
-            .map_or(2, |size| power_below(size[0] / lanes))
-            .min(if walk.is_some() { 1 } else { 2 })
-            .min(power_below(tile / 2));
-        return Choice::new(
-            [(lanes * across).min(64), (tile / across).min(8)],
-            "rows share the loads in this loop",
-            Some(op),
-        );
+    let model = Model { profile, lanes };
+    let special = model.tile().or_else(|| model.rows()).or_else(|| model.columns()).or_else(|| model.streams());
+    special
+        .or_else(|| model.latency())
+        .unwrap_or_else(|| Choice::new([lanes, 1], "its values fill a SIMD register at that width", None))
+}
+
+/// The kinds of kernel for which one register of lanes is not best.
+struct Model<'p, 'a, 'c> {
+    profile: &'p Profile<'a, 'c>,
+    lanes: u32,
+}
+
+impl<'c> Model<'_, '_, 'c> {
+    /// The SIMD registers that one register of lanes takes for what a loop carries.
+    fn registers(&self, op: Op<'c>) -> u32 {
+        (self.profile.carried_bytes(op) * self.lanes).div_ceil(self.profile.target.vector_bytes).max(1)
     }
-    if let Some(walk) = walk {
-        return Choice::new(
-            [lanes.min(16), 1],
-            "each work-item walks a row here, and the cache holds only so many",
-            Some(walk.op),
-        );
+
+    /// The registers that all lanes may take for that.
+    fn budget(&self) -> u32 {
+        if self.profile.ops.len() > MAX_UNROLLED_OPS { 1 } else { self.profile.target.vector_registers / 2 }
     }
-    if let Some(access) = profile.column_access().filter(|_| profile.ops.len() <= MAX_UNROLLED_OPS / 8) {
-        return Choice::new([lanes.min(16), 8], "this access is contiguous along y", Some(access.op));
+
+    fn is_scattered(&self, access: MemoryAccess<'c>) -> bool {
+        self.profile.pattern(access) == Pattern::Scattered
     }
-    if profile.ops.len() <= FEW_OPS && profile.loops().next().is_none() && !profile.has_barriers() {
-        let mut scattered =
-            profile.accesses().filter(|&access| profile.pattern(access) == Pattern::Scattered).peekable();
-        if scattered.peek().is_none() {
-            return Choice::new(
-                [(4 * lanes).min(64), 1],
-                "it only streams, and several registers keep more loads in flight",
-                None,
-            );
+
+    fn tile(&self) -> Option<Choice<'c>> {
+        let op = self.profile.loop_with_reuse()?;
+        let tile = power_below(self.budget() / self.registers(op));
+        let room = self.profile.entry.fixed_local_size().map_or(2, |size| power_below(size[0] / self.lanes));
+        let across = room.min(2).min(power_below(tile / 2));
+        let width = [(self.lanes * across).min(64), (tile / across).min(8)];
+        Some(Choice::new(width, "rows share the loads in this loop", Some(op)))
+    }
+
+    /// Loops in which each work-item walks along a row of its own.
+    fn rows(&self) -> Option<Choice<'c>> {
+        let counted = || self.profile.loops().filter(|op| op.kind() == OpKind::For);
+        let only_gathers = |op: Op<'c>| {
+            let ops = op.walk();
+            let gathers = ops.iter().filter_map(|&op| MemoryAccess::of(op)).filter(|&access| self.is_scattered(access));
+            gathers.count() >= ops.len().div_ceil(OPS_PER_GATHER).max(2)
+        };
+        if let Some(op) = counted().find(|&op| self.profile.is_divergent(op) && only_gathers(op)) {
+            return Some(Choice::scalar(
+                "this loop mostly gathers, and its length differs between work-items",
+                Some(op),
+            ));
         }
-        if let Some(atomic) =
-            scattered.find(|access| access.op.kind() == OpKind::Update && access.space() == Space::Device)
-        {
-            return Choice::scalar("it does little but this atomic, which has no vector form", Some(atomic.op));
-        }
+        let walk = counted().flat_map(|op| sequential_accesses(For(op))).find(|&walk| self.is_scattered(walk))?;
+        let reason = "each work-item walks a row here, and the cache holds only so many";
+        Some(Choice::new([self.lanes.min(16), 1], reason, Some(walk.op)))
     }
-    let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0).max_by_key(|&op| registers(op));
-    match waits.filter(|&op| 2 * registers(op) <= budget && lanes < 64) {
-        Some(op) => Choice::new([2 * lanes, 1], "two registers in flight hide the latency of this loop", Some(op)),
-        None => Choice::new([lanes, 1], "its values fill a SIMD register at that width", None),
+
+    fn columns(&self) -> Option<Choice<'c>> {
+        let access = self.profile.column_access().filter(|_| self.profile.ops.len() <= MAX_UNROLLED_OPS / 8)?;
+        Some(Choice::new([self.lanes.min(16), 8], "this access is contiguous along y", Some(access.op)))
+    }
+
+    /// Kernels that do little but access memory.
+    fn streams(&self) -> Option<Choice<'c>> {
+        let profile = self.profile;
+        (profile.ops.len() <= FEW_OPS && profile.loops().next().is_none() && !profile.has_barriers()).then_some(())?;
+        let scattered = || profile.accesses().filter(|&access| self.is_scattered(access));
+        if scattered().next().is_none() {
+            let reason = "it only streams, and several registers keep more loads in flight";
+            return Some(Choice::new([(4 * self.lanes).min(64), 1], reason, None));
+        }
+        let varies = |value| profile.step(value, Axis::X) == Step::Varying;
+        let few_vectors =
+            profile.ops.iter().flat_map(|op| op.results()).filter(|&value| varies(value)).count() <= OPS_PER_GATHER;
+        let by_lane = |&access: &MemoryAccess<'c>| match access.op.kind() {
+            OpKind::Update => access.space() == Space::Device && combination(access).is_none(),
+            _ => access.ty().size() < 4 && varies(access.offset) && few_vectors,
+        };
+        let access = scattered().find(by_lane)?;
+        Some(Choice::scalar("it does little but this access, which has no vector form", Some(access.op)))
+    }
+
+    fn latency(&self) -> Option<Choice<'c>> {
+        let (profile, twice) = (self.profile, [2 * self.lanes, 1]);
+        (self.lanes < 64).then_some(())?;
+        let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0).max_by_key(|&op| self.registers(op));
+        if let Some(op) = waits {
+            let reason = "two registers in flight hide the latency of this loop";
+            return (2 * self.registers(op) <= self.budget()).then(|| Choice::new(twice, reason, Some(op)));
+        }
+        let floats = profile.ops.iter().filter(|op| matches!(op.kind(), OpKind::Fma | OpKind::MulF | OpKind::AddF));
+        let long = floats.count() > FEW_OPS / 2 && profile.ops.len() <= MAX_UNROLLED_OPS / 2 && !profile.has_barriers();
+        long.then(|| Choice::new(twice, "two registers in flight hide the latency of its arithmetic", None))
     }
 }
 
 /// Prefers tall groups where rows share loads or cache lines, so that what they share stays in the cache.
 pub fn arrange(profile: &Profile, [x, y]: [u32; 2]) {
-    if profile.entry.grouping() != Grouping::Free {
+    let entry = profile.entry;
+    for (accumulator, atomics) in accumulators(entry) {
+        let name = entry.0.param_name(accumulator.param);
+        atomics[0].remark(format!("`{name}` is only accumulated into, so each thread may do that in a copy"));
+    }
+    if entry.grouping() != Grouping::Free {
         return;
     }
-    if profile.column_access().is_some() {
-        profile.entry.set_group_shape([64, 64, 1]);
+    if profile.loop_with_reuse().is_some() && x > 1 {
+        entry.set_group_shape([x, PANEL_ROWS, 1]);
+    } else if profile.column_access().is_some() {
+        entry.set_group_shape([64, 64, 1]);
     } else if y > 1 {
-        profile.entry.set_group_shape([x, 16 * y, 1]);
+        entry.set_group_shape([x, 16 * y, 1]);
     }
 }

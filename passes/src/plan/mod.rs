@@ -7,9 +7,9 @@ mod gpu;
 mod profile;
 
 use crate::Target;
-use crate::level::{checked_functions, is_regrouped};
+use crate::level::work_item_kernels;
 use crate::widen::{obstacle, possible_width, requested_width};
-use hat_dialect::{Entry, Function, Op, Options, Pass, PassOption, Result};
+use hat_dialect::{Entry, Op, Options, Pass, PassOption, Result};
 use hat_runtime::Grouping;
 use profile::Profile;
 
@@ -59,8 +59,8 @@ fn choose_for<'c>(profile: &Profile<'_, 'c>, requested: Option<[u32; 2]>) -> Cho
 
 fn run<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
     let (target, requested) = (Target::from_options(options, root)?, requested_width(options, root)?);
-    for entry in checked_functions(root)?.into_iter().filter_map(Function::as_kernel) {
-        if is_regrouped(entry.0) || entry.grouping() == Grouping::Padded {
+    for entry in work_item_kernels(root)? {
+        if entry.grouping() == Grouping::Padded {
             continue;
         }
         target.check_memory(entry)?;

@@ -1,10 +1,9 @@
 //! What the cost models look at.
 
 use crate::Target;
-use crate::analysis::{Ranges, Step, Uniformity, is_read_only};
-use crate::widen::Assumptions;
+use crate::analysis::{Step, Uniformity, is_read_only};
+use crate::widen::{fast_shapes, register_lanes};
 use hat_dialect::{Axis, Entry, MemoryAccess, Op, OpKind, Space, Value};
-use rustc_hash::FxHashSet;
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,22 +23,20 @@ pub struct Profile<'a, 'c> {
 
 impl<'a, 'c> Profile<'a, 'c> {
     pub fn new(entry: Entry<'c>, target: &'a Target) -> Self {
-        let ranges = Ranges::new(entry.0);
-        let trial = crate::widen::possible_width(entry, [16, 2]);
-        let shapes = Uniformity::within(entry.0, &ranges, &Assumptions::new(entry, &ranges, trial, target).fast);
-        Self { entry, target, ops: entry.0.body().walk(), shapes }
+        Self { entry, target, ops: entry.0.body().walk(), shapes: fast_shapes(entry, target) }
+    }
+
+    pub fn step(&self, value: Value<'c>, axis: Axis) -> Step {
+        self.shapes.shape(value).along(axis)
     }
 
     pub fn varies(&self, value: Value<'c>, axis: Axis) -> bool {
-        self.shapes.shape(value).along(axis) != Step::Uniform
+        self.step(value, axis) != Step::Uniform
     }
 
-    /// The values that become vectors, other than masks.
-    pub fn vectors(&self) -> impl Iterator<Item = Value<'c>> {
-        let results = self.ops.iter().flat_map(|op| op.results());
-        results.filter(|&value| {
-            self.shapes.shape(value).along(Axis::X) == Step::Varying && !value.ty().is_bool() && value.is_used()
-        })
+    /// The work-items whose values fill one SIMD register.
+    pub fn register_lanes(&self) -> u32 {
+        register_lanes(&self.ops, &self.shapes, self.target)
     }
 
     /// The accesses to memory that work-items share.
@@ -68,12 +65,7 @@ impl<'a, 'c> Profile<'a, 'c> {
 
     /// The greatest number of reads of one constant array whose addresses follow from ids, and one of them.
     pub fn most_reads_of_one_array(&self) -> Option<(usize, Op<'c>)> {
-        let mut from_ids = FxHashSet::default();
-        for op in self.ops.iter().filter(|op| op.is_pure()) {
-            if op.operands().iter().all(|&operand| from_ids.contains(&operand) || self.shapes.is_uniform(operand)) {
-                from_ids.extend(op.results());
-            }
-        }
+        let from_ids = self.shapes.computed_from_ids(self.entry.0);
         let regular = |read: &MemoryAccess<'c>| {
             is_read_only(*read) && from_ids.contains(&read.offset) && self.varies(read.offset, Axis::X)
         };

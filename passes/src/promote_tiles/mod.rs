@@ -13,9 +13,9 @@ mod layout;
 mod rewrite;
 
 use crate::Target;
-use crate::level::{checked_functions, is_regrouped};
+use crate::level::work_item_kernels;
 use candidate::Candidate;
-use hat_dialect::{Entry, For, Function, OpKind, Pass, PassOption};
+use hat_dialect::{Entry, For, OpKind, Pass, PassOption};
 use hat_runtime::{Grouping, Variant};
 use layout::Tiling;
 
@@ -25,9 +25,8 @@ pub static PASS: Pass = Pass {
     options: &[PassOption { default: "sm_80", ..Target::OPTION }],
     run: |root, options| {
         let target = Target::from_options(options, root)?;
-        let kernels =
-            checked_functions(root)?.into_iter().filter(|&f| !is_regrouped(f)).filter_map(Function::as_kernel);
-        kernels
+        work_item_kernels(root)?
+            .into_iter()
             .filter(|entry| !entry.is_once() && entry.grouping() != Grouping::Padded)
             .for_each(|entry| promote(entry, &target));
         Ok(())

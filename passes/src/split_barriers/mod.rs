@@ -3,15 +3,16 @@
 //! The code between two barriers becomes a nest of loops over the group's threads, where a thread is one work-item,
 //! or several after `hat-widen`. Branches and loops around barriers are uniform, so they run once for the group.
 //! A value that outlives its loop nest is computed again if it follows cheaply from ids, and kept in a per-thread
-//! array otherwise. Thread memory is replicated per thread.
+//! array otherwise. Thread memory is replicated per thread. Where all the code is under guards such as
+//! `local id < stride`, the loop along x ends with the last thread that passes.
 
 mod storage;
 mod threads;
 
-use crate::analysis::Uniformity;
+use crate::analysis::{Guard, Uniformity};
 use crate::level::{checked_functions, is_regrouped};
 use crate::{lower_checks, verify_barriers};
-use hat_dialect::{Block, Builder, Entry, For, Function, If, Mapping, Op, OpKind, Pass, Result, Value, While};
+use hat_dialect::{Block, Builder, Entry, For, Function, If, Mapping, Op, OpKind, Pass, Result, Sign, Value, While};
 use rustc_hash::FxHashSet;
 use storage::Storage;
 use threads::{Thread, Threads};
@@ -106,7 +107,7 @@ impl<'c> Splitter<'c> {
         let (shared, private): (Vec<Transfer>, Vec<Transfer>) =
             transfers.iter().partition(|(_, to)| self.is_shared(*to));
         let members: FxHashSet<_> = own.iter().flat_map(|op| op.walk()).collect();
-        let threads = self.storage.threads;
+        let threads = if private.is_empty() { self.needed(b, &own) } else { self.storage.threads };
         threads.for_each(b, |b, thread: Thread<'c>| {
             let mut mapping = Mapping::default();
             for &op in &own {
@@ -129,6 +130,16 @@ impl<'c> Splitter<'c> {
             }
         });
         shared.into_iter().map(|(value, _)| self.storage.get_uniform(b, value)).collect()
+    }
+
+    /// The threads, less those that would fail the guards around all of `ops`.
+    fn needed(&self, b: Builder<'c>, ops: &[Op<'c>]) -> Threads<'c> {
+        let (threads, guard) =
+            (self.storage.threads, |&op| Guard::of(op).filter(|guard| self.storage.is_common(guard.bound)));
+        let guards: Vec<_> = ops.iter().map(guard).collect::<Option<_>>().unwrap_or_default();
+        let passing = |guard: Guard<'c>| guard.passing(b, self.storage.get_uniform(b, guard.bound), threads.across());
+        let most = guards.into_iter().map(passing).reduce(|most, next| b.max(Sign::Unsigned, most, next));
+        most.map_or(threads, |most| threads.first_across(most))
     }
 
     /// Builds a barrier, which leaves nothing behind, or a branch or loop around one.

@@ -44,6 +44,11 @@ impl<'c> Storage<'c> {
         self.homes.extend(old.iter().zip(new).map(|(&old, &new)| (old, Home::Group(new))));
     }
 
+    /// Whether the group has one instance of a value, outside the loops over threads.
+    pub fn is_common(&self, value: Value<'c>) -> bool {
+        matches!(self.homes.get(&value), Some(Home::Group(_)))
+    }
+
     /// Records that `value` is found where `other` is.
     pub fn alias(&mut self, value: Value<'c>, other: Value<'c>) {
         self.homes.insert(value, self.homes[&other]);

@@ -10,6 +10,8 @@ pub struct Threads<'c> {
     origin: [Value<'c>; 3],
     /// Its work-items along each axis.
     extent: [Value<'c>; 3],
+    /// Those of them that the loops cover.
+    covered: [Value<'c>; 3],
     /// The work-items of a thread.
     width: [u32; 3],
     /// The most threads that a group with barriers has.
@@ -41,7 +43,17 @@ impl<'c> Threads<'c> {
             _ => size[axis],
         });
         let count = |size: [u32; 3]| (0..3).map(|axis| u64::from(size[axis].div_ceil(width[axis]))).product();
-        Self { origin, extent, width, most: fixed.map_or(1024, count) }
+        Self { origin, extent, covered: extent, width, most: fixed.map_or(1024, count) }
+    }
+
+    /// The group's work-items along x.
+    pub fn across(self) -> Value<'c> {
+        self.extent[0]
+    }
+
+    /// Only the threads that have one of the first `count` work-items along x.
+    pub fn first_across(self, count: Value<'c>) -> Self {
+        Self { covered: [count, self.extent[1], self.extent[2]], ..self }
     }
 
     /// The thread with the local id 0.
@@ -63,13 +75,17 @@ impl<'c> Threads<'c> {
 
     fn nest(self, b: Builder<'c>, axes: usize, outer: Thread<'c>, body: impl FnOnce(Builder<'c>, Thread<'c>)) {
         let Some(axis) = axes.checked_sub(1) else { return body(b, outer) };
-        let (extent, width) = (self.extent[axis], self.width[axis]);
-        let count = match extent.as_unsigned() {
-            Some(extent) if extent <= width.into() => return self.nest(b, axis, outer, body),
-            Some(extent) => b.index(extent.div_ceil(width.into()) as i64),
-            None => b.shr(Sign::Unsigned, b.add_int(extent, i64::from(width) - 1), width.ilog2()),
+        let width = self.width[axis];
+        let threads = |items: Value<'c>| match items.as_unsigned() {
+            Some(items) => b.index(items.div_ceil(width.into()) as i64),
+            None => b.shr(Sign::Unsigned, b.add_int(items, i64::from(width) - 1), width.ilog2()),
         };
-        b.repeat(count, 1, |b, position| {
+        let count = threads(self.extent[axis]);
+        if count.as_int() == Some(1) {
+            return self.nest(b, axis, outer, body);
+        }
+        let covered = if self.covered[axis] == self.extent[axis] { count } else { threads(self.covered[axis]) };
+        b.repeat(covered, 1, |b, position| {
             let mut thread = Thread { number: b.add(b.mul(outer.number, count), position), ..outer };
             thread.local[axis] = b.mul_int(position, width.into());
             self.nest(b, axis, thread, body);

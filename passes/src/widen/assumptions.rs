@@ -72,7 +72,7 @@ impl<'c> Assumptions<'c> {
             let unordered = op.is_pure() || op.kind() == OpKind::Alloc;
             if !is_id && (unordered || may_lead) && op.operands().into_iter().all(|operand| self.is_ready(operand)) {
                 self.prologue.insert(op);
-            } else if !unordered && op.kind() != OpKind::Read {
+            } else if !unordered && !matches!(op.kind(), OpKind::Read | OpKind::Prefetch) {
                 ordered = false;
             }
         }

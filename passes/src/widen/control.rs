@@ -3,6 +3,7 @@
 use super::conditions;
 use super::emitter::Emitter;
 use super::mask::{Mask, both, pick};
+use crate::analysis::Guard;
 use crate::flatten_branches::is_trivial;
 use hat_dialect::{Builder, For, If, Op, OpKind, Type, Value, While};
 
@@ -19,7 +20,20 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     pub fn branch(&mut self, b: Builder<'c>, op: Op<'c>, mask: &Mask<'c>) {
-        let (op, condition) = (If(op), op.operand(0));
+        // The test of the first lane is what lets `hat-split-barriers` leave out the threads that fail it.
+        let divergent =
+            |guard: &Guard<'c>| self.shapes.is_uniform(guard.bound) && !self.shapes.is_uniform(op.operand(0));
+        match Guard::of(op).filter(divergent).filter(|_| !self.target.is_gpu()) {
+            Some(Guard { id, bound, predicate }) => {
+                let first_passes = b.cmp(predicate, self.entry(id, 0), self.entry(bound, 0));
+                b.if_then(first_passes, |b| self.sides(b, If(op), mask));
+            }
+            None => self.sides(b, If(op), mask),
+        }
+    }
+
+    fn sides(&mut self, b: Builder<'c>, op: If<'c>, mask: &Mask<'c>) {
+        let condition = op.condition();
         let entries = if let Some(&taken) = self.scope.decided.get(&condition) {
             self.side(b, op, taken, mask)
         } else if self.shapes.is_uniform(condition) {

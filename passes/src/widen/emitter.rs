@@ -2,6 +2,7 @@
 
 use super::alignment::Alignments;
 use super::mask::{Mask, pick};
+use super::neighbours::Unit;
 use crate::Target;
 use crate::analysis::{Scope, Step, Uniformity, undoes_narrowed_id};
 use hat_dialect::{Axis, Block, Builder, Op, OpKind, Sign, Type, Value};
@@ -12,6 +13,8 @@ pub struct Emitter<'a, 'c> {
     pub target: &'a Target,
     pub lanes: u32,
     pub rows: usize,
+    /// Whether the rows follow each other along x, rather than along y.
+    pub folded: bool,
     pub shapes: &'a Uniformity<'c>,
     pub scope: &'a Scope<'c>,
     pub alignments: &'a Alignments<'c>,
@@ -31,7 +34,8 @@ impl<'c> Emitter<'_, 'c> {
 
     /// How many entries a value has.
     pub fn row_count(&self, value: Value<'c>) -> usize {
-        if self.shapes.shape(value).along(Axis::Y) == Step::Uniform { 1 } else { self.rows }
+        let axis = if self.folded { Axis::X } else { Axis::Y };
+        if self.shapes.shape(value).along(axis) == Step::Uniform { 1 } else { self.rows }
     }
 
     /// The types of a value's entries.
@@ -94,8 +98,15 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     pub fn ops(&mut self, b: Builder<'c>, ops: &[Op<'c>], mask: &Mask<'c>) {
-        let mut shared = FxHashSet::default();
-        for (position, &op) in ops.iter().enumerate() {
+        let (mut rest, mut shared) = (ops.iter().copied().map(Unit::One).collect(), FxHashSet::default());
+        while let Some(unit) = self.next_unit(&mut rest, mask) {
+            let op = match unit {
+                Unit::One(op) => op,
+                Unit::Neighbours(group) => {
+                    self.together(b, group);
+                    continue;
+                }
+            };
             let b = b.at(op.location());
             match op.kind() {
                 _ if self.done.contains(&op) || shared.contains(&op) => {}
@@ -103,11 +114,13 @@ impl<'c> Emitter<'_, 'c> {
                 OpKind::For => self.counted_loop(b, op, mask),
                 OpKind::While => self.general_loop(b, op, mask),
                 OpKind::Check | OpKind::Fault => self.check(b, op, mask),
-                OpKind::Read => match self.share_reads(b, &ops[position..], mask) {
+                // Only a CPU groups neighbours, so on a GPU `rest` is the tail of `ops`.
+                OpKind::Read => match self.share_reads(b, op, &ops[ops.len() - rest.len()..], mask) {
                     Some(reads) => shared.extend(reads),
                     None => self.access(b, op, mask),
                 },
                 OpKind::Write | OpKind::Update => self.access(b, op, mask),
+                OpKind::Prefetch => self.prefetch(b, op),
                 _ => self.compute(b, op),
             }
         }
@@ -116,9 +129,10 @@ impl<'c> Emitter<'_, 'c> {
     /// The global or local id of the first work-item in a row.
     pub fn id(&self, b: Builder<'c>, kind: OpKind, axis: Axis, row: usize) -> Value<'c> {
         let id = b.geometry(kind, axis);
+        let [across, down] = if self.folded { [row as i64 * i64::from(self.lanes), 0] } else { [0, row as i64] };
         match axis {
-            Axis::X => b.add(id, self.shift[0]),
-            Axis::Y => b.add_int(b.add(id, self.shift[1]), row as i64),
+            Axis::X => b.add_int(b.add(id, self.shift[0]), across),
+            Axis::Y => b.add_int(b.add(id, self.shift[1]), down),
             Axis::Z => id,
         }
     }

@@ -1,6 +1,6 @@
 //! Which work-items are active.
 
-use hat_dialect::{Builder, OpKind, Sign, Value};
+use hat_dialect::{Builder, IntPredicate, OpKind, Sign, Value};
 
 /// No rows if all are active; else one for all rows or one for each, a scalar or a vector. Code runs only while some
 /// work-item is active.
@@ -25,6 +25,15 @@ pub fn first_lane<'c>(b: Builder<'c>, lanes: Option<Value<'c>>) -> Value<'c> {
 }
 
 impl<'c> Mask<'c> {
+    /// The first `count` of `lanes` lanes, for a count from 1 to their number.
+    pub fn prefix(b: Builder<'c>, count: Value<'c>, lanes: u32) -> Self {
+        if lanes == 1 {
+            return Self::default();
+        }
+        let count = b.splat(b.resize(Sign::Signed, count, b.ir().int(8)), lanes);
+        Self(vec![b.cmp(IntPredicate::Slt, b.ramp(count.ty(), 1), count)])
+    }
+
     pub fn is_full(&self) -> bool {
         self.0.is_empty()
     }

@@ -101,6 +101,12 @@ impl<'c> Emitter<'_, 'c> {
 
     fn wide(&self, b: Builder<'c>, copy: Row<'c>, address: Address<'c>) -> Vec<Value<'c>> {
         let (access, size) = (copy.access, copy.access.ty().size() as i64);
+        if let (Some(0), OpKind::Update) = (address.stride, access.op.kind())
+            && let Some(results) =
+                self.combined_update(b, access, [address.base, address.offset], copy.row, copy.active)
+        {
+            return results;
+        }
         let elements = address
             .stride
             .filter(|stride| stride % size == 0 && access.op.kind() != OpKind::Update)
@@ -171,18 +177,8 @@ impl<'c> Emitter<'_, 'c> {
     /// A gather or scatter. Clamped and wrapped subscripts are contiguous away from the edges, which a CPU tests for.
     fn scattered(&self, b: Builder<'c>, copy: Row<'c>, Address { base, offset, .. }: Address<'c>) -> Vec<Value<'c>> {
         let (access, size) = (copy.access, copy.access.ty().size() as i64);
-        let plain =
-            base.ty().lanes().is_none() && access.space() != Space::Thread && access.op.kind() != OpKind::Update;
-        let subscript = match Linear::of(access.offset)
-            .terms
-            .into_iter()
-            .filter(|term| self.step(term.0) != Step::Uniform)
-            .collect::<Vec<_>>()[..]
-        {
-            [(term, by)] if by == size && plain && !self.target.is_gpu() && self.usual_stride(term, 8) == Some(1) => {
-                term
-            }
-            _ => return self.direct(b, copy, base, offset, None),
+        let Some(subscript) = self.contiguous_subscript(access) else {
+            return self.direct(b, copy, base, offset, None);
         };
         let narrow = subscript.defined_by(OpKind::InRange).map(|op| op.operand(0));
         let lanes = self.vector(b, narrow.unwrap_or(subscript), copy.row);
@@ -192,6 +188,16 @@ impl<'c> Emitter<'_, 'c> {
             let start = || b.mul_int(b.resize(Sign::Signed, first, b.ir().index()), size);
             self.direct(b, copy, base, if follows { start() } else { offset }, None)
         })
+    }
+
+    /// The one part of an offset that varies, if it goes to the next element for most lanes.
+    pub fn contiguous_subscript(&self, access: MemoryAccess<'c>) -> Option<Value<'c>> {
+        let plain = access.space() != Space::Thread && access.op.kind() != OpKind::Update;
+        (plain && self.step(access.base) == Step::Uniform && !self.target.is_gpu()).then_some(())?;
+        let mut terms = Linear::of(access.offset).terms;
+        terms.retain(|term| self.step(term.0) != Step::Uniform);
+        let [(term, by)] = terms[..] else { return None };
+        (by == access.ty().size() as i64 && self.usual_stride(term, 8) == Some(1)).then_some(term)
     }
 
     /// The stride of a value where no clamp or wrap-around takes effect.

@@ -9,25 +9,31 @@
 
 mod alignment;
 mod assumptions;
+mod atomics;
 mod checks;
 mod conditions;
 mod control;
 mod emitter;
+mod interleave;
 mod mask;
 mod memory;
+mod neighbours;
+mod prefetches;
+mod registers;
 mod row_walks;
 mod shared_reads;
 mod transpose;
 mod versions;
 
-use crate::analysis::Uniformity;
-use crate::level::{checked_functions, is_regrouped};
+use crate::analysis::{Ranges, Uniformity};
+use crate::level::work_item_kernels;
 use crate::{Target, verify_barriers};
-pub(crate) use assumptions::Assumptions;
+use assumptions::Assumptions;
 use hat_dialect::{
     Builder, Entry, For, Function, IntPredicate, MemoryAccess, Op, OpKind, Options, Pass, PassOption, Result,
 };
 use hat_runtime::Grouping;
+pub(crate) use registers::register_lanes;
 pub(crate) use row_walks::sequential_accesses;
 pub(crate) use versions::TEAM;
 
@@ -55,10 +61,7 @@ pub(crate) fn requested_width<'c>(options: &Options, root: Op<'c>) -> Result<'c,
 
 fn run<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
     let (target, requested) = (Target::from_options(options, root)?, requested_width(options, root)?);
-    for entry in checked_functions(root)?.into_iter().filter_map(Function::as_kernel) {
-        if is_regrouped(entry.0) {
-            continue;
-        }
+    for entry in work_item_kernels(root)? {
         verify_barriers::verify(entry.0)?;
         entry.set_grouping(entry.grouping());
         let width = requested.or(entry.planned_width()).unwrap_or_else(|| crate::plan::choose(entry, &target).width);
@@ -76,6 +79,13 @@ fn run<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
     Ok(())
 }
 
+/// The shapes that values would have on the fast path, at a usual width.
+pub(crate) fn fast_shapes<'c>(entry: Entry<'c>, target: &Target) -> Uniformity<'c> {
+    let ranges = Ranges::new(entry.0);
+    let assumptions = Assumptions::new(entry, &ranges, possible_width(entry, [16, 2]), target);
+    Uniformity::within(entry.0, &ranges, &assumptions.fast)
+}
+
 /// What keeps a kernel from being widened at all.
 pub(crate) fn obstacle(entry: Entry) -> Option<(Op, String)> {
     use OpKind::*;
@@ -84,7 +94,7 @@ pub(crate) fn obstacle(entry: Entry) -> Option<(Op, String)> {
     }
     let known = |op: &Op| match op.kind() {
         If | For | While | Yield | Condition | Return | Constant | Null | Same | Base | Length | Argument => true,
-        Alloc | Barrier | Check | Fault | LeaveIfFaulted => true,
+        Alloc | Barrier | Check | Fault | LeaveIfFaulted | Prefetch => true,
         kind => kind.is_elementwise() || kind.is_geometry() || MemoryAccess::of(*op).is_some(),
     };
     let unknown = entry.0.body().walk().into_iter().find(|op| !known(op));

@@ -5,8 +5,8 @@
 
 use super::emitter::Emitter;
 use super::mask::Mask;
-use crate::analysis::{Change, Linear, Recurrences, Step, is_read_only};
-use hat_dialect::{Builder, For, MemoryAccess, OpKind, Sign, Space, Value};
+use crate::analysis::{Recurrences, Step, are_apart, is_read_only};
+use hat_dialect::{Builder, For, MemoryAccess, OpKind, Space, Value};
 use hat_runtime::Variant;
 
 /// The iterations that run together.
@@ -14,13 +14,14 @@ const PIECE: u32 = 8;
 const MAX_OPS: usize = 80;
 
 /// The accesses in a loop that go to the next element in each iteration, and may move within a few iterations.
-pub fn sequential_accesses(op: For) -> Vec<MemoryAccess> {
+pub fn sequential_accesses<'c>(op: For<'c>) -> Vec<MemoryAccess<'c>> {
     let ops = op.body().walk();
     let accesses: Vec<_> = ops.iter().copied().filter_map(MemoryAccess::of).collect();
     let distinct = op.0.function().and_then(|f| f.as_kernel()).is_some_and(|entry| entry.variant() == Variant::Fast);
-    let plain = ops
-        .iter()
-        .all(|op| op.is_pure() || matches!(op.kind(), OpKind::Read | OpKind::Write | OpKind::If | OpKind::Yield));
+    let plain = ops.iter().all(|op| {
+        op.is_pure()
+            || matches!(op.kind(), OpKind::Read | OpKind::Write | OpKind::Prefetch | OpKind::If | OpKind::Yield)
+    });
     if !distinct
         || !plain
         || ops.len() > MAX_OPS
@@ -30,33 +31,28 @@ pub fn sequential_accesses(op: For) -> Vec<MemoryAccess> {
         return Vec::new();
     }
     let recurrences = Recurrences::new(op);
-    let param = |access: &MemoryAccess| access.base.defined_by(OpKind::Base).map(|base| base.operand(0).position());
-    let apart = |ours, other: &MemoryAccess| {
-        other.space() != Space::Device || param(other).is_some_and(|theirs| theirs != ours)
+    let walks = |access: MemoryAccess<'c>| {
+        access.op.parent() == Some(op.0) && recurrences.growth(access.offset) == Some(access.ty().size() as i64)
     };
-    let movable = |access: &MemoryAccess<'_>| match param(access) {
-        Some(ours) if access.writes() => accesses.iter().filter(|other| !apart(ours, other)).count() == 1,
-        _ => is_read_only(*access),
-    };
-    let direct = accesses.iter().copied().filter(|access| access.op.parent() == Some(op.0) && movable(access));
-    direct.filter(|access| growth(access.offset, &recurrences) == Some(access.ty().size() as i64)).collect()
-}
-
-/// What an offset gains in each iteration, if that is a constant.
-fn growth<'c>(value: Value<'c>, recurrences: &Recurrences<'c>) -> Option<i64> {
-    let counter = recurrences.op.counter();
-    Linear::of(value).terms.into_iter().try_fold(0i64, |sum, (term, factor)| {
-        let step = match term.op().map(|op| (op.kind(), op)) {
-            _ if recurrences.change(term) == Change::None => 0,
-            _ if term == counter => 1,
-            Some((OpKind::InRange, op)) => growth(op.operand(0), recurrences)?,
-            Some((kind @ (OpKind::IndexCast | OpKind::IndexCastUI), op)) if op.operand(0) == counter => {
-                ((kind == OpKind::IndexCast) == (recurrences.op.sign() == Sign::Signed)).then_some(1)?
+    // An element that an iteration reads and then writes is no other iteration's.
+    let movable = |access: MemoryAccess<'c>| {
+        let near: Vec<_> = accesses.iter().copied().filter(|&other| !are_apart(access, other)).collect();
+        match near[..] {
+            _ if is_read_only(access) => true,
+            [_] => access.space() == Space::Device,
+            [read, write] => {
+                let same_element = (read.base, read.offset, read.ty()) == (write.base, write.offset, write.ty());
+                same_element
+                    && !read.writes()
+                    && write.writes()
+                    && walks(read)
+                    && walks(write)
+                    && read.space() == Space::Device
             }
-            _ => return None,
-        };
-        sum.checked_add(factor.checked_mul(step)?)
-    })
+            _ => false,
+        }
+    };
+    accesses.iter().copied().filter(|&access| walks(access) && movable(access)).collect()
 }
 
 impl<'c> Emitter<'_, 'c> {

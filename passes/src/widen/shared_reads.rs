@@ -12,14 +12,20 @@ use std::collections::{BTreeMap, BTreeSet};
 const WINDOW: usize = 256;
 
 impl<'c> Emitter<'_, 'c> {
-    /// Builds the read that `ops` starts with together with later ones that overlap it, and gives them all.
-    pub fn share_reads(&mut self, b: Builder<'c>, ops: &[Op<'c>], mask: &Mask<'c>) -> Option<Vec<Op<'c>>> {
-        let first = MemoryAccess::of(ops[0])?;
+    /// Builds a read together with the `later` ones that overlap it, and gives them all.
+    pub fn share_reads(
+        &mut self,
+        b: Builder<'c>,
+        op: Op<'c>,
+        later: &[Op<'c>],
+        mask: &Mask<'c>,
+    ) -> Option<Vec<Op<'c>>> {
+        let first = MemoryAccess::of(op)?;
         let (ty, size) = (first.ty(), first.ty().size() as i64);
         let contiguous = self.step(first.offset) == Step::Stride(size) && self.step(first.base) == Step::Uniform;
         let applies = self.target.is_gpu() && mask.is_full() && contiguous && first.space() != Space::Thread;
         let skew = self.alignments.skew(first).filter(|_| applies)? as i64 / size;
-        let reads = Some(self.partners(first, ops)).filter(|reads| reads.len() > 1)?;
+        let reads = Some(self.partners(first, later)).filter(|reads| reads.len() > 1)?;
 
         let (lanes, bytes) = (i64::from(self.lanes), self.alignments.wanted(first) as i64);
         let (piece, wanted): (_, BTreeSet<_>) =
@@ -47,18 +53,22 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// The reads that may move up to `first`, with their distance from it in elements.
-    fn partners(&self, first: MemoryAccess<'c>, ops: &[Op<'c>]) -> Vec<(Op<'c>, i64)> {
+    fn partners(&self, first: MemoryAccess<'c>, later: &[Op<'c>]) -> Vec<(Op<'c>, i64)> {
         let (origin, size, constant) = (Linear::of(first.offset), first.ty().size() as i64, is_read_only(first));
         let passable = |op: &&Op<'c>| match op.kind() {
             OpKind::Check => self.scope.decided.contains_key(&op.operand(0)),
             OpKind::Write | OpKind::Update => constant,
             kind => kind == OpKind::Read || op.is_pure(),
         };
-        let reads = ops.iter().take(WINDOW).take_while(passable).filter_map(|&op| MemoryAccess::of(op));
+        let reads = [&first.op]
+            .into_iter()
+            .chain(later)
+            .take(WINDOW)
+            .take_while(passable)
+            .filter_map(|&op| MemoryAccess::of(op));
         let same_array = reads.filter(|read| !read.writes() && read.base == first.base && read.ty() == first.ty());
         let distance = |read: MemoryAccess<'c>| {
-            let sum = Linear::of(read.offset);
-            let bytes = sum.constant.checked_sub(origin.constant).filter(|_| sum.has_terms_of(&origin))?;
+            let bytes = Linear::of(read.offset).distance_from(&origin)?;
             let alike = self.row_count(read.op.result()) == self.row_count(first.op.result())
                 && self.step(read.op.result()) == Step::Varying;
             (alike && bytes % size == 0 && (bytes / size).abs() <= 4 * i64::from(self.lanes))

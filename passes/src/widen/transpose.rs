@@ -25,14 +25,14 @@ fn transpose<'c>(b: Builder<'c>, mut vectors: Vec<Value<'c>>, height: u32) -> Ve
 }
 
 /// The same sequence in vectors of another length.
-fn regroup<'c>(b: Builder<'c>, mut vectors: Vec<Value<'c>>, length: u32) -> Vec<Value<'c>> {
-    while let Some(lanes) = vectors[0].ty().lanes().filter(|&lanes| lanes < length) {
-        vectors = vectors.chunks(2).map(|pair| b.shuffle(pair[0], pair[1], 0..2 * lanes)).collect();
-    }
+fn regroup<'c>(b: Builder<'c>, vectors: Vec<Value<'c>>, length: u32) -> Vec<Value<'c>> {
     let lanes = vectors[0].ty().lanes().unwrap_or(1);
+    if lanes <= length {
+        return vectors.chunks((length / lanes) as usize).map(|parts| b.concatenate(parts)).collect();
+    }
     let pieces =
         |vector| (0..lanes).step_by(length as usize).map(move |start| b.shuffle(vector, vector, start..start + length));
-    if lanes == length { vectors } else { vectors.into_iter().flat_map(pieces).collect() }
+    vectors.into_iter().flat_map(pieces).collect()
 }
 
 impl<'c> Emitter<'_, 'c> {
@@ -43,7 +43,7 @@ impl<'c> Emitter<'_, 'c> {
             && self.shapes.is_uniform(access.base);
         let by_row = matches!(self.step(access.offset).stride(), Some(stride) if stride.abs() <= size);
         let plain = access.op.kind() != OpKind::Update && access.space() != Space::Thread;
-        (by_column && !by_row && plain && rows >= 4 && !self.target.is_gpu()).then_some(())?;
+        (by_column && !by_row && plain && rows >= 4 && !self.folded && !self.target.is_gpu()).then_some(())?;
 
         let place = (self.entry(access.base, 0), self.vector(b, access.offset, 0));
         let Some(value) = access.value else { return Some(self.read_columns(b, place, access.ty(), rows)) };

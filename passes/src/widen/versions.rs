@@ -8,6 +8,7 @@ use super::alignment::{Alignments, Requirement};
 use super::assumptions::Assumptions;
 use super::emitter::Emitter;
 use super::mask::Mask;
+use super::registers::{mask_lanes, register_lanes};
 use crate::Target;
 use crate::analysis::{Ranges, Scope, Step, Uniformity};
 use hat_dialect::{Axis, Builder, Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value};
@@ -15,6 +16,8 @@ use hat_runtime::Grouping;
 
 /// The GPU threads along x that take the same path.
 pub const TEAM: u32 = 32;
+/// On a CPU, a kernel with barriers and up to this many ops has a copy for local sizes that need no mask.
+const MAX_TWICE_OPS: usize = 400;
 
 struct Versions<'a, 'c> {
     entry: Entry<'c>,
@@ -74,6 +77,7 @@ impl<'c> Versions<'_, 'c> {
             target: self.target,
             lanes,
             rows: rows as usize,
+            folded: false,
             shapes,
             scope,
             alignments: &self.unaligned,
@@ -81,6 +85,20 @@ impl<'c> Versions<'_, 'c> {
             values,
             done,
         }
+    }
+
+    /// The emitter of the copy that nearly all threads run. On a CPU, lanes that need masks fill one register each.
+    fn main_emitter<'a>(&'a self, b: Builder<'c>, shapes: &'a Uniformity<'c>, scope: &'a Scope<'c>) -> Emitter<'a, 'c> {
+        let whole = self.emitter(shapes, scope, [b.index(0); 2]);
+        let foldable = |&lanes: &u32| !self.target.is_gpu() && self.width[1] == 1 && lanes < self.width[0];
+        match mask_lanes(&self.walk(), shapes, self.target).filter(foldable) {
+            Some(lanes) => Emitter { lanes, rows: (self.width[0] / lanes) as usize, folded: true, ..whole },
+            None => whole,
+        }
+    }
+
+    fn walk(&self) -> Vec<Op<'c>> {
+        self.body.iter().flat_map(|op| op.walk()).collect()
     }
 
     fn shapes(&self, scope: &Scope<'c>) -> Uniformity<'c> {
@@ -104,15 +122,6 @@ impl<'c> Versions<'_, 'c> {
         width == 1 || self.entry.fixed_local_size().is_some_and(|size| size[axis as usize].is_multiple_of(width))
     }
 
-    /// The first `count` lanes, for a count from 1 to their number.
-    fn prefix(&self, b: Builder<'c>, count: Value<'c>) -> Mask<'c> {
-        if self.width[0] == 1 {
-            return Mask::default();
-        }
-        let count = b.splat(b.resize(Sign::Signed, count, b.ir().int(8)), self.width[0]);
-        Mask::default().and(b, &[b.cmp(IntPredicate::Slt, b.ramp(count.ty(), 1), count)])
-    }
-
     /// What is known of the alignment of contiguous accesses, and what that needs.
     fn align(
         &self,
@@ -121,9 +130,7 @@ impl<'c> Versions<'_, 'c> {
     ) -> (Alignments<'c>, Vec<Requirement<'c>>) {
         let (mut alignments, mut needs) =
             (Alignments::new(self.entry, self.width[0], self.target.vector_bytes), Vec::new());
-        for access in
-            self.body.iter().flat_map(|op| op.walk()).filter_map(MemoryAccess::of).filter(|_| self.target.is_gpu())
-        {
+        for access in self.walk().into_iter().filter_map(MemoryAccess::of).filter(|_| self.target.is_gpu()) {
             if shapes.shape(access.offset).along(Axis::X) == Step::Stride(access.ty().size() as i64) {
                 needs.extend(alignments.learn(access, can_test));
             }
@@ -135,10 +142,27 @@ impl<'c> Versions<'_, 'c> {
         let scope = Scope { width: Some(self.width), ..Scope::default() };
         let shapes = self.shapes(&scope);
         let copy = |b: Builder<'c>, alignments| {
-            let count = || b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into()));
-            let mask = if self.is_always_full(Axis::X) { Mask::default() } else { self.prefix(b, count()) };
-            Emitter { alignments, ..self.emitter(&shapes, &scope, [b.index(0); 2]) }.ops(b, &self.body, &mask);
-            Vec::new()
+            let lanes = self.width[0];
+            let version = |b: Builder<'c>, full: bool| {
+                if full {
+                    Emitter { alignments, ..self.main_emitter(b, &shapes, &scope) }.ops(
+                        b,
+                        &self.body,
+                        &Mask::default(),
+                    );
+                } else {
+                    let mask =
+                        Mask::prefix(b, b.min(Sign::Signed, self.room(b, Axis::X), b.index(lanes.into())), lanes);
+                    Emitter { alignments, ..self.emitter(&shapes, &scope, [b.index(0); 2]) }.ops(b, &self.body, &mask);
+                }
+                Vec::new()
+            };
+            match self.entry.fixed_local_size() {
+                None if lanes > 1 && !self.target.is_gpu() && self.walk().len() <= MAX_TWICE_OPS => {
+                    b.if_else(is_multiple(b, b.geometry(OpKind::LocalSize, Axis::X), lanes.into()), version)
+                }
+                _ => version(b, self.is_always_full(Axis::X)),
+            }
         };
         // A test of parameters has one outcome for the whole group. Tiles have taken the hot accesses of a padded kernel.
         let can_test = |value: Value<'c>| {
@@ -160,7 +184,7 @@ impl<'c> Versions<'_, 'c> {
             if in_teams { b.and(b.geometry(OpKind::GlobalId, Axis::X), b.index((span - 1).into())) } else { zero };
         let edge = match in_teams {
             true => Scope { width: Some([1, 1]), ..Scope::default() },
-            false => Scope { width: Some([self.width[0], 1]), shifted: true, ..assumed.masked.clone() },
+            false => Scope { width: Some([self.edge_lanes(), 1]), shifted: true, ..assumed.masked.clone() },
         };
         let (shapes, edge_shapes) = (self.shapes(&assumed.fast), self.shapes(&edge));
         let can_test = |value| assumed.is_early(value) && assumed.masked_shapes.is_uniform(value);
@@ -175,13 +199,18 @@ impl<'c> Versions<'_, 'c> {
             }
         }
         let fast = |b: Builder<'c>| {
-            let mut emitter = Emitter { alignments: &alignments, ..self.emitter(&shapes, &assumed.fast, [zero; 2]) };
+            let mut emitter = Emitter { alignments: &alignments, ..self.main_emitter(b, &shapes, &assumed.fast) };
             // The test has divided already.
             for &op in &assumed.fast.in_row {
                 let (known, ty) = (probe.entry(op.result(), 0), op.result().ty());
-                let own =
-                    if op.kind() == OpKind::Rem { b.add(known, b.resize(Sign::Unsigned, before, ty)) } else { known };
-                emitter.values.insert(op.result(), vec![own]);
+                let remainder = |row: usize| {
+                    b.add_int(b.add(known, b.resize(Sign::Unsigned, before, ty)), row as i64 * i64::from(emitter.lanes))
+                };
+                let own = match op.kind() {
+                    OpKind::Rem => (0..if emitter.folded { emitter.rows } else { 1 }).map(remainder).collect(),
+                    _ => vec![known],
+                };
+                emitter.values.insert(op.result(), own);
                 emitter.done.insert(op);
             }
             emitter.ops(b, &self.body, &Mask::default());
@@ -233,6 +262,12 @@ impl<'c> Versions<'_, 'c> {
         Some(b.sub(b.max(Sign::Unsigned, length, b.int(ty, 1)), b.remainder(sign, dividend, divisor)))
     }
 
+    /// The lanes of the masked copy. On a CPU one register is enough, and compiles sooner.
+    fn edge_lanes(&self) -> u32 {
+        let register = || register_lanes(&self.walk(), &self.assumptions.masked_shapes, self.target);
+        if self.target.is_gpu() { self.width[0] } else { self.width[0].min(register()) }
+    }
+
     /// Builds a loop over the thread's rows that exist.
     fn for_each_row(&self, b: Builder<'c>, build: impl FnOnce(Builder<'c>, Value<'c>)) {
         match self.width[1] {
@@ -242,18 +277,25 @@ impl<'c> Versions<'_, 'c> {
     }
 
     fn masked_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>) {
-        let lanes = b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into()));
+        let (items, lanes) =
+            (b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into())), self.edge_lanes());
         self.for_each_row(b, |b, row| {
-            if self.assumptions.row.is_none() {
-                return self.emitter(shapes, scope, [b.index(0), row]).ops(b, &self.body, &self.prefix(b, lanes));
+            if self.assumptions.row.is_none() && lanes == self.width[0] {
+                return self.emitter(shapes, scope, [b.index(0), row]).ops(
+                    b,
+                    &self.body,
+                    &Mask::prefix(b, items, lanes),
+                );
             }
             b.do_while(&[b.index(0)], |b, done| {
                 let mut emitter = self.emitter(shapes, scope, [done[0], row]);
-                let run = self.rest_of_row(b, &mut emitter).expect("there is a division");
-                let count = b.min(Sign::Unsigned, b.sub(lanes, done[0]), b.resize(Sign::Unsigned, run, lanes.ty()));
-                emitter.ops(b, &self.body, &self.prefix(b, count));
+                let mut count = b.min(Sign::Unsigned, b.sub(items, done[0]), b.index(lanes.into()));
+                if let Some(run) = self.rest_of_row(b, &mut emitter) {
+                    count = b.min(Sign::Unsigned, count, b.resize(Sign::Unsigned, run, count.ty()));
+                }
+                emitter.ops(b, &self.body, &Mask::prefix(b, count, lanes));
                 let done = b.add(done[0], count);
-                (b.cmp(IntPredicate::Slt, done, lanes), vec![done])
+                (b.cmp(IntPredicate::Slt, done, items), vec![done])
             });
         });
     }

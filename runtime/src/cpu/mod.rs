@@ -1,5 +1,6 @@
 //! The CPU launcher.
 
+mod accumulate;
 mod features;
 mod loader;
 mod pool;
@@ -14,6 +15,7 @@ use crate::argument::ArgumentBlock;
 use crate::geometry::product;
 use crate::memory::HostMemory;
 use crate::{Geometry, Grouping, Program, Result};
+use accumulate::Accumulation;
 use std::any::Any;
 use std::cell::{Cell, UnsafeCell};
 use std::ops::Range;
@@ -45,20 +47,26 @@ impl CpuCode {
         }
         let fault = UnsafeCell::new(FaultRecord::default());
         *block.frame() = geometry.frame(fault.get() as u64);
-        let launch =
-            Launch { code: self, arguments: block.bytes_mut().as_ptr(), groups: geometry.groups, fault: &fault };
+        let accumulation = Accumulation::plan(&self.program, block.words(), items as u64, pool.threads());
+        block.frame().group_offset[0] = accumulation.is_some().into();
+        let (accumulation, arguments) = (&accumulation.unwrap_or_default(), block.words());
+        let launch = Launch { code: self, arguments, accumulation, groups: geometry.groups, fault: &fault };
         let groups = product(geometry.groups);
         if let Some(group_cost) = schedule::run(pool, &launch, groups, heavy)? {
             self.item_cost.store((group_cost * groups as f64 / items).to_bits(), Relaxed);
         }
+        // SAFETY: all threads have left the launch.
+        unsafe { accumulation.finish(arguments) };
         fault.into_inner().check(&self.program)
     }
 }
 
 /// What the threads of one launch share.
+#[derive(Clone, Copy)]
 struct Launch<'a> {
     code: &'a CpuCode,
-    arguments: *const u8,
+    arguments: &'a [u64],
+    accumulation: &'a Accumulation,
     groups: [u64; 3],
     fault: &'a UnsafeCell<FaultRecord>,
 }
@@ -83,6 +91,13 @@ impl Launch<'_> {
         Ok(result)
     }
 
+    /// Calls `work` with the launch as a helping thread sees it, and with that thread's scratch memory.
+    fn help(&self, work: impl FnOnce(&Launch, &HostMemory)) -> Result<()> {
+        self.with_scratch(|scratch| {
+            self.accumulation.help(self.arguments, |arguments| work(&Launch { arguments, ..*self }, scratch))
+        })?
+    }
+
     /// Runs groups by their position in x-first order, until one faults.
     fn run(&self, positions: Range<u64>, scratch: &HostMemory) {
         let [columns, rows, _] = self.groups;
@@ -93,7 +108,7 @@ impl Launch<'_> {
                 return;
             }
             // SAFETY: the arguments were checked against the contract of this code, and the scratch is large enough.
-            unsafe { (self.code.entry)(self.arguments, scratch.as_ptr(), x, y, z) };
+            unsafe { (self.code.entry)(self.arguments.as_ptr().cast(), scratch.as_ptr(), x, y, z) };
             x += 1;
             if x == columns {
                 (x, y) = (0, y + 1);

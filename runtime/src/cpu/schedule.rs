@@ -32,8 +32,8 @@ pub(super) fn run(pool: &'static Pool, launch: &Launch, count: u64, heavy: bool)
                 && let Some(team) = pool.try_acquire()
             {
                 let shares = Share::split(next..count, pool.threads());
-                // A worker without scratch memory leaves its share to the others.
-                let help = |thread| drop(launch.with_scratch(|own| Runner::new(launch, own).drain(&shares, thread)));
+                // A worker that is refused memory leaves its share to the others.
+                let help = |thread| drop(launch.help(|launch, own| Runner::new(launch, own).drain(&shares, thread)));
                 team.run(&help, || caller.drain(&shares, 0));
                 break;
             }

@@ -112,6 +112,7 @@ fn step() -> (Kernel, &'static Fake) {
         fault_sites: vec![FaultSite { kind: FaultKind::Trap, file: String::new(), line: 0, column: 0 }],
         scratch_bytes: 0,
         threadgroup_bytes: 0,
+        accumulators: Vec::new(),
     };
     (Kernel::new(&device.clone(), move |_| Executable::load(&device, program.clone())).unwrap(), fake)
 }

@@ -95,6 +95,7 @@ impl<'c> Decoder<'c> {
             }
             // The launch ends at its first fault, so no thread ever finds one recorded.
             OpKind::LeaveIfFaulted => {}
+            OpKind::Prefetch => {}
             _ => {
                 let Some(instruction) = self.stop()? else { return Ok(false) };
                 self.emit(instruction);

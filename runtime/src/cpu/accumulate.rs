@@ -1,0 +1,98 @@
+//! Gives each helping thread copies of the buffers that a kernel only accumulates into, so that no atomic has to lock.
+//! The launching thread keeps the buffers themselves, and takes the copies in at the end.
+
+use crate::abi::{Combination, Frame};
+use crate::memory::HostMemory;
+use crate::{ParamKind, Program, Result, lock};
+use std::slice;
+use std::sync::Mutex;
+
+/// All copies together may have this many words, however short the launch, and never more than the second number.
+const ALWAYS_WORDS: u64 = 64 << 10;
+const MAX_WORDS: u64 = 16 << 20;
+/// In between, making and combining a word of a copy must be small beside the work of this many work-items.
+const ITEMS_PER_WORD: u64 = 2;
+
+/// One buffer in one launch.
+struct Bins {
+    /// The word of the argument block that has its address.
+    slot: usize,
+    words: usize,
+    combination: Combination,
+}
+
+/// The accumulators of a launch.
+#[derive(Default)]
+pub(super) struct Accumulation {
+    bins: Vec<Bins>,
+    /// The copies of the threads that have finished.
+    finished: Mutex<Vec<Vec<HostMemory>>>,
+}
+
+impl Accumulation {
+    /// The copies for a launch with this argument block, unless they would cost more than locking does.
+    pub(super) fn plan(program: &Program, arguments: &[u64], items: u64, threads: usize) -> Option<Self> {
+        let mut end = size_of::<Frame>() as u64;
+        let mut bins = Vec::new();
+        for (position, param) in
+            program.contract.params.iter().enumerate().take_while(|_| !program.accumulators.is_empty())
+        {
+            let (size, align) = match &param.kind {
+                ParamKind::Value(ty) => (ty.size(), if ty.size() == 0 { 1 } else { ty.align() }),
+                ParamKind::Pointer(_) => (8, 8),
+                _ => (16, 8),
+            };
+            let slot = (end.next_multiple_of(align) / 8) as usize;
+            end = end.next_multiple_of(align) + size;
+            let Some(accumulator) = program.accumulators.iter().find(|known| known.param == position) else { continue };
+            let bytes = match &param.kind {
+                ParamKind::Pointer(ty) => ty.size(),
+                ParamKind::Array(ty) => ty.size() * arguments[slot + 1],
+                _ => return None,
+            };
+            if arguments[slot] != 0 {
+                bins.push(Bins { slot, words: (bytes / 4) as usize, combination: accumulator.combination });
+            }
+        }
+        let words = bins.iter().map(|bins| bins.words as u64).sum::<u64>().saturating_mul(threads as u64 - 1);
+        (words <= (items / ITEMS_PER_WORD).clamp(ALWAYS_WORDS, MAX_WORDS)).then_some(Self { bins, ..Self::default() })
+    }
+
+    /// Calls `work` with a helping thread's own version of the argument block.
+    pub(super) fn help(&self, arguments: &[u64], work: impl FnOnce(&[u64])) -> Result<()> {
+        if self.bins.is_empty() {
+            work(arguments);
+            return Ok(());
+        }
+        let (mut own, mut copies) = (arguments.to_vec(), Vec::new());
+        for bins in &self.bins {
+            let copy = HostMemory::zeroed(4 * bins.words)?;
+            if bins.combination.identity() != 0 {
+                // SAFETY: the copy is this thread's alone, aligned, and as large as the buffer.
+                unsafe { slice::from_raw_parts_mut(copy.as_ptr().cast(), bins.words) }
+                    .fill(bins.combination.identity());
+            }
+            own[bins.slot] = copy.as_ptr() as u64;
+            copies.push(copy);
+        }
+        work(&own);
+        lock(&self.finished).push(copies);
+        Ok(())
+    }
+
+    /// Combines the copies into the buffers.
+    ///
+    /// # Safety
+    ///
+    /// `arguments` is the block of [`Self::plan`], and no thread runs the launch any more.
+    pub(super) unsafe fn finish(&self, arguments: &[u64]) {
+        for (bins, copy) in lock(&self.finished).iter().flat_map(|copies| self.bins.iter().zip(copies)) {
+            // SAFETY: both have this many words, and the launch has the buffer to itself.
+            let (sums, parts) = unsafe {
+                let sums = slice::from_raw_parts_mut(arguments[bins.slot] as *mut i32, bins.words);
+                (sums, slice::from_raw_parts(copy.as_ptr().cast::<i32>(), bins.words))
+            };
+            sums.iter_mut().zip(parts).for_each(|(sum, &part)| *sum = bins.combination.apply(*sum, part));
+        }
+    }
+}
