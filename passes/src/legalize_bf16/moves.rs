@@ -20,7 +20,9 @@ fn only_moves(op: Op) -> bool {
 pub fn move_as_integers<'c>(root: Op<'c>, is_chosen: impl Fn(Value<'c>) -> bool) {
     let integer = root.ir().int(16);
     for op in root.walk().into_iter().filter(|&op| only_moves(op)) {
-        for (position, operand) in op.operands().into_iter().enumerate().filter(|&(_, operand)| is_chosen(operand)) {
+        // `hat.argument` names its parameter, whose type stays.
+        let operands = op.operands().into_iter().enumerate().skip(usize::from(op.kind() == OpKind::Argument));
+        for (position, operand) in operands.filter(|&(_, operand)| is_chosen(operand)) {
             op.set_operand(position, Builder::before(op).bitcast(operand, integer));
         }
         let results = op.results().into_iter().map(|result| (result, Builder::after(op)));
