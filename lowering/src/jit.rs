@@ -6,8 +6,10 @@ use hat_runtime::abi::GroupFn;
 use hat_runtime::{Device, Error, Executable, Platform, Program};
 use inkwell::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
+use inkwell::llvm_sys::orc2::LLVMOrcExecutionSessionSetErrorReporter;
 use inkwell::llvm_sys::orc2::lljit::*;
-use std::ffi::{CStr, CString};
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_void};
 use std::ptr;
 
 /// Owns an ORC instance.
@@ -36,6 +38,15 @@ unsafe fn check(error: LLVMErrorRef) -> Result<(), Diagnostics> {
     }
 }
 
+thread_local! {
+    /// Why linking failed. ORC tells that to its reporter, which by default prints it, and the caller only that it did.
+    static CAUSE: Cell<Option<Diagnostics>> = const { Cell::new(None) };
+}
+
+extern "C" fn remember(_: *mut c_void, error: LLVMErrorRef) {
+    CAUSE.set(unsafe { check(error) }.err());
+}
+
 /// Loads a program that [`compile`](crate::compile) made onto a device.
 pub fn load(device: &Device, program: Program) -> hat_runtime::Result<Executable> {
     if program.platform != Platform::Cpu {
@@ -53,9 +64,10 @@ fn link(program: &Program) -> Result<(GroupFn, Session), Diagnostics> {
         let (mut raw, mut address) = (ptr::null_mut(), 0);
         check(LLVMOrcCreateLLJIT(&mut raw, ptr::null_mut()))?;
         let session = Session(raw);
+        LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(raw), remember, ptr::null_mut());
         let object = LLVMCreateMemoryBufferWithMemoryRangeCopy(code.as_ptr().cast(), code.len(), symbol.as_ptr());
         check(LLVMOrcLLJITAddObjectFile(raw, LLVMOrcLLJITGetMainJITDylib(raw), object))?;
-        check(LLVMOrcLLJITLookup(raw, &mut address, symbol.as_ptr()))?;
+        check(LLVMOrcLLJITLookup(raw, &mut address, symbol.as_ptr())).map_err(|error| CAUSE.take().unwrap_or(error))?;
         Ok((std::mem::transmute::<usize, GroupFn>(address as usize), session))
     }
 }
