@@ -5,6 +5,8 @@ use crate::Settings;
 use crate::workarounds::half_overflow;
 use hat_dialect::{Builder, Float, FloatPredicate, IntPredicate, Op, OpKind, Sign, Type, Value};
 
+const CONTRACT: &str = "#arith.fastmath<contract>";
+
 /// What replaces an op, or `None` if it stays for upstream's conversion.
 pub fn convert<'c>(op: Op<'c>, settings: &Settings) -> Option<Value<'c>> {
     use OpKind::*;
@@ -32,11 +34,32 @@ pub fn convert<'c>(op: Op<'c>, settings: &Settings) -> Option<Value<'c>> {
             return None;
         }
         AddF | SubF | MulF | NegF if settings.contract_fp && !exact && ty().lane().bits() > Some(16) => {
-            op.set_attr("fastmath", b.ir().parse_attr("#arith.fastmath<contract>")?);
+            if let Some(fused) = (!settings.target.is_gpu()).then(|| fuse(b, op)).flatten() {
+                return Some(fused);
+            }
+            op.set_attr("fastmath", b.ir().parse_attr(CONTRACT)?);
             return None;
         }
         _ => return None,
     })
+}
+
+/// A sum or difference with a product that has no other use. The x86 back end would fuse it too, but not once LLVM has
+/// merged the product with an equal one.
+fn fuse<'c>(b: Builder<'c>, op: Op<'c>) -> Option<Value<'c>> {
+    matches!(op.kind(), OpKind::AddF | OpKind::SubF).then_some(())?;
+    let may_fuse = |product: &Op<'c>| {
+        product.attr("fastmath") == b.ir().parse_attr(CONTRACT) && product.result().uses().len() == 1
+    };
+    let (position, product) =
+        (0..2).find_map(|at| Some((at, op.operand(at).defined_by(OpKind::MulF).filter(may_fuse)?)))?;
+    let signed = |value: Value<'c>, side: usize| match (op.kind(), side) {
+        (OpKind::SubF, 1) => b.value(OpKind::NegF, &[value], value.ty()),
+        _ => value,
+    };
+    let operands =
+        [signed(product.operand(0), position), product.operand(1), signed(op.operand(1 - position), 1 - position)];
+    Some(Llvm(b).value("llvm.intr.fmuladd", &operands, op.result().ty(), &[]))
 }
 
 /// A GPU keeps each lane of a mask in a predicate of its own, so packing them to test for any is a detour.
