@@ -47,6 +47,9 @@ def Hat_Dialect : Dialect {
     | `hat.max_global = array<i64: x, y, z>` | kernel | Larger launches are refused |
     | `hat.max_length = N` | parameter | Longer arrays are refused |
     | `hat.access = "read"` | parameter | Or `"none"`, `"write"`, `"read_write"`: all that the kernel does through it |
+
+    Two attributes on other ops guide later passes: `hat.exact` keeps float arithmetic from being fused, and
+    `hat.likely` says that nearly all work-items take the first side of an `scf.if`.
   }];
   let useDefaultTypePrinterParser = 1;
   let hasOperationAttrVerify = 1;

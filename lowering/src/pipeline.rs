@@ -42,8 +42,8 @@ pub fn pipeline(settings: &Settings) -> Vec<String> {
     passes.extend(plain(&["lift-cf-to-scf", "hat-adopt-upstream", "hat-inline", "hat-lower-views"]));
     passes.extend(plain(&["hat-promote-memory", "hat-verify-barriers", "hat-unroll"]));
     passes.push(with("hat-insert-checks", &[flag("unchecked", settings.unchecked)]));
-    passes.extend(plain(&["canonicalize", "cse", "hat-elide-checks", "hat-flatten-branches", "hat-expand-math"]));
-    passes.push("hat-narrow-integers".to_owned());
+    passes.extend(plain(&["canonicalize", "cse", "hat-split-interior", "hat-elide-checks"]));
+    passes.extend(plain(&["hat-flatten-branches", "hat-expand-math", "hat-narrow-integers"]));
     passes.push(with("hat-plan", &[arch(), settings.widen.map(|[x, y]| format!("x={x} y={y}"))]));
     passes.extend(gpu.then(|| with("hat-promote-tiles", &[arch()])));
     passes.extend(plain(&["hat-simplify-addresses", "cse"]));

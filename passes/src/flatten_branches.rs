@@ -29,7 +29,7 @@ pub fn is_trivial(block: Block) -> bool {
     ops.len() <= MAX_OPS && ops.iter().all(|op| op.is_pure() && is_cheap(op))
 }
 
-fn flatten(function: Function) {
+pub fn flatten(function: Function) {
     reuse_reads(function.body(), &mut FxHashMap::default());
     for op in function.0.find(OpKind::If).into_iter().rev().filter(|op| !op.results().is_empty()) {
         if op.blocks().into_iter().all(is_trivial) {

@@ -27,6 +27,7 @@ mod select_entry;
 mod simplify;
 mod simplify_addresses;
 mod split_barriers;
+mod split_interior;
 mod target;
 mod unroll;
 mod verify_barriers;
@@ -46,6 +47,7 @@ pub static PASSES: &[&Pass] = &[
     &verify_barriers::PASS,
     &unroll::PASS,
     &insert_checks::PASS,
+    &split_interior::PASS,
     &elide_checks::PASS,
     &flatten_branches::PASS,
     &expand_math::PASS,

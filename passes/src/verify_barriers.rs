@@ -2,7 +2,7 @@
 //!
 //! The error shows the chain from an id, or another source of difference, to the branch.
 
-use crate::analysis::{Uniformity, deciders};
+use crate::analysis::{Uniformity, deciders, inputs};
 use crate::level::{flat_functions, is_flat, is_regrouped};
 use hat_dialect::{Axis, Builder, Error, Function, Mapping, Op, OpKind, Pass, Result, Value};
 use rustc_hash::FxHashMap;
@@ -78,11 +78,8 @@ fn chain<'c>(control: Op<'c>, uniformity: &Uniformity<'c>) -> Vec<Value<'c>> {
     let mut pending: VecDeque<_> = differing(deciders(control)).collect();
     let mut user: FxHashMap<_, _> = pending.iter().map(|&value| (value, None)).collect();
     while let Some(value) = pending.pop_front() {
-        let owner = value.op().unwrap_or_else(|| value.block().parent());
-        let inputs =
-            if owner.region_count() == 0 { owner.operands() } else { [value.incoming(), deciders(owner)].concat() };
-        let inputs: Vec<_> = differing(inputs).collect();
-        if inputs.is_empty() || owner.kind() == OpKind::Update {
+        let inputs: Vec<_> = differing(inputs(value)).collect();
+        if inputs.is_empty() || value.defined_by(OpKind::Update).is_some() {
             return std::iter::successors(Some(value), |value| user[value]).collect();
         }
         for input in inputs {

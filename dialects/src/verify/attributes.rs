@@ -18,7 +18,7 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
         value.as_ints().filter(|sizes| sizes.len() == count && sizes.iter().all(|size| (1..=most).contains(size)))
     };
     let function = Function(op);
-    if matches!((owner, name), (Owner::Op, "hat.exact" | "hat.explain")) {
+    if matches!((owner, name), (Owner::Op, "hat.exact" | "hat.explain" | "hat.likely")) {
         return expect(value.is_unit(), "without a value");
     }
     require(op.kind() == OpKind::Func, || format!("`{name}` is no attribute of `{}`", op.name()))?;

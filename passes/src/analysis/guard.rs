@@ -1,5 +1,6 @@
 //! Branches that only the first work-items of a row take, as in a tree reduction.
 
+use super::id_behind;
 use hat_dialect::{Axis, Builder, If, IntPredicate, Op, OpKind, Sign, Value};
 
 /// `if local id x < bound`, or `<=` or `==`, with nothing for the other work-items to do.
@@ -16,11 +17,8 @@ impl<'c> Guard<'c> {
         use IntPredicate::*;
         let one_sided = op.kind() == OpKind::If && If(op).else_block().is_none_or(|block| block.body().is_empty());
         let compare = (one_sided && op.results().is_empty()).then(|| op.operand(0).defined_by(OpKind::CmpI))??;
-        let is_id = |value: Value<'c>| {
-            let id =
-                value.defined_by(OpKind::Narrow).map_or(value, |narrow| narrow.operand(0)).defined_by(OpKind::LocalId);
-            value.ty().bits() >= Some(32) && id.is_some_and(|id| id.keyword::<Axis>() == Axis::X)
-        };
+        let is_id =
+            |value| id_behind(value).is_some_and(|id| id.kind() == OpKind::LocalId && id.keyword::<Axis>() == Axis::X);
         let (predicate, a, b) = (compare.keyword::<IntPredicate>(), compare.operand(0), compare.operand(1));
         let sides = [(predicate, a, b), (predicate.swapped(), b, a)];
         sides.into_iter().filter(|side| is_id(side.1)).find_map(|(predicate, id, bound)| match predicate {

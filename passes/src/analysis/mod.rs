@@ -13,7 +13,7 @@ mod uniformity;
 pub use call_graph::CallGraph;
 pub(crate) use guard::Guard;
 pub(crate) use linear::Linear;
-pub(crate) use origins::{are_apart, control_depends_on, is_read_only, origins, parameter};
+pub(crate) use origins::{are_apart, control_depends_on, id_behind, inputs, is_read_only, origins, parameter};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};
 pub(crate) use recurrence::{Change, Recurrences, recompute};

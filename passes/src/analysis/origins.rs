@@ -49,6 +49,21 @@ pub fn parameter(base: Value) -> Option<usize> {
     Some(base.defined_by(OpKind::Base)?.operand(0).position())
 }
 
+/// The `hat.global_id` or `hat.local_id` that a value is, perhaps narrowed to no less than 32 bits.
+pub fn id_behind(value: Value) -> Option<Op> {
+    let narrow = value.defined_by(OpKind::Narrow).filter(|_| value.ty().bits() >= Some(32));
+    narrow
+        .map_or(value, |narrow| narrow.operand(0))
+        .op()
+        .filter(|op| matches!(op.kind(), OpKind::GlobalId | OpKind::LocalId))
+}
+
+/// What has a part in a value: the operands of its op, or what flows into it and what chooses among that.
+pub fn inputs(value: Value) -> Vec<Value> {
+    let owner = value.op().unwrap_or_else(|| value.block().parent());
+    if owner.region_count() == 0 { owner.operands() } else { [value.incoming(), deciders(owner)].concat() }
+}
+
 fn is_fast(op: Op) -> bool {
     op.function().and_then(Function::as_kernel).is_some_and(|entry| entry.variant() == Variant::Fast)
 }
@@ -58,12 +73,10 @@ pub fn control_depends_on<'c>(ops: impl IntoIterator<Item = Op<'c>>, source: imp
     let mut pending: Vec<_> = ops.into_iter().flat_map(Op::ancestors).flat_map(deciders).collect();
     let mut seen = FxHashSet::default();
     while let Some(value) = pending.pop() {
-        let owner = value.op().unwrap_or_else(|| value.block().parent());
-        if source(owner) {
+        if source(value.op().unwrap_or_else(|| value.block().parent())) {
             return true;
         }
-        let inputs = if owner.region_count() == 0 { owner.operands() } else { deciders(owner) };
-        pending.extend(inputs.into_iter().chain(value.incoming()).filter(|&input| seen.insert(input)));
+        pending.extend(inputs(value).into_iter().filter(|&input| seen.insert(input)));
     }
     false
 }

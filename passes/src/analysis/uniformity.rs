@@ -3,7 +3,7 @@
 //! Ids are the source of all difference. A value's shape compares the work-items that compute it together: inside a
 //! divergent loop a counter is still uniform, and only what leaves the loop varies.
 
-use super::{Ranges, always};
+use super::{Ranges, always, id_behind};
 use hat_dialect::{Axis, Block, For, Function, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value, While};
 use hat_runtime::SMALL_LIMIT;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -286,8 +286,7 @@ impl<'c> Solver<'_, 'c> {
 
     /// Whether a value is a local id whose aligned block lies on one side of each multiple of `boundary`.
     fn never_straddles(&self, value: Value<'c>, boundary: i64, axis: Axis) -> bool {
-        let narrow = value.defined_by(OpKind::Narrow).filter(|_| value.ty().bits() >= Some(32));
-        let is_id = narrow.map_or(value, |narrow| narrow.operand(0)).defined_by(OpKind::LocalId).is_some();
+        let is_id = id_behind(value).is_some_and(|id| id.kind() == OpKind::LocalId);
         let aligned = self.scope.width.is_some() && !self.scope.shifted;
         is_id && aligned && boundary > 0 && boundary % i64::from(self.extent[axis as usize]) == 0
     }

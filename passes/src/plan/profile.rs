@@ -2,8 +2,10 @@
 
 use crate::Target;
 use crate::analysis::{Step, Uniformity, is_read_only};
+use crate::split_interior::LIKELY;
 use crate::widen::{fast_shapes, register_lanes};
-use hat_dialect::{Axis, Entry, MemoryAccess, Op, OpKind, Space, Value};
+use hat_dialect::{Axis, Block, Entry, MemoryAccess, Op, OpKind, Space, Value};
+use rustc_hash::FxHashSet;
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +25,15 @@ pub struct Profile<'a, 'c> {
 
 impl<'a, 'c> Profile<'a, 'c> {
     pub fn new(entry: Entry<'c>, target: &'a Target) -> Self {
-        Self { entry, target, ops: entry.0.body().walk(), shapes: fast_shapes(entry, target) }
+        let all = entry.0.body().walk();
+        let unlikely = all.iter().filter(|op| op.attr(LIKELY).is_some()).flat_map(|op| op.blocks().into_iter().skip(1));
+        let rare: FxHashSet<_> = unlikely.flat_map(Block::walk).collect();
+        Self {
+            entry,
+            target,
+            ops: all.into_iter().filter(|op| !rare.contains(op)).collect(),
+            shapes: fast_shapes(entry, target),
+        }
     }
 
     pub fn step(&self, value: Value<'c>, axis: Axis) -> Step {

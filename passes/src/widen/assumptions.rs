@@ -2,7 +2,8 @@
 
 use super::conditions::Test;
 use crate::Target;
-use crate::analysis::{Ranges, Scope, Step, Uniformity, is_read_only};
+use crate::analysis::{Ranges, Scope, Step, Uniformity, id_behind, is_read_only};
+use crate::split_interior::LIKELY;
 use hat_dialect::{Axis, Block, Entry, MemoryAccess, Op, OpKind, Sign, Space, Value};
 use hat_runtime::{Grouping, SMALL_LIMIT};
 use rustc_hash::FxHashSet;
@@ -91,25 +92,21 @@ impl<'c> Assumptions<'c> {
             return false;
         }
         let (dividend, divisor) = (op.operand(0), op.operand(1));
-        let is_id = |value: Value<'c>| {
-            value.defined_by(OpKind::Narrow).map_or(value, |op| op.operand(0)).defined_by(OpKind::GlobalId).is_some()
-        };
         self.masked_shapes.shape(dividend).0[..2] == [Step::Stride(1), Step::Uniform]
-            && is_id(dividend)
-            && dividend.ty().bits() >= Some(32)
+            && id_behind(dividend).is_some_and(|id| id.kind() == OpKind::GlobalId)
             && ranges.of(dividend).max <= SMALL_LIMIT
             && self.masked_shapes.is_uniform(divisor)
             && ranges.of(divisor).max >= u64::from(lanes)
     }
 
-    /// Assumes that the checks on the way hold, and that each branch goes to its longer side.
+    /// Assumes that the checks on the way hold, and that each branch goes to its likely or longer side.
     fn decide(&mut self, block: Block<'c>) {
         for op in block.body().into_iter().filter(|op| !self.prologue.contains(op)).collect::<Vec<_>>() {
             match op.kind() {
                 OpKind::Check => _ = self.assume(op.operand(0), true),
                 OpKind::If => {
                     let sizes: Vec<_> = op.blocks().into_iter().map(|block| block.walk().len()).collect();
-                    let longer = sizes[0] >= sizes.get(1).copied().unwrap_or(0);
+                    let longer = op.attr(LIKELY).is_some() || sizes[0] >= sizes.get(1).copied().unwrap_or(0);
                     let on_ids = !self.masked_shapes.is_uniform(op.operand(0));
                     let taken =
                         [longer, !longer].into_iter().find(|&taken| on_ids && self.assume(op.operand(0), taken));

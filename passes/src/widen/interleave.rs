@@ -5,10 +5,8 @@
 
 use super::emitter::Emitter;
 use super::neighbours::{Neighbours, extent};
+use super::transpose::Place;
 use hat_dialect::{Builder, Type, Value};
-
-/// A base, and the offset of the lowest element: of the first lane if there is a stride, and otherwise of each.
-type Place<'c> = (Value<'c>, Value<'c>);
 
 impl<'c> Emitter<'_, 'c> {
     pub fn together(&mut self, b: Builder<'c>, Neighbours { stride, mut members }: Neighbours<'c>) {

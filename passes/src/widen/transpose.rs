@@ -4,8 +4,8 @@ use super::emitter::Emitter;
 use crate::analysis::Step;
 use hat_dialect::{Axis, Builder, MemoryAccess, OpKind, Space, Type, Value};
 
-/// A base, and a vector of offsets.
-type Place<'c> = (Value<'c>, Value<'c>);
+/// A base and an offset, here one for each lane.
+pub type Place<'c> = (Value<'c>, Value<'c>);
 
 /// Reads vectors as one sequence of `height` rows, and gives the sequence of its columns in vectors of the same length.
 fn transpose<'c>(b: Builder<'c>, mut vectors: Vec<Value<'c>>, height: u32) -> Vec<Value<'c>> {

@@ -1,14 +1,15 @@
 //! The copies of the body, and the test that chooses between them.
 //!
 //! All threads of a kernel with barriers run one copy, masked if they may reach past the group. Any other has a fast copy
-//! without masks, and one for the edges. On a CPU that is masked, and runs once for each row and each run of lanes
-//! that share a quotient. On a GPU it is scalar, and the threads of a warp interleave to keep their accesses coalesced.
+//! without masks, and one for the edges.
+
+mod edges;
 
 use super::alignment::{Alignments, Requirement};
 use super::assumptions::Assumptions;
 use super::emitter::Emitter;
 use super::mask::Mask;
-use super::registers::{mask_lanes, register_lanes};
+use super::registers::mask_lanes;
 use crate::Target;
 use crate::analysis::{Ranges, Scope, Step, Uniformity};
 use hat_dialect::{Axis, Builder, Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value};
@@ -260,55 +261,5 @@ impl<'c> Versions<'_, 'c> {
         let (sign, ty) = (row.keyword(), divisor.ty());
         let length = if sign == Sign::Signed { b.max(sign, divisor, b.sub(b.zero(ty), divisor)) } else { divisor };
         Some(b.sub(b.max(Sign::Unsigned, length, b.int(ty, 1)), b.remainder(sign, dividend, divisor)))
-    }
-
-    /// The lanes of the masked copy. On a CPU one register is enough, and compiles sooner.
-    fn edge_lanes(&self) -> u32 {
-        let register = || register_lanes(&self.walk(), &self.assumptions.masked_shapes, self.target);
-        if self.target.is_gpu() { self.width[0] } else { self.width[0].min(register()) }
-    }
-
-    /// Builds a loop over the thread's rows that exist.
-    fn for_each_row(&self, b: Builder<'c>, build: impl FnOnce(Builder<'c>, Value<'c>)) {
-        match self.width[1] {
-            1 if self.is_always_full(Axis::Y) => build(b, b.index(0)),
-            rows => b.repeat(b.min(Sign::Signed, self.room(b, Axis::Y), b.index(rows.into())), 1, build),
-        }
-    }
-
-    fn masked_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>) {
-        let (items, lanes) =
-            (b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into())), self.edge_lanes());
-        self.for_each_row(b, |b, row| {
-            if self.assumptions.row.is_none() && lanes == self.width[0] {
-                return self.emitter(shapes, scope, [b.index(0), row]).ops(
-                    b,
-                    &self.body,
-                    &Mask::prefix(b, items, lanes),
-                );
-            }
-            b.do_while(&[b.index(0)], |b, done| {
-                let mut emitter = self.emitter(shapes, scope, [done[0], row]);
-                let mut count = b.min(Sign::Unsigned, b.sub(items, done[0]), b.index(lanes.into()));
-                if let Some(run) = self.rest_of_row(b, &mut emitter) {
-                    count = b.min(Sign::Unsigned, count, b.resize(Sign::Unsigned, run, count.ty()));
-                }
-                emitter.ops(b, &self.body, &Mask::prefix(b, count, lanes));
-                let done = b.add(done[0], count);
-                (b.cmp(IntPredicate::Slt, done, items), vec![done])
-            });
-        });
-    }
-
-    fn scalar_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>, before: Value<'c>) {
-        let lanes = self.width[0];
-        let first = b.sub(b.shr(Sign::Unsigned, before, lanes.ilog2()), before);
-        let end = b.min(Sign::Signed, self.room(b, Axis::X), b.sub(b.index((TEAM * lanes).into()), before));
-        self.for_each_row(b, |b, row| {
-            b.for_loop(Sign::Signed, [first, end, b.index(TEAM.into())], &[], |b, shift, _| {
-                self.emitter(shapes, scope, [shift, row]).ops(b, &self.body, &Mask::default());
-                Vec::new()
-            });
-        });
     }
 }

@@ -1,0 +1,247 @@
+//! `hat-split-interior`: gives the work-items for which no subscript is clamped or wrapped a copy of the code
+//! without the clamps.
+//!
+//! A stencil keeps its neighbours inside the image with `min`, `max`, `%` or a select, which changes nothing away
+//! from the edges. In the copy its subscripts differ by constants again, so checks merge and accesses are contiguous.
+//! The pass leaves alone kernels with barriers, code with loops, and limits that most work-items would reach.
+
+use crate::analysis::{Linear, id_behind, recompute};
+use crate::flatten_branches::flatten;
+use crate::level::work_item_kernels;
+use hat_dialect::{Axis, Builder, Entry, IntPredicate, Mapping, MemoryAccess, Op, OpKind, Pass, Sign, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub static PASS: Pass = Pass {
+    name: "hat-split-interior",
+    summary: "Give the work-items whose subscripts need no clamping a copy of the code without it",
+    options: &[],
+    run: |root, _| work_item_kernels(root).map(|all| all.into_iter().for_each(split)),
+};
+
+/// Marks the branch whose first side nearly all work-items take.
+pub const LIKELY: &str = "hat.likely";
+/// How far a neighbour may be, and the shortest constant side that an image may have.
+const MAX_REACH: u64 = 64;
+const MIN_SIDE: u64 = 255;
+const MAX_OPS: usize = 2000;
+
+/// An id, or a row or column that follows from one, plus a small constant.
+#[derive(Clone, Copy)]
+struct Coordinate<'c> {
+    origin: Value<'c>,
+    shift: i64,
+}
+
+/// What makes an op give a coordinate as it is, besides that this is not negative.
+#[derive(Clone, Copy, PartialEq)]
+enum Need<'c> {
+    AtLeast(i64),
+    /// The coordinate compares so with a limit.
+    Within(IntPredicate, Value<'c>),
+    /// A condition of the source has this outcome.
+    Outcome(Value<'c>, bool),
+    /// A sum has not wrapped.
+    NotNegative(Value<'c>),
+}
+
+#[derive(Default)]
+struct Clamps<'c> {
+    /// The values that are likely to differ between work-items.
+    moving: FxHashSet<Value<'c>>,
+    /// The results of clamps, as they are in the interior.
+    results: FxHashMap<Value<'c>, Coordinate<'c>>,
+    /// The clamps in the order of the source.
+    found: Vec<(Op<'c>, Coordinate<'c>, Vec<Need<'c>>)>,
+}
+
+fn split(entry: Entry) {
+    let ops = entry.0.body().walk();
+    let unsuitable = |op: &Op| op.kind() == OpKind::Barrier || op.attr(LIKELY).is_some();
+    if ops.len() > MAX_OPS || entry.is_once() || ops.iter().any(unsuitable) {
+        return;
+    }
+    flatten(entry.0);
+    let clamps = Clamps::new(entry);
+    let along_x = |origin| id_behind(origin).is_none_or(|id| id.keyword::<Axis>() == Axis::X);
+    if let Some(tail) = clamps.tail().filter(|_| clamps.found.iter().any(|clamp| along_x(clamp.1.origin))) {
+        clamps.found[0].0.remark("work-items away from the edges run a copy without this clamp");
+        clamps.rewrite(&tail);
+        entry.op().erase_dead_code();
+    }
+}
+
+/// The values from which addresses are computed.
+fn in_addresses<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
+    let mut found = FxHashSet::default();
+    for &op in ops.iter().rev() {
+        found.extend(MemoryAccess::of(op).map(|access| access.offset));
+        if op.is_pure() && op.results().iter().any(|result| found.contains(result)) {
+            found.extend(op.operands());
+        }
+    }
+    found
+}
+
+impl<'c> Clamps<'c> {
+    fn new(entry: Entry<'c>) -> Self {
+        let (mut this, ops) = (Self::default(), entry.0.body().walk());
+        let addresses = in_addresses(&ops);
+        for op in ops {
+            let is_id = matches!(op.kind(), OpKind::GlobalId | OpKind::LocalId);
+            if is_id || op.region_count() > 0 || op.operands().iter().any(|value| this.moving.contains(value)) {
+                this.moving.extend(op.results());
+            }
+            let wanted =
+                matches!(op.results()[..], [result] if addresses.contains(&result) && result.ty().bits() >= Some(32));
+            if let Some((coordinate, needs)) = wanted.then(|| this.clamp(op)).flatten() {
+                this.results.insert(op.result(), coordinate);
+                this.found.push((op, coordinate, needs));
+            }
+        }
+        this
+    }
+
+    fn coordinate(&self, sum: Linear<'c>) -> Option<Coordinate<'c>> {
+        let [(term, 1)] = sum.terms[..] else { return None };
+        let global = |value| id_behind(value).is_some_and(|id| id.kind() == OpKind::GlobalId);
+        let of_id = |op: Op<'c>| matches!(op.kind(), OpKind::Div | OpKind::Rem) && global(op.operand(0));
+        let own = (global(term) || term.op().is_some_and(of_id)).then_some(Coordinate { origin: term, shift: 0 });
+        let Coordinate { origin, shift } = self.results.get(&term).copied().or(own)?;
+        let shift = shift.checked_add(sum.constant).filter(|shift| shift.unsigned_abs() <= MAX_REACH)?;
+        Some(Coordinate { origin, shift })
+    }
+
+    /// What an op gives in the interior if it is a clamp, and what that needs.
+    fn clamp(&self, op: Op<'c>) -> Option<(Coordinate<'c>, Vec<Need<'c>>)> {
+        use OpKind::*;
+        let fixed = |value: &Value<'c>| !self.moving.contains(value);
+        let far = |limit: &Value<'c>| fixed(limit) && limit.as_unsigned().is_none_or(|limit| limit >= MIN_SIDE);
+        let coordinate =
+            |value: Value<'c>| self.coordinate(Linear::of(value)).filter(|at| at.origin.ty() == value.ty());
+        let sides =
+            |first: usize| [(op.operand(first), op.operand(first + 1)), (op.operand(first + 1), op.operand(first))];
+        match op.kind() {
+            MaxSI | MaxUI => sides(0).into_iter().find_map(|(value, floor)| {
+                let floor = floor.as_int().filter(|&floor| (0..=MAX_REACH as i64).contains(&floor))?;
+                Some((coordinate(value)?, vec![Need::AtLeast(floor)]))
+            }),
+            MinSI | MinUI => sides(0)
+                .into_iter()
+                .filter(|(_, limit)| far(limit))
+                .find_map(|(value, limit)| Some((coordinate(value)?, vec![Need::Within(IntPredicate::Sle, limit)]))),
+            // The remainder of an id itself makes rows of it.
+            Rem if far(&op.operand(1)) && id_behind(op.operand(0)).is_none() => {
+                let (dividend, divisor) = (op.operand(0), op.operand(1));
+                let mut sum = Linear::of(dividend);
+                sum.terms.retain(|&term| term != (divisor, 1));
+                sum.constant -= divisor.as_int().filter(|&side| side > 0 && sum.constant > side / 2).unwrap_or(0);
+                let mut needs = vec![Need::Within(IntPredicate::Slt, divisor)];
+                needs.extend((op.keyword::<Sign>() == Sign::Signed).then_some(Need::NotNegative(dividend)));
+                Some((self.coordinate(sum).filter(|at| at.origin.ty() == divisor.ty())?, needs))
+            }
+            Select if self.tests_an_edge(op.operand(0)) => {
+                let mut choices = sides(1).into_iter().zip([true, false]).filter(|((_, other), _)| fixed(other));
+                choices.find_map(|((value, _), taken)| {
+                    Some((coordinate(value)?, vec![Need::Outcome(op.operand(0), taken)]))
+                })
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a condition compares a coordinate with something that all work-items have.
+    fn tests_an_edge(&self, condition: Value<'c>) -> bool {
+        condition.defined_by(OpKind::CmpI).is_some_and(|compare| {
+            self.coordinate(Linear::of(compare.operand(0))).is_some() && !self.moving.contains(&compare.operand(1))
+        })
+    }
+
+    /// The ops from the first clamp to the end of the innermost block that holds them all, if the test can come first.
+    fn tail(&self) -> Option<Vec<Op<'c>>> {
+        let holds_all = |op: &Op<'c>| {
+            self.found.iter().all(|clamp| {
+                clamp.0.ancestors().any(|outer| outer.parent().is_some() && outer.parent_block() == op.parent_block())
+            })
+        };
+        let first = self.found.first()?.0.ancestors().take_while(|op| op.kind() != OpKind::Func).find(holds_all)?;
+        let tail: Vec<_> = first.parent_block().body().into_iter().skip_while(|&op| op != first).collect();
+
+        let is_loop = |op: Op| matches!(op.kind(), OpKind::For | OpKind::While);
+        let mut late = FxHashSet::default();
+        for op in tail.iter().flat_map(|op| op.walk()) {
+            if !op.is_pure() || op.operands().iter().any(|value| late.contains(value)) {
+                late.extend(op.results());
+            }
+        }
+        let early = self.found.iter().all(|clamp| !late.contains(&clamp.0.result()));
+        let loops = first.ancestors().chain(tail.iter().flat_map(|op| op.walk())).any(is_loop);
+        (early && !loops).then_some(tail)
+    }
+
+    fn rewrite(&self, tail: &[Op<'c>]) {
+        let (end, inside): (_, FxHashSet<_>) =
+            (tail[0].parent_block().terminator(), tail.iter().flat_map(|op| op.walk()).collect());
+        let (b, mut ahead) = (Builder::before(end).at(self.found[0].0.location()), Mapping::default());
+        let in_tail = |value: Value<'c>| value.op().is_some_and(|op| inside.contains(&op));
+        // The tests of later clamps may take the earlier ones to have passed.
+        for (op, at, _) in &self.found {
+            let origin = recompute(b, at.origin, &mut ahead, &in_tail);
+            ahead.set(op.result(), b.add_int(origin, at.shift));
+        }
+        let interior: Vec<_> = self.found.iter().map(|clamp| ahead.get(clamp.0.result())).collect();
+        let holds = all(b, &self.conditions(b, &mut |value| recompute(b, value, &mut ahead, &in_tail)));
+
+        let results = b.if_else(holds, |b, holds| {
+            let mut mapping = Mapping::default();
+            for &op in tail {
+                let copy = b.copy(op, &mut mapping);
+                for (old, new) in op.walk().into_iter().zip(copy.walk()).filter(|_| holds) {
+                    if let Some(position) = self.found.iter().position(|clamp| clamp.0 == old) {
+                        new.result().replace_uses(interior[position]);
+                        mapping.set(old.result(), interior[position]);
+                    }
+                }
+            }
+            mapping.get_all(&end.operands())
+        });
+        end.set_operands(&results);
+        let branch = end.parent_block().body().pop().expect("the branch was built there");
+        branch.set_attr(LIKELY, b.ir().unit_attr());
+        tail.iter().for_each(|op| op.erase());
+    }
+
+    /// Builds what all clamps need. Of the coordinates with one origin, the two outermost decide.
+    fn conditions(&self, b: Builder<'c>, early: &mut dyn FnMut(Value<'c>) -> Value<'c>) -> Vec<Value<'c>> {
+        let (mut conditions, mut seen) = (Vec::new(), FxHashSet::default());
+        for origin in self.found.iter().map(|clamp| clamp.1.origin).filter(|&origin| seen.insert(origin)) {
+            let own = || self.found.iter().filter(|clamp| clamp.1.origin == origin);
+            let (least, most) =
+                own().fold((0, 0), |(least, most), clamp| (clamp.1.shift.min(least), clamp.1.shift.max(most)));
+            let [lowest, highest] = [least, most].map(|shift| b.add_int(early(origin), shift));
+            let at_least = |value: Value<'c>, floor| b.cmp(IntPredicate::Sge, value, b.int(value.ty(), floor));
+            let mut needs = vec![Need::AtLeast(0)];
+            for need in own().flat_map(|clamp| &clamp.2) {
+                if !needs.contains(need) {
+                    needs.push(*need);
+                }
+            }
+            conditions.push(at_least(highest, 0));
+            conditions.extend(needs.into_iter().map(|need| match need {
+                Need::AtLeast(floor) => at_least(lowest, floor),
+                Need::Within(predicate, limit) => b.cmp(predicate, highest, early(limit)),
+                Need::Outcome(condition, true) => early(condition),
+                Need::Outcome(condition, false) => b.not(early(condition)),
+                Need::NotNegative(sum) => at_least(early(sum), 0),
+            }));
+        }
+        conditions
+    }
+}
+
+/// The conjunction as a balanced tree, which the analyses follow to its leaves.
+fn all<'c>(b: Builder<'c>, conditions: &[Value<'c>]) -> Value<'c> {
+    match conditions.split_at(conditions.len() / 2) {
+        ([], only) => only[0],
+        (left, right) => b.and(all(b, left), all(b, right)),
+    }
+}
