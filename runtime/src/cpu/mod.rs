@@ -41,9 +41,9 @@ impl CpuCode {
 
     pub(crate) fn launch(&self, pool: &'static Pool, mut geometry: Geometry, mut block: ArgumentBlock) -> Result<()> {
         let items = product(geometry.global) as f64;
-        let heavy = f64::from_bits(self.item_cost.load(Relaxed)) * items > schedule::WORTH_SHARING.as_secs_f64();
+        let seconds = f64::from_bits(self.item_cost.load(Relaxed)) * items;
         if self.program.contract.grouping == Grouping::Free {
-            geometry = tiling::choose(&self.program.contract, geometry.global, pool.threads(), heavy);
+            geometry = tiling::choose(&self.program.contract, geometry.global, pool.threads(), seconds);
         }
         let fault = UnsafeCell::new(FaultRecord::default());
         *block.frame() = geometry.frame(fault.get() as u64);
@@ -52,7 +52,7 @@ impl CpuCode {
         let (accumulation, arguments) = (&accumulation.unwrap_or_default(), block.words());
         let launch = Launch { code: self, arguments, accumulation, groups: geometry.groups, fault: &fault };
         let groups = product(geometry.groups);
-        if let Some(group_cost) = schedule::run(pool, &launch, groups, heavy)? {
+        if let Some(group_cost) = schedule::run(pool, &launch, groups, schedule::is_worth_sharing(seconds))? {
             self.item_cost.store((group_cost * groups as f64 / items).to_bits(), Relaxed);
         }
         // SAFETY: all threads have left the launch.

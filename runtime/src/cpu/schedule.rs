@@ -12,9 +12,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// A launch shorter than this is over before a sleeping thread has woken.
-pub(super) const WORTH_SHARING: Duration = Duration::from_micros(25);
+const WORTH_SHARING: Duration = Duration::from_micros(25);
 /// How long a thread should work between two visits to a shared counter.
 const RUN_TIME: Duration = Duration::from_micros(50);
+
+pub(super) fn is_worth_sharing(seconds: f64) -> bool {
+    seconds > WORTH_SHARING.as_secs_f64()
+}
 
 /// Runs `count` groups, and gives the seconds that one took, if that was measured.
 pub(super) fn run(pool: &'static Pool, launch: &Launch, count: u64, heavy: bool) -> Result<Option<f64>> {
@@ -59,10 +63,10 @@ impl Share {
         (0..parts).map(|part| Self { next: AtomicU64::new(boundary(part)), end: boundary(part + 1) }).collect()
     }
 
-    /// Up to `length` groups, and fewer towards the end so that all threads finish together.
-    fn claim(&self, length: u64) -> Option<Range<u64>> {
+    /// Up to `length` groups, and fewer towards the end so that all `threads` finish together.
+    fn claim(&self, length: u64, threads: usize) -> Option<Range<u64>> {
         let left = self.end.checked_sub(self.next.load(Relaxed)).filter(|&left| left > 0)?;
-        let length = length.min(left.div_ceil(8));
+        let length = length.min(left.div_ceil(4 * threads as u64));
         let start = self.next.fetch_add(length, Relaxed);
         (start < self.end).then(|| start..self.end.min(start + length))
     }
@@ -96,8 +100,10 @@ impl<'a> Runner<'a> {
     fn drain(&mut self, shares: &[Share], own: usize) {
         self.last = Instant::now();
         for share in shares[own..].iter().chain(&shares[..own]) {
+            // A share that is still there may have longer groups.
+            self.length = 1;
             while !self.launch.has_faulted()
-                && let Some(groups) = share.claim(self.length)
+                && let Some(groups) = share.claim(self.length, shares.len())
             {
                 self.run(groups);
             }
