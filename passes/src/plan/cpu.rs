@@ -111,16 +111,22 @@ impl<'c> Model<'_, '_, 'c> {
     }
 
     fn latency(&self) -> Option<Choice<'c>> {
-        let (profile, twice) = (self.profile, [2 * self.lanes, 1]);
+        let profile = self.profile;
         (self.lanes < 64).then_some(())?;
         let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0).max_by_key(|&op| self.registers(op));
         if let Some(op) = waits {
-            let reason = "two registers in flight hide the latency of this loop";
-            return (2 * self.registers(op) <= self.budget()).then(|| Choice::new(twice, reason, Some(op)));
+            // A short loop that only computes is one chain of dependent ops.
+            let is_chain = op.walk().len() <= FEW_OPS && !profile.accesses().any(|access| op.contains(access.op));
+            let count = if is_chain && 8 * self.registers(op) <= self.budget() { 4 } else { 2 };
+            let reason = "several registers in flight hide the latency of this loop";
+            let width = [(count * self.lanes).min(64), 1];
+            return (2 * self.registers(op) <= self.budget()).then(|| Choice::new(width, reason, Some(op)));
         }
         let floats = profile.ops.iter().filter(|op| matches!(op.kind(), OpKind::Fma | OpKind::MulF | OpKind::AddF));
         let long = floats.count() > FEW_OPS / 2 && profile.ops.len() <= MAX_UNROLLED_OPS / 2 && !profile.has_barriers();
-        long.then(|| Choice::new(twice, "two registers in flight hide the latency of its arithmetic", None))
+        long.then(|| {
+            Choice::new([2 * self.lanes, 1], "two registers in flight hide the latency of its arithmetic", None)
+        })
     }
 }
 

@@ -37,11 +37,14 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     if let Some(op) = profile.loops().next() {
         return Choice::scalar("a launch with this loop may be too small to spare threads", Some(op));
     }
-    // A check between two reads keeps them from being issued together.
+    // Between scattered reads checks stay, and keep them from being issued together.
     let few_checks = profile.ops.iter().filter(|op| op.kind() == OpKind::Check).count() < MANY_READS;
     match (streaming(profile, 16), profile.most_reads_of_one_array()) {
         (Choice { width: [1, 1], .. }, Some((MANY_READS.., read))) if profile.uses_id(Axis::Y) && few_checks => {
             Choice::new([4, 4], "neighbours may share many reads like this one", Some(read))
+        }
+        (Choice { width: [x @ 2..=4, 1], .. }, Some((MANY_READS.., read))) if profile.uses_id(Axis::Y) => {
+            Choice::new([x, 2], "neighbours may share many reads like this one", Some(read))
         }
         (choice, _) => choice,
     }
