@@ -114,7 +114,8 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
 
     let options = PassBuilderOptions::create();
     options.set_loop_interleaving(false);
-    let passes = if gpu.is_none() { cpu::passes(settings, &lowered) } else { DEFAULT_PASSES };
+    let blocks = llvm.get_functions().map(|function| function.count_basic_blocks()).sum();
+    let passes = if gpu.is_none() { cpu::passes(settings, &lowered, blocks) } else { DEFAULT_PASSES };
     llvm.run_passes(passes, &machine, options).map_err(llvm_error)?;
     half_overflow::remove_fences(&llvm);
     single_lane_stores::scalarize(&llvm).map_err(llvm_error)?;

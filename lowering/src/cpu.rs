@@ -23,10 +23,18 @@ const PASSES_WITHOUT_VECTORIZERS: &str = "always-inline,globaldce,function(\
     instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,dse,loop-mssa(licm),vector-combine,adce,\
     simplifycfg,loop-sink,div-rem-pairs)";
 
-/// LLVM may vectorise only a kernel that the cost model left scalar.
-pub fn passes(settings: &Settings, lowered: &Lowered) -> &'static str {
-    let left_scalar = settings.widen.is_none() && lowered.contract.width == [1, 1];
-    if left_scalar { DEFAULT_PASSES } else { PASSES_WITHOUT_VECTORIZERS }
+/// Several of LLVM's passes take quadratic time in the number of blocks, so a kernel with more gets only these.
+const MANY_BLOCKS: u32 = 1000;
+const FEW_PASSES: &str = "always-inline,globaldce,function(\
+    lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce)";
+
+/// The optimisations for a kernel of this many basic blocks. LLVM may vectorise only what the cost model left scalar.
+pub fn passes(settings: &Settings, lowered: &Lowered, blocks: u32) -> &'static str {
+    match (settings.widen, lowered.contract.width) {
+        _ if blocks > MANY_BLOCKS => FEW_PASSES,
+        (None, [1, 1]) => DEFAULT_PASSES,
+        _ => PASSES_WITHOUT_VECTORIZERS,
+    }
 }
 
 /// Whether the code may use AVX-512. LLVM 22 cannot select some operations on its masks of under 8 lanes, and AVX2

@@ -42,7 +42,8 @@ pub fn pipeline(settings: &Settings) -> Vec<String> {
     passes.extend(plain(&["lift-cf-to-scf", "hat-adopt-upstream", "hat-inline", "hat-lower-views"]));
     passes.extend(plain(&["hat-promote-memory", "hat-verify-barriers", "hat-unroll"]));
     passes.push(with("hat-insert-checks", &[flag("unchecked", settings.unchecked)]));
-    passes.extend(plain(&["canonicalize", "cse", "hat-split-interior", "hat-elide-checks"]));
+    // From the top down it takes cubic time in the depth of branches.
+    passes.extend(plain(&["canonicalize{top-down=false}", "cse", "hat-split-interior", "hat-elide-checks"]));
     passes.extend(plain(&["hat-flatten-branches", "hat-expand-math", "hat-narrow-integers"]));
     passes.push(with("hat-plan", &[arch(), settings.widen.map(|[x, y]| format!("x={x} y={y}"))]));
     passes.extend(gpu.then(|| with("hat-promote-tiles", &[arch()])));
