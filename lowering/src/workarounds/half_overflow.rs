@@ -1,9 +1,7 @@
 //! LLVM 22 takes an integer with few significant bits to convert exactly to f16, though it may overflow to infinity,
 //! and then drops the rounding. A fence before each narrowing to f16 hides the integer while it optimises.
 
-use inkwell::llvm_sys::core::LLVMReplaceAllUsesWith;
 use inkwell::module::Module;
-use inkwell::values::AsValueRef;
 
 /// The intrinsic, which returns its operand.
 pub const FENCE: &str = "llvm.arithmetic.fence";
@@ -12,9 +10,7 @@ pub const FENCE: &str = "llvm.arithmetic.fence";
 pub fn remove_fences(module: &Module) {
     for fence in super::calls(module, FENCE) {
         if let Some(operand) = fence.get_operand(0).and_then(|operand| operand.value()) {
-            // Both are live values of one type.
-            unsafe { LLVMReplaceAllUsesWith(fence.as_value_ref(), operand.as_value_ref()) };
-            fence.erase_from_basic_block();
+            super::replace(fence, operand);
         }
     }
 }

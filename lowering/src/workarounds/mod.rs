@@ -1,11 +1,13 @@
 //! Ways around faults of LLVM and `ptxas`. Each has a test in `test/regression`.
 
+pub mod byte_division;
 pub mod half_overflow;
 pub mod narrowing_stores;
 pub mod single_lane_stores;
 
+use inkwell::llvm_sys::core::LLVMReplaceAllUsesWith;
 use inkwell::module::Module;
-use inkwell::values::{CallSiteValue, InstructionValue};
+use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, InstructionValue};
 
 /// The calls of an overloaded intrinsic, whose names start with `prefix`.
 fn calls<'l>(module: &Module<'l>, prefix: &str) -> Vec<InstructionValue<'l>> {
@@ -13,6 +15,18 @@ fn calls<'l>(module: &Module<'l>, prefix: &str) -> Vec<InstructionValue<'l>> {
         let callee = CallSiteValue::try_from(*instruction).ok().and_then(CallSiteValue::get_called_fn_value);
         callee.is_some_and(|callee| callee.get_name().to_bytes().starts_with(prefix.as_bytes()))
     };
+    instructions(module).filter(matches).collect()
+}
+
+/// The instructions as they are now.
+fn instructions<'l>(module: &Module<'l>) -> impl Iterator<Item = InstructionValue<'l>> + use<'l> {
     let blocks = module.get_functions().flat_map(|function| function.get_basic_blocks());
-    blocks.flat_map(|block| block.get_instructions()).filter(matches).collect()
+    blocks.flat_map(|block| block.get_instructions()).collect::<Vec<_>>().into_iter()
+}
+
+/// Erases an instruction in favour of a value of its type.
+fn replace(old: InstructionValue, new: BasicValueEnum) {
+    // Both are live values.
+    unsafe { LLVMReplaceAllUsesWith(old.as_value_ref(), new.as_value_ref()) };
+    old.erase_from_basic_block();
 }
