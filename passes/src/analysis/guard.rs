@@ -3,7 +3,10 @@
 use super::id_behind;
 use hat_dialect::{Axis, Builder, If, IntPredicate, Op, OpKind, Sign, Value};
 
-/// `if local id x < bound`, or `<=` or `==`, with nothing for the other work-items to do.
+/// How many `&&` deep the comparison is looked for.
+const MAX_DEPTH: u32 = 3;
+
+/// `if local id x < bound`, or `<=` or `==`, perhaps among other conditions, and with nothing for the other work-items to do.
 #[derive(Clone, Copy)]
 pub struct Guard<'c> {
     pub id: Value<'c>,
@@ -14,9 +17,16 @@ pub struct Guard<'c> {
 
 impl<'c> Guard<'c> {
     pub fn of(op: Op<'c>) -> Option<Self> {
-        use IntPredicate::*;
         let one_sided = op.kind() == OpKind::If && If(op).else_block().is_none_or(|block| block.body().is_empty());
-        let compare = (one_sided && op.results().is_empty()).then(|| op.operand(0).defined_by(OpKind::CmpI))??;
+        (one_sided && op.results().is_empty()).then(|| Self::within(op.operand(0), MAX_DEPTH))?
+    }
+
+    fn within(condition: Value<'c>, depth: u32) -> Option<Self> {
+        use IntPredicate::*;
+        if let Some(both) = condition.defined_by(OpKind::AndI).filter(|_| depth > 0) {
+            return both.operands().into_iter().find_map(|part| Self::within(part, depth - 1));
+        }
+        let compare = condition.defined_by(OpKind::CmpI)?;
         let is_id =
             |value| id_behind(value).is_some_and(|id| id.kind() == OpKind::LocalId && id.keyword::<Axis>() == Axis::X);
         let (predicate, a, b) = (compare.keyword::<IntPredicate>(), compare.operand(0), compare.operand(1));

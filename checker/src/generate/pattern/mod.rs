@@ -28,6 +28,7 @@ pub(super) enum Pattern {
     Interleaved,
     Transposition,
     SmallIntegers,
+    Histogram,
 }
 
 use Pattern::*;
@@ -35,10 +36,11 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 26] = [
+    pub(super) const CHOICES: [Self; 28] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
+        Histogram, Histogram,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
@@ -47,7 +49,7 @@ impl Pattern {
             MatrixProduct | Transposition => &[2],
             Stencil | Convolution | Contraction => &[1, 2, 2],
             Window | Clamped => &[1, 2],
-            Walk | RowWalk | Iteration | Interleaved | SmallIntegers => &[1, 1, 1, 2],
+            Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram => &[1, 1, 1, 2],
         }
     }
 }
@@ -75,6 +77,7 @@ impl Generator {
             Contraction | MatrixProduct => self.summed(ty, Self::contraction),
             Interleaved | Transposition => vec![self.interleaved(ty)],
             SmallIntegers => self.small_integers(),
+            Histogram => self.histogram(),
         }
     }
 

@@ -2,7 +2,11 @@
 
 use crate::generate::expression::{COMPARISONS, Want, cast};
 use crate::generate::scope::Generator;
+use crate::generate::statement::ATOMICS;
 use crate::generate::tree::{Node, Type};
+
+/// Another work-item's number for each, without a stride.
+const SHUFFLED: &str = "(i ^ 5) < n ? i ^ 5 : i";
 
 /// An array in which each work-item has several members.
 struct Layout {
@@ -41,7 +45,7 @@ impl Generator {
 
     fn layout(&mut self, ty: Type) -> Layout {
         let (last, count) = (self.shape.count - 1, self.random.u64(2..5));
-        let (form, stride) = (self.random.u32(..10), self.pick(&[1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 8]));
+        let (form, stride) = (self.random.u32(..10), self.pick(&[1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 8, 16]));
         let mut used: Vec<_> = (0..if form < 4 { count } else { stride }).collect();
         if self.percent(30) {
             self.random.shuffle(&mut used);
@@ -61,7 +65,8 @@ impl Generator {
                 (self.declare_struct(&types), last, fields.collect())
             }
             _ => {
-                let id = format!("{}({})", self.subscript_type(), if self.percent(10) { "n - 1 - i" } else { "i" });
+                let item = self.pick(&["i", "i", "i", "i", "i", "n - 1 - i", SHUFFLED, SHUFFLED]);
+                let id = format!("{}({item})", self.subscript_type());
                 let start = self.shuffled([id, stride.to_string()]).join(" * ");
                 let most = last * stride + used.iter().max().unwrap_or(&0);
                 (ty.to_string(), most, used.iter().map(|member| (ty, format!("[{start} + {member}]"))).collect())
@@ -93,6 +98,23 @@ impl Generator {
         }
         let (out, operator) = (self.destination(stored, *to_most), self.pick(&["=", "=", "+="]));
         Node::statement(format!("{out}[{to}] {operator} #;"), [cast(stored, value)])
+    }
+
+    /// Atomics whose results are unused, on bins that depend on data, on the work-item or on nothing.
+    pub(super) fn histogram(&mut self) -> Vec<Node> {
+        let (ty, function, length) =
+            (self.pick(&[Type::Int, Type::Uint]), self.pick(&ATOMICS), self.pick(&[1, 7, 256]));
+        let (bins, last) = (self.buffer("bins", ty, length), self.shape.count - 1);
+        let update = |_| {
+            let bin = match self.random.u32(..4) {
+                0 => Node::leaf(Type::Uint, self.pick(&["i", "0u"])),
+                _ => self.read(Type::Uint, "i", last),
+            };
+            let guard = self.pick(&["", "", "if (i % 5 < 3) "]);
+            let text = format!("{guard}Interlocked{function}(&{bins}[# % {length}], #);");
+            Node::statement(text, [bin, self.read(ty, "i", last)])
+        };
+        (0..length.min(2)).map(update).collect()
     }
 
     /// Arithmetic on bytes or shorts, in their own type or a wider one.
