@@ -5,11 +5,14 @@
 //! from the edges. In the copy its subscripts differ by constants again, so checks merge and accesses are contiguous.
 //! The pass leaves alone kernels with barriers, code with loops, and limits that most work-items would reach.
 
-use crate::analysis::{Linear, id_behind, recompute};
+mod clamps;
+
+use crate::analysis::{id_behind, recompute};
 use crate::flatten_branches::flatten;
 use crate::level::work_item_kernels;
-use hat_dialect::{Axis, Builder, Entry, IntPredicate, Mapping, MemoryAccess, Op, OpKind, Pass, Sign, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use clamps::{Clamps, Need};
+use hat_dialect::{Axis, Builder, Entry, IntPredicate, Mapping, Op, OpKind, Pass, Value};
+use rustc_hash::FxHashSet;
 
 pub static PASS: Pass = Pass {
     name: "hat-split-interior",
@@ -20,39 +23,8 @@ pub static PASS: Pass = Pass {
 
 /// Marks the branch whose first side nearly all work-items take.
 pub const LIKELY: &str = "hat.likely";
-/// How far a neighbour may be, and the shortest constant side that an image may have.
-const MAX_REACH: u64 = 64;
-const MIN_SIDE: u64 = 255;
+/// A larger kernel is not worth the time that a copy takes to compile.
 const MAX_OPS: usize = 2000;
-
-/// An id, or a row or column that follows from one, plus a small constant.
-#[derive(Clone, Copy)]
-struct Coordinate<'c> {
-    origin: Value<'c>,
-    shift: i64,
-}
-
-/// What makes an op give a coordinate as it is, besides that this is not negative.
-#[derive(Clone, Copy, PartialEq)]
-enum Need<'c> {
-    AtLeast(i64),
-    /// The coordinate compares so with a limit.
-    Within(IntPredicate, Value<'c>),
-    /// A condition of the source has this outcome.
-    Outcome(Value<'c>, bool),
-    /// A sum has not wrapped.
-    NotNegative(Value<'c>),
-}
-
-#[derive(Default)]
-struct Clamps<'c> {
-    /// The values that are likely to differ between work-items.
-    moving: FxHashSet<Value<'c>>,
-    /// The results of clamps, as they are in the interior.
-    results: FxHashMap<Value<'c>, Coordinate<'c>>,
-    /// The clamps in the order of the source.
-    found: Vec<(Op<'c>, Coordinate<'c>, Vec<Need<'c>>)>,
-}
 
 fn split(entry: Entry) {
     let ops = entry.0.body().walk();
@@ -70,92 +42,7 @@ fn split(entry: Entry) {
     }
 }
 
-/// The values from which addresses are computed.
-fn in_addresses<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
-    let mut found = FxHashSet::default();
-    for &op in ops.iter().rev() {
-        found.extend(MemoryAccess::of(op).map(|access| access.offset));
-        if op.is_pure() && op.results().iter().any(|result| found.contains(result)) {
-            found.extend(op.operands());
-        }
-    }
-    found
-}
-
 impl<'c> Clamps<'c> {
-    fn new(entry: Entry<'c>) -> Self {
-        let (mut this, ops) = (Self::default(), entry.0.body().walk());
-        let addresses = in_addresses(&ops);
-        for op in ops {
-            let is_id = matches!(op.kind(), OpKind::GlobalId | OpKind::LocalId);
-            if is_id || op.region_count() > 0 || op.operands().iter().any(|value| this.moving.contains(value)) {
-                this.moving.extend(op.results());
-            }
-            let wanted =
-                matches!(op.results()[..], [result] if addresses.contains(&result) && result.ty().bits() >= Some(32));
-            if let Some((coordinate, needs)) = wanted.then(|| this.clamp(op)).flatten() {
-                this.results.insert(op.result(), coordinate);
-                this.found.push((op, coordinate, needs));
-            }
-        }
-        this
-    }
-
-    fn coordinate(&self, sum: Linear<'c>) -> Option<Coordinate<'c>> {
-        let [(term, 1)] = sum.terms[..] else { return None };
-        let global = |value| id_behind(value).is_some_and(|id| id.kind() == OpKind::GlobalId);
-        let of_id = |op: Op<'c>| matches!(op.kind(), OpKind::Div | OpKind::Rem) && global(op.operand(0));
-        let own = (global(term) || term.op().is_some_and(of_id)).then_some(Coordinate { origin: term, shift: 0 });
-        let Coordinate { origin, shift } = self.results.get(&term).copied().or(own)?;
-        let shift = shift.checked_add(sum.constant).filter(|shift| shift.unsigned_abs() <= MAX_REACH)?;
-        Some(Coordinate { origin, shift })
-    }
-
-    /// What an op gives in the interior if it is a clamp, and what that needs.
-    fn clamp(&self, op: Op<'c>) -> Option<(Coordinate<'c>, Vec<Need<'c>>)> {
-        use OpKind::*;
-        let fixed = |value: &Value<'c>| !self.moving.contains(value);
-        let far = |limit: &Value<'c>| fixed(limit) && limit.as_unsigned().is_none_or(|limit| limit >= MIN_SIDE);
-        let coordinate =
-            |value: Value<'c>| self.coordinate(Linear::of(value)).filter(|at| at.origin.ty() == value.ty());
-        let sides =
-            |first: usize| [(op.operand(first), op.operand(first + 1)), (op.operand(first + 1), op.operand(first))];
-        match op.kind() {
-            MaxSI | MaxUI => sides(0).into_iter().find_map(|(value, floor)| {
-                let floor = floor.as_int().filter(|&floor| (0..=MAX_REACH as i64).contains(&floor))?;
-                Some((coordinate(value)?, vec![Need::AtLeast(floor)]))
-            }),
-            MinSI | MinUI => sides(0)
-                .into_iter()
-                .filter(|(_, limit)| far(limit))
-                .find_map(|(value, limit)| Some((coordinate(value)?, vec![Need::Within(IntPredicate::Sle, limit)]))),
-            // The remainder of an id itself makes rows of it.
-            Rem if far(&op.operand(1)) && id_behind(op.operand(0)).is_none() => {
-                let (dividend, divisor) = (op.operand(0), op.operand(1));
-                let mut sum = Linear::of(dividend);
-                sum.terms.retain(|&term| term != (divisor, 1));
-                sum.constant -= divisor.as_int().filter(|&side| side > 0 && sum.constant > side / 2).unwrap_or(0);
-                let mut needs = vec![Need::Within(IntPredicate::Slt, divisor)];
-                needs.extend((op.keyword::<Sign>() == Sign::Signed).then_some(Need::NotNegative(dividend)));
-                Some((self.coordinate(sum).filter(|at| at.origin.ty() == divisor.ty())?, needs))
-            }
-            Select if self.tests_an_edge(op.operand(0)) => {
-                let mut choices = sides(1).into_iter().zip([true, false]).filter(|((_, other), _)| fixed(other));
-                choices.find_map(|((value, _), taken)| {
-                    Some((coordinate(value)?, vec![Need::Outcome(op.operand(0), taken)]))
-                })
-            }
-            _ => None,
-        }
-    }
-
-    /// Whether a condition compares a coordinate with something that all work-items have.
-    fn tests_an_edge(&self, condition: Value<'c>) -> bool {
-        condition.defined_by(OpKind::CmpI).is_some_and(|compare| {
-            self.coordinate(Linear::of(compare.operand(0))).is_some() && !self.moving.contains(&compare.operand(1))
-        })
-    }
-
     /// The ops from the first clamp to the end of the innermost block that holds them all, if the test can come first.
     fn tail(&self) -> Option<Vec<Op<'c>>> {
         let holds_all = |op: &Op<'c>| {
