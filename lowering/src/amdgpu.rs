@@ -4,6 +4,7 @@ use crate::codegen::Machine;
 use crate::to_llvm::{Gpu, Lowered};
 use hat_dialect::Diagnostics;
 use hat_passes::Target;
+use hat_runtime::MAX_GROUP;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -25,7 +26,7 @@ pub static GPU: Gpu = Gpu {
 const AMDGPU_KERNEL: u32 = 91;
 
 pub fn machine(target: &Target, lowered: &Lowered) -> Machine {
-    let threads = lowered.block.map_or(1024, |block| block.iter().product());
+    let threads = lowered.block.map_or(MAX_GROUP, |block| block.iter().product());
     Machine {
         triple: "amdgcn-amd-amdhsa",
         processor: target.arch.clone(),

@@ -3,6 +3,7 @@
 use crate::codegen::Machine;
 use crate::to_llvm::{Gpu, Lowered};
 use hat_passes::Target;
+use hat_runtime::MAX_GROUP;
 
 pub static GPU: Gpu = Gpu {
     thread_id: "llvm.nvvm.read.ptx.sreg.tid",
@@ -22,7 +23,7 @@ pub fn machine(target: &Target, lowered: &Lowered) -> Machine {
     // Without a bound on the block, a kernel may take more registers than a large group can have.
     let bound = match lowered.block {
         Some([x, y, z]) => ("nvvm.reqntid", format!("{x},{y},{z}")),
-        None => ("nvvm.maxntid", "1024".to_owned()),
+        None => ("nvvm.maxntid", MAX_GROUP.to_string()),
     };
     Machine {
         triple: "nvptx64-nvidia-cuda",

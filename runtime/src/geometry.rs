@@ -4,8 +4,12 @@ use crate::abi::Frame;
 use crate::{Contract, Error, Grouping, Result};
 use std::array;
 
-const MAX_GROUP: u64 = 1024;
-const MAX_GROUP_DEPTH: u64 = 64;
+/// The most work-items of a group, on every target.
+#[doc(hidden)]
+pub const MAX_GROUP: u32 = 1024;
+/// The same along each axis.
+#[doc(hidden)]
+pub const MAX_LOCAL_SIZE: [u32; 3] = [MAX_GROUP, MAX_GROUP, 64];
 const DEFAULT_GROUP: u64 = 256;
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
@@ -115,11 +119,11 @@ fn given_local(contract: &Contract, range: &NDRange) -> Result<Option<[u64; 3]>,
         Err(format!("it declares the local size {}, but the launch gives {}", show(declared), show(local)))
     } else if local.contains(&0) {
         Err(format!("the local size {} makes empty groups", show(local)))
-    } else if product(local) > MAX_GROUP {
+    } else if product(local) > MAX_GROUP.into() {
         let items = product(local);
         Err(format!("the local size {} makes groups of {items} work-items, over the limit of {MAX_GROUP}", show(local)))
-    } else if local[2] > MAX_GROUP_DEPTH {
-        Err(format!("the local size {} in z is over the limit of {MAX_GROUP_DEPTH}", local[2]))
+    } else if local[2] > MAX_LOCAL_SIZE[2].into() {
+        Err(format!("the local size {} in z is over the limit of {}", local[2], MAX_LOCAL_SIZE[2]))
     } else {
         Ok(Some(local))
     }

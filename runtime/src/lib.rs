@@ -32,7 +32,7 @@ pub use data::Data;
 pub use data_type::{DataType, Field, Scalar};
 pub use device::{Device, Transfers};
 pub use error::{Error, Fault, Result};
-pub use geometry::{Geometry, NDRange};
+pub use geometry::{Geometry, MAX_GROUP, MAX_LOCAL_SIZE, NDRange};
 pub use half::{bf16, f16};
 pub use kernel::{Executable, Kernel, Resources};
 pub use program::{FaultKind, FaultSite, Platform, Program};

@@ -3,6 +3,7 @@
 use super::{Verdict, require, types};
 use crate::entry::{ACCESSES, GROUPINGS};
 use crate::{Attribute, Function, Op, OpKind, Space, Type, TypeKind};
+use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE};
 
 /// What an attribute is attached to.
 #[derive(Clone, Copy)]
@@ -29,8 +30,11 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
         (Owner::Op, "hat.local_size") => {
             let size = sizes(3, i32::MAX.into()).ok_or(format!("`{name}` must be three positive sizes"))?;
             let total = size.iter().fold(1i64, |total, &size| total.saturating_mul(size));
-            require(total <= 1024, || format!("a group of {total} work-items is over the limit of 1024"))?;
-            require(size[2] <= 64, || format!("a local size of {} in z is over the limit of 64", size[2]))
+            require(total <= MAX_GROUP.into(), || {
+                format!("a group of {total} work-items is over the limit of {MAX_GROUP}")
+            })?;
+            let (depth, most) = (size[2], MAX_LOCAL_SIZE[2]);
+            require(depth <= most.into(), || format!("a local size of {depth} in z is over the limit of {most}"))
         }
         (Owner::Op, "hat.group_shape") => expect(sizes(3, 1 << 20).is_some(), "three positive sizes"),
         (Owner::Op, "hat.width" | "hat.planned_width") => {

@@ -22,7 +22,7 @@ mod types;
 mod usage;
 
 pub use emit::{MAX_REGION_DEPTH, TooDeep, emit};
-pub use hat_runtime::Scalar;
+pub use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE, Scalar};
 pub use scalar::ScalarExt;
 pub use tree::*;
 pub use types::*;

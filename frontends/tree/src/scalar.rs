@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::Scalar;
 
-/// What front ends need to know of a [`Scalar`].
+/// What front ends and the command line need to know of a [`Scalar`].
 pub trait ScalarExt: Copy {
     /// The width of the value, which is 1 for `Bool`.
     fn bits(self) -> u32;
@@ -81,6 +81,7 @@ impl ScalarExt for Scalar {
         if self.is_signed() { (((bits << unused) as i64) >> unused).into() } else { bits.into() }
     }
 
+    #[inline]
     fn encode_float(self, value: f64) -> u64 {
         let (fraction, bias) = match self {
             Self::F64 => return value.to_bits(),

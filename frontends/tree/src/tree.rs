@@ -39,12 +39,6 @@ pub enum Role {
     Kernel(Option<[u32; 3]>),
 }
 
-/// The most work-items that a group may have in all.
-pub const MAX_GROUP: u32 = 1024;
-
-/// The most that it may have along each axis.
-pub const MAX_LOCAL_SIZE: [u32; 3] = [MAX_GROUP, MAX_GROUP, 64];
-
 /// A function with a body.
 #[derive(Clone, Debug)]
 pub struct Function {

@@ -2,7 +2,7 @@
 
 use hat_dialect::{Entry, Float, Op, OpKind, Result, TypeKind};
 use hat_passes::Target;
-use hat_runtime::Grouping;
+use hat_runtime::{Grouping, MAX_GROUP};
 
 pub fn check<'c>(entry: Entry<'c>, target: &Target) -> Result<'c> {
     for op in entry.0.body().walk() {
@@ -27,8 +27,10 @@ pub fn check<'c>(entry: Entry<'c>, target: &Target) -> Result<'c> {
     let packed = u64::from(contract.groups_per_block);
     if entry.is_per_group() {
         refuse("`hat-split-barriers` is for CPUs")
-    } else if threads > Some(1024) || (contract.grouping == Grouping::Padded && contract.group_shape.is_none()) {
-        refuse("its group shape does not make a block of at most 1024 threads")
+    } else if threads > Some(MAX_GROUP.into())
+        || (contract.grouping == Grouping::Padded && contract.group_shape.is_none())
+    {
+        refuse(&format!("its group shape does not make a block of at most {MAX_GROUP} threads"))
     } else if packed > 1 && !threads.is_some_and(|all| (all / packed).is_power_of_two()) {
         refuse("groups can share a block only if each has a power of two of threads")
     } else {

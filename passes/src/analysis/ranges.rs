@@ -3,7 +3,7 @@
 //! A value's range holds for each work-item that computes it, given the branches and checks that it has passed.
 
 use hat_dialect::{Axis, Block, For, Function, If, IntPredicate, Op, OpKind, Sign, Value, While};
-use hat_runtime::{Grouping, SMALL_LIMIT, Variant};
+use hat_runtime::{Grouping, MAX_GROUP, SMALL_LIMIT, Variant};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The least and the greatest value, read as unsigned.
@@ -264,7 +264,7 @@ impl<'c> Ranges<'c> {
         let grouping = entry.map_or(Grouping::Observed, |entry| entry.grouping());
         let global = entry.map_or(u64::MAX, |entry| entry.max_global()[axis]).min(self.largest_size());
         let fixed = entry.and_then(|entry| entry.fixed_local_size()).map(|size| u64::from(size[axis]));
-        let local = fixed.unwrap_or(if grouping == Grouping::Observed { 1024 } else { u64::MAX });
+        let local = fixed.unwrap_or(if grouping == Grouping::Observed { MAX_GROUP.into() } else { u64::MAX });
         match op.kind() {
             OpKind::GlobalId if grouping == Grouping::Padded => {
                 Range::new(0, global.saturating_add(local - 1) / local * local - 1)

@@ -2,6 +2,7 @@
 
 use crate::analysis::origins;
 use hat_dialect::{Axis, Entry, OpKind, Sign, TypeKind, Value};
+use hat_runtime::MAX_GROUP;
 
 /// Limits the launch for each `hat.narrow`.
 pub fn record(entry: Entry) {
@@ -17,7 +18,7 @@ pub fn record(entry: Entry) {
                 let is_id = matches!(op.kind(), OpKind::GlobalId | OpKind::GroupId | OpKind::LocalId);
                 let count = most + u64::from(is_id);
                 match op.kind() {
-                    OpKind::LocalId | OpKind::LocalSize if local.unwrap_or(1024) <= count => {}
+                    OpKind::LocalId | OpKind::LocalSize if local.unwrap_or(MAX_GROUP.into()) <= count => {}
                     OpKind::GroupId | OpKind::NumGroups => entry.limit_global(axis, count * local.unwrap_or(1)),
                     _ => entry.limit_global(axis, count),
                 }

@@ -1,7 +1,7 @@
 //! The loops over the threads of a group.
 
 use hat_dialect::{Axis, Builder, Entry, Keyword, OpKind, Sign, Value};
-use hat_runtime::Grouping;
+use hat_runtime::{Grouping, MAX_GROUP};
 
 /// The threads of the group that runs.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ impl<'c> Threads<'c> {
             _ => size[axis],
         });
         let count = |size: [u32; 3]| (0..3).map(|axis| u64::from(size[axis].div_ceil(width[axis]))).product();
-        Self { origin, extent, covered: extent, width, most: fixed.map_or(1024, count) }
+        Self { origin, extent, covered: extent, width, most: fixed.map_or(MAX_GROUP.into(), count) }
     }
 
     /// The group's work-items along x.

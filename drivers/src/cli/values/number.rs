@@ -1,6 +1,7 @@
 //! One scalar, as bits and as text.
 
-use hat_runtime::{Scalar, bf16, f16};
+use hat_runtime::Scalar;
+use hat_tree::ScalarExt;
 use std::fmt;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,29 +26,15 @@ impl Number {
     /// The float nearest to `value`, or `None` if `scalar` is no float type.
     #[inline]
     pub(super) fn rounded(scalar: Scalar, value: f64) -> Option<Self> {
-        let bits = match scalar {
-            Scalar::F64 => value.to_bits(),
-            Scalar::F32 => (value as f32).to_bits().into(),
-            Scalar::F16 => f16::from_f32(round_to_odd(value)).to_bits().into(),
-            Scalar::BF16 => bf16::from_f32(round_to_odd(value)).to_bits().into(),
-            _ => return None,
-        };
-        Some(Self { scalar, bits })
+        scalar.is_float().then(|| Self { scalar, bits: scalar.encode_float(value) })
     }
 
     pub(super) fn float(self) -> Option<f64> {
-        match self.scalar {
-            Scalar::F64 => Some(f64::from_bits(self.bits)),
-            Scalar::F32 => Some(f32::from_bits(self.bits as u32).into()),
-            Scalar::F16 => Some(f16::from_bits(self.bits as u16).to_f32().into()),
-            Scalar::BF16 => Some(bf16::from_bits(self.bits as u16).to_f32().into()),
-            _ => None,
-        }
+        self.scalar.is_float().then(|| self.scalar.decode_float(self.bits))
     }
 
     pub(super) fn integer(self) -> i128 {
-        let unused = 64 - 8 * self.scalar.size();
-        if is_signed(self.scalar) { (((self.bits << unused) as i64) >> unused).into() } else { self.bits.into() }
+        self.scalar.decode_integer(self.bits)
     }
 
     pub(super) fn parse(scalar: Scalar, text: &str) -> Result<Self, String> {
@@ -74,27 +61,12 @@ impl Number {
     }
 }
 
-fn is_signed(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64)
-}
-
 fn parse_integer(text: &str) -> Option<i128> {
     let (sign, magnitude) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
     match magnitude.strip_prefix("0x") {
         Some(digits) => u64::from_str_radix(digits, 16).ok().map(|value| sign * i128::from(value)),
         None => text.parse().ok(),
     }
-}
-
-/// An inexact result is odd, so that a second rounding to a narrower type gives what a single one would.
-#[inline]
-fn round_to_odd(value: f64) -> f32 {
-    let nearest = value as f32;
-    if f64::from(nearest) == value || value.is_nan() {
-        return nearest;
-    }
-    let towards_zero = nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs());
-    f32::from_bits(towards_zero | 1)
 }
 
 /// Floats take the fewest digits that read back the same.
