@@ -1,7 +1,7 @@
 //! From the LLVM dialect to machine code, through inkwell.
 
 use crate::to_llvm::{self, Gpu, Lowered};
-use crate::workarounds::{byte_division, half_overflow, narrowing_stores, single_lane_stores};
+use crate::workarounds::{byte_division, byte_shuffles, half_overflow, narrowing_stores, single_lane_stores};
 use crate::{Settings, amdgpu, cpu, nvptx};
 use hat_dialect::{Diagnostics, Module};
 use hat_runtime::{Platform, Program};
@@ -119,6 +119,7 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
     llvm.run_passes(passes, &machine, options).map_err(llvm_error)?;
     half_overflow::remove_fences(&llvm);
     byte_division::widen(&llvm).map_err(llvm_error)?;
+    byte_shuffles::fill_gaps(&llvm).map_err(llvm_error)?;
     single_lane_stores::scalarize(&llvm).map_err(llvm_error)?;
 
     let write = |file_type| machine.write_to_memory_buffer(&llvm, file_type).map_err(llvm_error);

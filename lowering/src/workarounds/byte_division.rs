@@ -5,8 +5,8 @@
 
 use inkwell::builder::BuilderError;
 use inkwell::module::Module;
+use inkwell::values::BasicValue;
 use inkwell::values::InstructionOpcode::{SDiv, SRem, UDiv, URem};
-use inkwell::values::{BasicValue, BasicValueEnum};
 
 /// The bytes of the smallest register. Vectors that fill one are right.
 const REGISTER_LANES: u32 = 16;
@@ -15,10 +15,9 @@ pub fn widen(module: &Module) -> Result<(), BuilderError> {
     let context = module.get_context();
     let b = context.create_builder();
     for division in super::instructions(module).filter(|it| matches!(it.get_opcode(), SDiv | SRem | UDiv | URem)) {
-        let operands = [0, 1].map(|position| division.get_operand(position).and_then(|operand| operand.value()));
-        let [Some(BasicValueEnum::VectorValue(x)), Some(BasicValueEnum::VectorValue(y))] = operands else { continue };
+        let Some([x, y]) = super::byte_operands(division) else { continue };
         let (bytes, opcode) = (x.get_type(), division.get_opcode());
-        if bytes.get_element_type() != context.i8_type().into() || bytes.get_size() >= REGISTER_LANES {
+        if bytes.get_size() >= REGISTER_LANES {
             continue;
         }
         b.position_before(&division);

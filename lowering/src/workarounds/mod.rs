@@ -1,13 +1,14 @@
 //! Ways around faults of LLVM and `ptxas`. Each has a test in `test/regression`.
 
 pub mod byte_division;
+pub mod byte_shuffles;
 pub mod half_overflow;
 pub mod narrowing_stores;
 pub mod single_lane_stores;
 
 use inkwell::llvm_sys::core::LLVMReplaceAllUsesWith;
 use inkwell::module::Module;
-use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, InstructionValue};
+use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, InstructionValue, VectorValue};
 
 /// The calls of an overloaded intrinsic, whose names start with `prefix`.
 fn calls<'l>(module: &Module<'l>, prefix: &str) -> Vec<InstructionValue<'l>> {
@@ -22,6 +23,15 @@ fn calls<'l>(module: &Module<'l>, prefix: &str) -> Vec<InstructionValue<'l>> {
 fn instructions<'l>(module: &Module<'l>) -> impl Iterator<Item = InstructionValue<'l>> + use<'l> {
     let blocks = module.get_functions().flat_map(|function| function.get_basic_blocks());
     blocks.flat_map(|block| block.get_instructions()).collect::<Vec<_>>().into_iter()
+}
+
+/// The first two operands, if they are vectors of bytes.
+fn byte_operands(instruction: InstructionValue) -> Option<[VectorValue; 2]> {
+    let bytes = |position| {
+        let vector = VectorValue::try_from(instruction.get_operand(position)?.value()?).ok()?;
+        (vector.get_type().get_element_type() == vector.get_type().get_context().i8_type().into()).then_some(vector)
+    };
+    Some([bytes(0)?, bytes(1)?])
 }
 
 /// Erases an instruction in favour of a value of its type.
