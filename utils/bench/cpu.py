@@ -19,6 +19,8 @@ from launch import Measurement
 from report import Results, add_measure, hat_ms, peer_ms, percent, ratio
 
 SCALING_CORES = min(CORES, 16)
+# Enough launches that a moment in which another process has a core does not reach the median.
+RUNS = 21
 # A child inherits its parent's peak memory, so a small process starts the one that is measured.
 PEAK_KIB = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
@@ -92,7 +94,7 @@ def add_growth(results: Results, hat: str) -> None:
 
 def main() -> int:
     options = harness.parse(harness.parser(__doc__, jobs=1, limit=300))
-    session = Session(options, "cpu", [], on_gpu=False)
+    session = Session(options, "cpu", ["--runs", str(RUNS)], on_gpu=False)
     if not options.quick:
         if platform.machine() == "x86_64":
             session.columns["AVX2"] = [*FAST_FLAGS, "--arch", "x86-64-v3"]
