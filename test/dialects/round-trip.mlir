@@ -135,6 +135,7 @@ func.func @numbers(%n: i64, %i: index, %x: f32, %v: vector<2xf64>) {
 // CHECK-NEXT:    %[[V8:[^ ,:)]+]] = hat.update compare_exchange %[[V2]][%[[ARG4]]], %[[V5]] if %[[V6]] mask %[[ARG5]] : vector<4xi32>, !hat.base<device>, vector<4xindex>
 // CHECK-NEXT:    %[[V9:[^ ,:)]+]] = hat.in_range %[[ARG3]] : i32 to index
 // CHECK-NEXT:    %[[V10:[^ ,:)]+]] = hat.subscript %[[V9]] in %[[ARG2]]
+// CHECK-NEXT:    hat.prefetch %[[V2]][%[[ARG2]]] : !hat.base<device>
 // CHECK-NEXT:    hat.deref %[[V2]] : !hat.base<device>
 // CHECK-NEXT:    hat.check index %[[ARG6]] (%[[V9]], %[[ARG2]])
 // CHECK-NEXT:    hat.check divisor %[[ARG6]]
@@ -161,6 +162,7 @@ func.func @flat(%ints: !Ints {hat.access = "read_write", hat.max_length = 100}, 
   %seen = hat.update compare_exchange %base[%offsets], %v if %w mask %mask : vector<4xi32>, !hat.base<device>, vector<4xindex>
   %near = hat.in_range %n : i32 to index
   %checked = hat.subscript %near in %i
+  hat.prefetch %base[%i] : !hat.base<device>
   hat.deref %base : !hat.base<device>
   hat.check index %ok (%near, %i)
   hat.check divisor %ok

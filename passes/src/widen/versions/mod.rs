@@ -1,7 +1,7 @@
 //! The copies of the body, and the test that chooses between them.
 //!
-//! All threads of a kernel with barriers run one copy, masked if they may reach past the group. Any other has a fast copy
-//! without masks, and one for the edges.
+//! All threads of a group with barriers run one copy, masked if they may reach past the group. A kernel without
+//! barriers has a fast copy without masks, and one for the edges.
 
 mod edges;
 
