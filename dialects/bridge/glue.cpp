@@ -1,4 +1,5 @@
 // What MLIR's C API lacks: named passes with options, notes on diagnostics, effects, and the tools' main functions.
+#include "bytecode.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -118,8 +119,13 @@ void hatEmit(bool error, const MlirLocation *locations, const MlirStringRef *mes
 }
 
 MlirOperation hatParseModule(MlirContext context, MlirStringRef source, MlirStringRef name) {
+  auto text = asText(llvm::MemoryBuffer::getMemBufferCopy(unwrap(source), unwrap(name)), *unwrap(context), true);
+  if (!text) {
+    emitError(UnknownLoc::get(unwrap(context))) << toString(text.takeError());
+    return {nullptr};
+  }
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(unwrap(source), unwrap(name)), llvm::SMLoc());
+  sources.AddNewSourceBuffer(std::move(*text), llvm::SMLoc());
   return wrap(parseSourceFile<ModuleOp>(sources, ParserConfig(unwrap(context))).release().getOperation());
 }
 
@@ -131,7 +137,18 @@ bool hatIsTerminator(MlirOperation op) { return unwrap(op)->hasTrait<OpTrait::Is
 // Opens the files itself, so that Rust sees the input before the parser does.
 int hatOptMain(int argc, char **argv, MlirDialectRegistry raw) {
   DialectRegistry &registry = *unwrap(raw);
-  auto [from, to] = registerAndParseCLIOptions(argc, argv, "mlir-opt with the hat dialect and passes\n", registry);
+  std::string help = registerCLIOptions("mlir-opt with the hat dialect and passes\n", registry);
+  // A plugin needs MLIR's symbols, which a statically linked program does not export.
+  for (StringRef flag : {"load-pass-plugin", "load-dialect-plugin"}) {
+    if (llvm::cl::Option *upstream = llvm::cl::getRegisteredOptions().lookup(flag)) upstream->removeArgument();
+    auto *refusal = new llvm::cl::opt<std::string>(flag, llvm::cl::ReallyHidden);
+    refusal->setCallback([flag](const std::string &) {
+      llvm::errs() << "error: --" << flag << " cannot work: MLIR is linked statically, so no plugin can load. "
+                   << "Build the tools with your passes instead, as docs/writing-a-pass.md shows\n";
+      std::exit(1);
+    });
+  }
+  auto [from, to] = parseCLIOptions(argc, argv, help);
   auto config = MlirOptMainConfig::createFromCLOptions();
   if (config.shouldShowDialects() || config.shouldListPasses())
     return failed(MlirOptMain(argc, argv, from, to, registry));
@@ -141,6 +158,12 @@ int hatOptMain(int argc, char **argv, MlirDialectRegistry raw) {
 
   std::string error;
   auto input = openInputFile(from, &error);
+  if (input) {
+    MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+    context.allowUnregisteredDialects(config.shouldAllowUnregisteredDialects() || !config.getIrdlFile().empty());
+    if (auto failure = asText(std::move(input), context, config.shouldVerifyOnParsing()).moveInto(input))
+      error = "error: " + toString(std::move(failure));
+  }
   bool accepted = input && hat_check_nesting(wrap(input->getBuffer()), wrap(input->getBufferIdentifier()), append, &error);
   auto output = accepted ? openOutputFile(to, &error) : nullptr;
   if (!output) {
