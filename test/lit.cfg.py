@@ -40,7 +40,7 @@ folders = [binaries, suite / "support", *Path(sysconfig.get_path("purelib")).glo
 path = os.pathsep.join(filter(None, [*map(str, folders), os.environ.get("HAT_LLVM_BIN"), os.environ["PATH"]]))
 
 config.name = "hat"
-config.test_format = VariantFormat(execute_external=True)
+config.test_format = VariantFormat()
 config.suffixes = [".mlir", ".wsl", ".test", ".py"]
 config.excludes = ["Inputs", "support", "lit.cfg.py", "lit.local.cfg.py"]
 config.test_source_root = str(suite)
@@ -62,4 +62,5 @@ if has_cuda_device():
 
 # A hang is a failure. lit needs psutil to end one.
 if lit_config.maxIndividualTestTimeIsSupported[0] and not lit_config.maxIndividualTestTime:
-    lit_config.maxIndividualTestTime = 600
+    # lit 23 moved the limit to the suite.
+    (config if hasattr(config, "maxIndividualTestTime") else lit_config).maxIndividualTestTime = 600

@@ -48,6 +48,11 @@ class VariantTest(lit.Test.Test):  # type: ignore[misc]
 
 
 class VariantFormat(lit.formats.ShTest):  # type: ignore[misc]
+    def __init__(self) -> None:
+        """The tests are written for bash. lit 23 refuses that as an argument, unless it is forced."""
+        super().__init__()
+        self.execute_external = True
+
     def getTestsForPath(self, *arguments: Any) -> Iterator[Any]:
         for test in super().getTestsForPath(*arguments):
             text = Path(test.getSourcePath()).read_text(errors="replace")

@@ -11,7 +11,7 @@ binaries = Path(lit_config.params.get("bin", crate / "target/release")).resolve(
 llvm = lit_config.params.get("llvm", "/usr/lib/llvm-22/bin")
 
 config.name = "custom-pass"
-config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".wsl"]
 config.test_source_root = str(crate / "test")
 config.test_exec_root = str(binaries.parent / "custom-pass-tests")
