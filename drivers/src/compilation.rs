@@ -54,6 +54,7 @@ impl Compilation {
         let folder = if variant == Variant::General { folder.join("general") } else { folder.clone() };
         let name: String = pass.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).take(100).collect();
         let path = folder.join(format!("{number:02}-{name}.mlir"));
+        crate::place::protect(&self.source.path, &path).map_err(compile_error)?;
         let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, module.to_text(true)));
         written.map_err(|error| compile_error(format!("cannot write {}: {error}", path.display())))
     }

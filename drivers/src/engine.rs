@@ -1,7 +1,7 @@
 //! The choice of what runs a kernel.
 
 use crate::compilation::{Compilation, compile_error, on_big_stack};
-use crate::{Options, Source};
+use crate::{Options, Source, printable};
 use clap::ValueEnum;
 use hat_passes::Target;
 use hat_runtime::{Device, Error, Kernel, Platform, Result};
@@ -19,7 +19,8 @@ pub(crate) enum TargetName {
 
 impl TargetName {
     pub(crate) fn parse(name: &str) -> Result<Self, String> {
-        Self::from_str(name, false).map_err(|_| format!("unknown target `{name}`; use auto, cpu, cuda, hip or interp"))
+        let unknown = |_| format!("unknown target `{}`; use auto, cpu, cuda, hip or interp", printable::line(name));
+        Self::from_str(name.trim(), true).map_err(unknown)
     }
 
     pub(crate) fn from_environment() -> Result<Self, String> {
@@ -63,7 +64,10 @@ impl Engine {
     pub(crate) fn compilation(&self, source: Source, options: Options) -> Result<Compilation> {
         let target = match options.arch.as_deref() {
             Some(arch) if self.interpreted => Target::named(arch).map_err(compile_error)?,
-            Some(arch) => Target::new(self.device.platform(), Some(arch)).map_err(compile_error)?,
+            Some(arch) => {
+                check_arch(self.device.platform(), arch, "the accelerator").map_err(compile_error)?;
+                Target::new(self.device.platform(), Some(arch)).map_err(compile_error)?
+            }
             None => target_of(&self.device)?,
         };
         Ok(Compilation { source, options, target })
@@ -82,6 +86,22 @@ impl Engine {
             })?
         })
     }
+}
+
+/// Refuses an architecture of another platform. `chooser` is what named the platform.
+pub(crate) fn check_arch(platform: Platform, arch: &str, chooser: &str) -> Result<(), String> {
+    let Some(other) = Target::named(arch).ok().map(|target| target.platform).filter(|&other| other != platform) else {
+        return Ok(());
+    };
+    let example = match platform {
+        Platform::Cpu => "x86-64-v3",
+        Platform::Cuda => "sm_90",
+        Platform::Hip => "gfx942",
+    };
+    Err(format!(
+        "the architecture `{arch}` is for {other}, but {chooser} selects {platform}; \
+         use the target {other}, or an architecture such as {example}"
+    ))
 }
 
 /// The device of a platform, if it is present and we can compile for it.

@@ -26,6 +26,8 @@ mod compilation;
 mod engine;
 mod interpret;
 mod options;
+mod place;
+mod printable;
 mod render;
 mod source;
 mod tool;

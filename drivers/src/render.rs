@@ -1,6 +1,7 @@
 //! Diagnostics as text, each with its source line and a caret.
 
-use crate::Source;
+use crate::source::Language;
+use crate::{Source, printable};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use hat_dialect::{Diagnostic, Diagnostics, Position, Severity};
 use std::path::Path;
@@ -14,46 +15,48 @@ pub(crate) fn render(diagnostics: &Diagnostics, source: Option<&Source>) -> Stri
         let parts = std::iter::once(diagnostic).chain(&diagnostic.notes);
         Renderer::plain().render(&parts.map(|part| group(part, source)).collect::<Vec<_>>())
     };
-    diagnostics.0.iter().map(one).collect::<Vec<_>>().join("\n\n")
+    printable::lines(&diagnostics.0.iter().map(one).collect::<Vec<_>>().join("\n\n"))
 }
 
 fn group<'a>(diagnostic: &'a Diagnostic, source: Option<&Source>) -> Group<'a> {
+    let message = printable::message(&diagnostic.message);
     let title = match diagnostic.severity {
-        Severity::Error => Level::ERROR.primary_title(&diagnostic.message),
-        Severity::Warning => Level::WARNING.primary_title(&diagnostic.message),
-        Severity::Remark => Level::INFO.with_name("remark").primary_title(&diagnostic.message),
-        Severity::Note => Level::NOTE.secondary_title(&diagnostic.message),
+        Severity::Error => Level::ERROR.primary_title(message),
+        Severity::Warning => Level::WARNING.primary_title(message),
+        Severity::Remark => Level::INFO.with_name("remark").primary_title(message),
+        Severity::Note => Level::NOTE.secondary_title(message),
     };
     let Some(position) = &diagnostic.position else { return Group::with_title(title) };
+    let file = printable::line(&position.file);
     let (line, column) = (position.line as usize, position.column as usize);
     if line == 0 {
         // The place of a module, which is the whole file.
         let translated = source.filter(|source| source.ir_name() == position.file);
-        return title.element(Origin::path(translated.map_or(&position.file, |source| &source.name).clone()));
+        return title.element(Origin::path(translated.map_or(file, |source| source.name.clone())));
     }
     let Some((text, at)) = source_line(position, source) else {
-        return title.element(Origin::path(&position.file).line(line).char_column(column));
+        return title.element(Origin::path(file).line(line).char_column(column));
     };
     let caret = AnnotationKind::Primary.span(at..at);
-    title.element(Snippet::source(text).path(&position.file).line_start(line).annotation(caret))
+    title.element(Snippet::source(text).path(file).line_start(line).annotation(caret))
 }
 
 /// The line at a position, and the offset of the column in it.
 fn source_line(position: &Position, source: Option<&Source>) -> Option<(String, usize)> {
-    let bytes = match source.filter(|source| source.name == position.file) {
-        Some(source) => source.bytes.clone(),
+    let other;
+    let (whole, is_mlir) = match source.filter(|source| source.name == position.file) {
+        Some(source) => (source.text()?, source.language == Language::Mlir),
         None => {
             let path = Path::new(&position.file);
             path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_SIZE)?;
-            std::fs::read(path).ok()?.into()
+            other = hat_wsl::decode(&std::fs::read(path).ok()?);
+            (other.as_str(), position.file.ends_with(".mlir"))
         }
     };
-    let line = bytes.split(|&byte| byte == b'\n').nth((position.line as usize).checked_sub(1)?)?;
-    let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}').trim_end_matches('\r');
+    let text = whole.split('\n').nth((position.line as usize).checked_sub(1)?)?;
     let column = (position.column as usize).checked_sub(1)?;
     // MLIR counts bytes, and the front ends count characters.
     let mut offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
-    let at =
-        if position.file.ends_with(".mlir") { offsets.find(|&offset| offset >= column) } else { offsets.nth(column) };
+    let at = if is_mlir { offsets.find(|&offset| offset >= column) } else { offsets.nth(column) };
     Some((text.to_owned(), at?)).filter(|_| !text.is_empty())
 }

@@ -1,42 +1,74 @@
 //! The text of kernels.
 
+use crate::compilation::compile_error;
+use crate::printable;
 use crate::render::render;
 use hat_dialect::{Context, Diagnostics, Module};
 use hat_runtime::{Error, Result};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Language {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub(crate) enum Language {
     Wsl,
     Mlir,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Contents {
+    /// Decoded, with every line ended by `\n`.
+    Text(Arc<str>),
+    Bytecode(Arc<[u8]>),
+}
+
+impl Contents {
+    fn new(bytes: &[u8]) -> Self {
+        if Module::is_bytecode(bytes) {
+            Self::Bytecode(bytes.into())
+        } else {
+            Self::Text(hat_wsl::decode(bytes).into())
+        }
+    }
+
+    /// The language that they seem to be in.
+    fn language(&self) -> Option<Language> {
+        match self {
+            Self::Text(text) if !text.contains("func.func") => {
+                (text.contains("compute ") || text.contains("test ")).then_some(Language::Wsl)
+            }
+            _ => Some(Language::Mlir),
+        }
+    }
 }
 
 /// A WSL or MLIR file with one or more kernels. Clones share the text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Source {
+    /// The file name in locations and errors. It has no control characters.
     pub(crate) name: String,
-    pub(crate) bytes: Arc<[u8]>,
-    language: Language,
+    /// Where the file is, if it is one.
+    pub(crate) path: PathBuf,
+    contents: Contents,
+    pub(crate) language: Language,
     defines: Vec<(String, String)>,
 }
 
 impl Source {
     /// WSL text. `name` is the file name in errors.
     pub fn wsl(name: &str, text: impl AsRef<[u8]>) -> Self {
-        Self::new(name, text.as_ref(), Language::Wsl)
+        Self::new(name.as_ref(), Contents::new(text.as_ref()), Language::Wsl)
     }
 
     /// MLIR text or bytecode. `name` is the file name in errors.
     pub fn mlir(name: &str, text: impl AsRef<[u8]>) -> Self {
-        Self::new(name, text.as_ref(), Language::Mlir)
+        Self::new(name.as_ref(), Contents::new(text.as_ref()), Language::Mlir)
     }
 
     /// Reads a `.wsl` or `.mlir` file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let unreadable = |error| Error::Compile(format!("error: cannot read {}: {error}", path.display()));
-        Self::from_file(path, &std::fs::read(path).map_err(unreadable)?)
+        let unreadable = |error| compile_error(format!("cannot read {}: {error}", printable::line(path.display())));
+        Self::from_file(path, &std::fs::read(path).map_err(unreadable)?, None).map_err(compile_error)
     }
 
     /// Overrides a WSL constant.
@@ -45,36 +77,47 @@ impl Source {
         self
     }
 
-    fn new(name: &str, bytes: &[u8], language: Language) -> Self {
-        Self { name: name.to_owned(), bytes: bytes.into(), language, defines: Vec::new() }
+    fn new(path: &Path, contents: Contents, language: Language) -> Self {
+        Self { name: printable::line(path.display()), path: path.to_owned(), contents, language, defines: Vec::new() }
     }
 
-    /// The extension tells the language. Without a known one, as on a pipe, the contents do.
-    pub(crate) fn from_file(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let name = path.to_string_lossy();
-        let contains = |word: &str| bytes.windows(word.len()).any(|window| window == word.as_bytes());
-        match path.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
-            Some("wsl" | "whlsl") => Ok(Self::wsl(&name, bytes)),
-            Some("mlir" | "mlirbc") => Ok(Self::mlir(&name, bytes)),
-            _ if Module::is_bytecode(bytes) || contains("func.func") => Ok(Self::mlir(&name, bytes)),
-            _ if contains("compute ") || contains("test ") => Ok(Self::wsl(&name, bytes)),
-            _ if bytes.is_empty() => Err(Error::Compile(format!("error: {name} is empty"))),
-            _ => Err(Error::Compile(format!("error: {name} is not a .wsl file, an .mlir file or a bundle"))),
+    /// Unless the language is given, the extension tells it. Without a known one, as on a pipe, the contents do.
+    pub(crate) fn from_file(path: &Path, bytes: &[u8], language: Option<Language>) -> Result<Self, String> {
+        let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+        let by_extension = match extension.as_deref() {
+            Some("wsl" | "whlsl") => Some(Language::Wsl),
+            Some("mlir" | "mlirbc") => Some(Language::Mlir),
+            _ => None,
+        };
+        let (name, contents) = (printable::line(path.display()), Contents::new(bytes));
+        match language.or(by_extension).or_else(|| contents.language()) {
+            Some(language) => Ok(Self::new(path, contents, language)),
+            None if bytes.is_empty() => Err(format!("{name} is empty")),
+            None => Err(format!("{name} is not a .wsl file, an .mlir file or a bundle")),
         }
+    }
+
+    /// `None` for bytecode.
+    pub(crate) fn text(&self) -> Option<&str> {
+        if let Contents::Text(text) = &self.contents { Some(text) } else { None }
     }
 
     /// The kernel level of every function in the file.
     pub(crate) fn parse(&self, context: &Context) -> Result<Module> {
-        let module = match (self.language, self.defines.first()) {
-            (Language::Wsl, _) => {
-                let translated = hat_wsl::compile(&self.bytes, &self.name, &self.defines);
-                let text = translated.map_err(|errors| Error::Compile(errors.to_string()))?;
+        let module = match (self.language, &self.contents, self.defines.first()) {
+            (Language::Wsl, Contents::Text(text), _) => {
+                let translated = hat_wsl::compile_text(text, &self.name, &self.defines);
+                let text = translated.map_err(|errors| Error::Compile(printable::lines(&errors.to_string())))?;
                 Module::parse(context, text.as_bytes(), &self.ir_name())
             }
-            (Language::Mlir, None) => Module::parse_shallow(context, &self.bytes, &self.name),
-            (Language::Mlir, Some((name, _))) => {
+            (Language::Wsl, Contents::Bytecode(_), _) => {
+                Err(Diagnostics::error(format!("{} is MLIR bytecode, not WSL", self.name)))
+            }
+            (Language::Mlir, _, Some((name, _))) => {
                 Err(Diagnostics::error(format!("cannot define `{name}`: only WSL has constants to override")))
             }
+            (Language::Mlir, Contents::Text(text), None) => Module::parse_shallow(context, text.as_bytes(), &self.name),
+            (Language::Mlir, Contents::Bytecode(bytes), None) => Module::parse_shallow(context, bytes, &self.name),
         };
         module.map_err(|diagnostics| self.error(&diagnostics))
     }

@@ -1,5 +1,6 @@
 //! Commands that the user can run to repeat a failure.
 
+use crate::printable;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
@@ -25,6 +26,9 @@ pub(crate) fn opt_name() -> String {
 pub(crate) fn command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     let quote = |word: &str| match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=+,./:@%".contains(c)) {
         true if !word.is_empty() => word.to_owned(),
+        _ if printable::line(word) != word => {
+            format!("$'{}'", word.as_bytes().escape_ascii())
+        }
         _ => format!("'{}'", word.replace('\'', r"'\''")),
     };
     words.into_iter().map(quote).collect::<Vec<_>>().join(" ")

@@ -1,10 +1,12 @@
 //! `hat bench`.
 
 use super::Failure;
+use super::counts::parse_positive;
 use super::launch::{Launch, Loaded, Run};
 use super::originals::Originals;
 use super::output::to_stdout;
 use super::results::Results;
+use crate::printable;
 use clap::Args;
 use hat_runtime::{Error, Kernel};
 use serde_json::json;
@@ -26,7 +28,7 @@ pub(super) struct Bench {
     #[arg(long)]
     json: bool,
     /// Timed launches [default: at least 7, more within half a second]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = parse_positive)]
     runs: Option<NonZeroUsize>,
     #[command(flatten)]
     run: Run,
@@ -37,9 +39,10 @@ impl Bench {
         if self.run.kernel.compiler.print_pipeline {
             return self.run.kernel.print_pipeline();
         }
+        self.run.results.yield_stdout_to("where the times are printed too")?;
         let Loaded { kernel, engine, source, compile_time } = self.run.kernel.load()?;
         let mut launch = self.run.launch.bind(kernel.contract())?;
-        let results = Results::plan(&self.run.results, &launch.bindings)?;
+        let results = Results::plan(&self.run, &launch.bindings)?;
 
         let start = Instant::now();
         let prepared = kernel.prepare(launch.range, &launch.bindings.args());
@@ -54,8 +57,9 @@ impl Bench {
 
         let (name, target, device) = (&kernel.contract().name, engine.name(), engine.device.to_string());
         let mut text = format!(
-            "{name} on {target} ({device})\nmedian {median_ms:.4} ms, min {min_ms:.4} ms, {runs} runs\n\
-             compiled in {compile_ms:.1} ms"
+            "{} on {target} ({device})\nmedian {median_ms:.4} ms, min {min_ms:.4} ms, {runs} runs\n\
+             compiled in {compile_ms:.1} ms",
+            printable::line(name)
         );
         let mut object = json!({
             "kernel": name, "target": target, "device": device,

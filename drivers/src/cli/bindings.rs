@@ -1,5 +1,6 @@
 //! From `--arg` to the arguments of a launch.
 
+use super::counts::ungrouped;
 use super::options::Assignment;
 use super::values::{Array, Layout, Pattern, count, elements, parse_list, peel};
 use super::{Failure, npy};
@@ -58,6 +59,7 @@ impl Bindings {
             bindings.slots.push(slot);
         }
         bindings.resolve_repeats()?;
+        Assignment::warn_of_repeats("--arg", fields.iter().map(|&(.., assignment)| assignment));
         for (position, path, Assignment { name, value }) in fields {
             bindings.set_field(position, path, value).map_err(|problem| format!("argument `{name}`: {problem}"))?;
         }
@@ -87,7 +89,7 @@ impl Bindings {
         let text = value.to_string_lossy();
         let layout = match &param.kind {
             ParamKind::Value(ty) => return Ok(Slot::Value(read_value(ty, value)?)),
-            _ if text == "null" => return Ok(Slot::Null),
+            _ if text.eq_ignore_ascii_case("null") => return Ok(Slot::Null),
             ParamKind::Pointer(element) | ParamKind::Array(element) => Layout { header: None, element },
             ParamKind::Buffer { header, element } => Layout { header: Some(header), element },
         };
@@ -191,24 +193,35 @@ impl Bindings {
 /// Whether `value` is neither a pattern nor a file.
 fn is_literal(value: &Path) -> bool {
     let text = value.to_string_lossy();
-    let plain = text.parse::<f64>().is_ok() || ["true", "false"].contains(&&*text);
+    let is_number = ungrouped(&text).is_some_and(|digits| digits.parse::<f64>().is_ok());
+    let plain = is_number || ["true", "false"].contains(&&*text.to_lowercase());
     let file = text.to_lowercase().ends_with(".npy") || text.contains('/') || value.is_file();
     plain || (!file && Pattern::parse(&text).is_none())
 }
 
+/// The pattern and the shape that `value` asks for, unless it is a file with such a name.
+fn pattern(value: &Path) -> Option<Result<(Pattern, Vec<u64>), String>> {
+    let text = value.to_string_lossy();
+    Pattern::parse(&text).filter(|_| !text.ends_with(".npy"))
+}
+
+/// Whether `value` is neither a pattern nor a literal.
+pub(super) fn is_file(value: &Path) -> bool {
+    pattern(value).is_none() && !is_literal(value)
+}
+
 /// The buffer that a list, a pattern or a file stands for.
 pub(super) fn read_array(layout: Layout, value: &Path) -> Result<Array, String> {
-    let text = value.to_string_lossy();
-    match Pattern::parse(&text).filter(|_| !text.ends_with(".npy")) {
+    match pattern(value) {
         Some(pattern) => pattern.and_then(|(pattern, shape)| pattern.generate(&shape, layout)),
-        None if is_literal(value) => parse_list(&text, layout),
+        None if is_literal(value) => parse_list(&value.to_string_lossy(), layout),
         None => npy::read(value, layout),
     }
 }
 
 fn read_value(ty: &DataType, text: &Path) -> Result<Value, String> {
     let (layout, spelled) = (Layout { header: None, element: ty }, text.to_string_lossy());
-    let array = match Pattern::parse(&spelled).filter(|_| !spelled.ends_with(".npy")).transpose()? {
+    let array = match pattern(text).transpose()? {
         // The size may count the one value, or its elements at any depth.
         Some((pattern, shape)) => {
             let dimensions = peel(ty).1;

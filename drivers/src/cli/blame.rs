@@ -9,6 +9,8 @@ use super::values::Tolerance;
 use crate::compilation::Compilation;
 use crate::engine::TargetName;
 use crate::options::pass_name;
+use crate::place::protect;
+use crate::printable::line;
 use crate::tool::{self, command};
 use hat_checker::{Change, Culprit};
 use std::path::PathBuf;
@@ -32,6 +34,10 @@ impl Blame {
             return self.kernel.print_pipeline();
         }
         let compilation = self.kernel.compilation()?;
+        for saved in self.out_dir.iter().flat_map(|folder| ["before.mlir", "after.mlir"].map(|name| folder.join(name)))
+        {
+            protect(&compilation.source.path, &saved)?;
+        }
         experiment::set_up(&compilation, &self.launch, self.tolerance, |experiment| {
             self.conduct(&compilation, experiment)
         })
@@ -61,7 +67,9 @@ impl Blame {
                 Err(_) => to_stderr(&format!("note: the machine code was not run: there is no device for {arch}")),
                 Ok(Lowered::Changed(change)) => {
                     let [before] = save(self.out_dir.as_deref(), [("before.mlir", &module.to_text(true))])?;
-                    to_stdout(|out| writeln!(out, "the lowering to {arch} {change}\nIR before: {}", before.display()))?;
+                    to_stdout(|out| {
+                        writeln!(out, "the lowering to {arch} {change}\nIR before: {}", line(before.display()))
+                    })?;
                     return Err("the lowering is to blame".to_owned().into());
                 }
             }
@@ -76,7 +84,7 @@ impl Blame {
         let pipeline = format!("--pass-pipeline=builtin.module({pass})");
         to_stdout(|out| {
             writeln!(out, "`{}`, pass {} of {}, {change}", pass_name(pass), position + 1, passes.len())?;
-            writeln!(out, "IR before: {}\nIR after:  {}", before.display(), after.display())?;
+            writeln!(out, "IR before: {}\nIR after:  {}", line(before.display()), line(after.display()))?;
             writeln!(out, "reproduce: {}", command([&*tool::opt_name(), &before.to_string_lossy(), &pipeline]))
         })?;
         Err(match change {

@@ -19,7 +19,7 @@ pub(super) fn execute(run: Run) -> Result<(), Failure> {
     let compilation = engine.compilation(run.kernel.file.source()?, run.kernel.options())?;
     let mut interpreter = compilation.interpreter(Variant::Fast)?;
     let mut launch = run.launch.bind(interpreter.contract())?;
-    let results = Results::plan(&run.results, &launch.bindings)?;
+    let results = Results::plan(&run, &launch.bindings)?;
     let contract = interpreter.contract();
     if contract.variant == Variant::Fast
         && contract.variant_for(&launch.range, &launch.bindings.args()) != Variant::Fast
@@ -34,7 +34,12 @@ pub(super) fn execute(run: Run) -> Result<(), Failure> {
     }
     print_returned(&launch.bindings)?;
     results.deliver(&launch.bindings)?;
-    to_stderr(&format!("`{}` is clean: nothing found in {} steps", interpreter.contract().name, report.steps));
+    let name = crate::printable::line(&interpreter.contract().name);
+    if launch.range.global.contains(&0) {
+        to_stderr(&format!("`{name}` was not checked: the launch is empty"));
+    } else {
+        to_stderr(&format!("`{name}` is clean: nothing found in {} steps", report.steps));
+    }
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! `hat compile`.
 
 use super::options::{KernelArgs, describe};
-use super::output::{OutputFile, to_stdout};
+use super::output::{OutputFile, check_outputs, warn_of_extension};
 use super::{Failure, graphviz};
 use crate::compilation::{Compilation, compile_error};
 use crate::engine::TargetName;
@@ -10,8 +10,8 @@ use clap::{Args, ValueEnum};
 use hat_dialect::{Diagnostics, Module};
 use hat_lowering::Emit;
 use hat_passes::Target;
-use hat_runtime::{Bundle, Variant};
-use std::path::PathBuf;
+use hat_runtime::{Bundle, Platform, Variant};
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
@@ -23,10 +23,28 @@ enum Format {
     Llvm,
     /// Assembly; PTX for cuda
     Asm,
+    /// Assembly, with cuda as the target
+    Ptx,
     /// An object file; a linked code object for hip
     Obj,
     /// Every kernel, for each --target and --arch given, in one file that runs without the compiler
     Bundle,
+}
+
+impl Format {
+    /// The formats that a file's extension promises.
+    fn usual_for(path: &Path) -> Option<&'static [Self]> {
+        Some(match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "mlir" => &[Self::Mlir],
+            "dot" | "gv" => &[Self::CallGraph],
+            "ll" => &[Self::Llvm],
+            "s" | "asm" | "ptx" => &[Self::Asm, Self::Ptx],
+            "o" | "obj" | "hsaco" => &[Self::Obj],
+            "hat" => &[Self::Bundle],
+            "wsl" | "mlirbc" | "bc" | "cubin" => &[],
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Args)]
@@ -45,13 +63,21 @@ pub(super) struct Compile {
 }
 
 impl Compile {
-    pub(super) fn execute(self) -> Result<(), Failure> {
+    pub(super) fn execute(mut self) -> Result<(), Failure> {
+        if self.emit == Format::Ptx {
+            self.select_cuda()?;
+        }
         if self.kernel.compiler.print_pipeline {
             return self.kernel.print_pipeline();
         }
         self.check_usage()?;
-        let output = self.output.as_deref().filter(|path| path.as_os_str() != "-");
-        output.map_or(Ok(()), OutputFile::check)?;
+        let output = self.output.as_deref().unwrap_or(Path::new("-"));
+        check_outputs(self.kernel.file.path(), [output])?;
+        if Format::usual_for(output).is_some_and(|usual| !usual.contains(&self.emit))
+            && let Some(emit) = self.emit.to_possible_value()
+        {
+            warn_of_extension(output, &format!("the output of --emit {}", emit.get_name()));
+        }
         let bytes = match self.emit {
             Format::Mlir => format!("{}\n", self.module()?.1.to_text(true).trim_end()).into_bytes(),
             Format::CallGraph => {
@@ -60,14 +86,25 @@ impl Compile {
                 graph.map_err(|errors| compilation.source.error(&errors))?.into_bytes()
             }
             Format::Llvm => self.kernel.compilation()?.emit(Emit::Llvm)?,
-            Format::Asm => self.kernel.compilation()?.emit(Emit::Asm)?,
+            Format::Asm | Format::Ptx => self.kernel.compilation()?.emit(Emit::Asm)?,
             Format::Obj => self.kernel.compilation()?.emit(Emit::Obj)?,
             Format::Bundle => self.bundle()?.to_bytes(),
         };
-        match output {
-            Some(path) => OutputFile::replace(path, &bytes),
-            None => to_stdout(|out| out.write_all(&bytes)),
+        OutputFile::replace(output, &bytes)
+    }
+
+    /// PTX implies the target, as an architecture does.
+    fn select_cuda(&mut self) -> Result<(), Failure> {
+        let args = &mut self.kernel.target;
+        let (name, arch) = args.single()?;
+        if name.platform(arch)?.is_some_and(|platform| platform != Platform::Cuda) {
+            let chooser = if name == TargetName::Auto { "--arch" } else { args.chooser() };
+            let problem = format!("--emit ptx is for cuda, but {chooser} selects another target");
+            return Err(Failure::usage(format!("{problem}; use --target cuda, or --emit asm")));
         }
+        args.target.pop();
+        args.target.push(TargetName::Cuda);
+        Ok(())
     }
 
     fn check_usage(&self) -> Result<(), Failure> {

@@ -1,8 +1,8 @@
 //! Why a command ends with a status other than 0.
 
 use super::output::to_stderr;
-use crate::Source;
 use crate::render::render;
+use crate::{Source, printable};
 use hat_dialect::{Diagnostic, Diagnostics, Position, Severity};
 use hat_runtime::{Error, Fault, FaultSite};
 use std::process::ExitCode;
@@ -33,7 +33,7 @@ impl Failure {
     }
 
     pub(super) fn note(self, note: &str) -> Self {
-        Self { text: format!("{}\nnote: {note}", self.text), ..self }
+        Self { text: format!("{}\nnote: {}", self.text, printable::line(note)), ..self }
     }
 
     pub(super) fn report(self) -> ExitCode {
@@ -44,7 +44,7 @@ impl Failure {
 
 impl From<String> for Failure {
     fn from(message: String) -> Self {
-        Self::rendered(format!("error: {message}"))
+        Self::rendered(format!("error: {}", printable::line(message)))
     }
 }
 
@@ -53,6 +53,8 @@ impl From<Error> for Failure {
         match error {
             Error::Compile(text) => Self::rendered(text),
             Error::Fault(fault) => Self::fault(&fault, None),
+            // A driver's log has several lines.
+            Error::Device(text) => Self::rendered(format!("error: {}", printable::message(&text))),
             other => other.to_string().into(),
         }
     }

@@ -1,6 +1,7 @@
 //! `hat fuzz`.
 
 use super::Failure;
+use super::counts::{parse_count, parse_positive};
 use super::experiment::{self, Experiment, Lowered, save};
 use super::launch::LaunchArgs;
 use super::options::{CompilerArgs, TargetArgs};
@@ -31,13 +32,13 @@ const SHRINK_ATTEMPTS: u32 = 1500;
 #[derive(clap::Args)]
 pub(super) struct Fuzz {
     /// Determines the kernels
-    #[arg(long, value_name = "S", default_value_t = 0)]
+    #[arg(long, value_name = "S", default_value_t = 0, value_parser = parse_count::<u64>)]
     seed: u64,
     /// How many kernels to try
-    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = parse_count::<u64>)]
     count: u64,
     /// Kernels to try at a time [default: one per core]
-    #[arg(long, short, value_name = "N")]
+    #[arg(long, short, value_name = "N", value_parser = parse_positive)]
     jobs: Option<NonZeroUsize>,
     /// Give each kernel a width of its own
     #[arg(long, conflicts_with = "widen")]

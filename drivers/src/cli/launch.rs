@@ -2,7 +2,9 @@
 
 use super::Failure;
 use super::bindings::Bindings;
-use super::options::{Assignment, Input, KernelArgs, parse_sizes};
+use super::counts::parse_sizes;
+use super::options::{Assignment, Input, KernelArgs};
+use super::output::warn;
 use super::results::{ResultArgs, Results, print_returned};
 use crate::engine::Engine;
 use crate::{Options, Source};
@@ -51,6 +53,11 @@ impl LaunchArgs {
                 );
             }
         };
+        if global.contains(&0) {
+            let [x, y, z] = global;
+            let cause = default_global.clone().unwrap_or_else(|| format!("the global size is ({x}, {y}, {z})"));
+            warn(&format!("the launch is empty, so no work-item runs: {cause}"));
+        }
         Ok(Launch { range: NDRange { global, local: self.local }, bindings, default_global })
     }
 }
@@ -149,7 +156,7 @@ impl Run {
         }
         let Loaded { kernel, source, .. } = self.kernel.load()?;
         let mut launch = self.launch.bind(kernel.contract())?;
-        let results = Results::plan(&self.results, &launch.bindings)?;
+        let results = Results::plan(&self, &launch.bindings)?;
         let outcome = kernel.launch(launch.range, &mut launch.bindings.args());
         outcome.map_err(|error| launch.failure(error, source.as_ref()))?;
         print_returned(&launch.bindings)?;

@@ -1,10 +1,12 @@
 //! The `hat` command, as a function, so that a crate with passes of its own can have one.
 
+mod arguments;
 mod bench;
 mod bindings;
 mod blame;
 mod check;
 mod compile;
+mod counts;
 mod devices;
 mod experiment;
 mod explain;
@@ -18,6 +20,7 @@ mod options;
 mod originals;
 mod output;
 mod results;
+mod staged;
 mod values;
 
 use crate::compilation::on_big_stack;
@@ -67,7 +70,7 @@ impl Command {
 ///
 /// The exit status is 0 for success, 1 for an error, a fault or a finding, and 2 for wrong usage.
 pub fn main(extra_passes: &[&'static Pass]) -> ExitCode {
-    let command = Command::parse();
+    let command: Command = arguments::parse();
     // With this signal handled, a write past the limit on file sizes fails like any other.
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     let outcome = on_big_stack(|| register(extra_passes).and_then(|()| command.execute()));

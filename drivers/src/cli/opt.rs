@@ -2,12 +2,12 @@
 
 use super::Failure;
 use super::output::{OutputFile, to_stderr};
+use crate::place::Place;
 use crate::tool;
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Gives the exit status.
@@ -32,13 +32,13 @@ fn run(mut arguments: Vec<OsString>) -> Result<u8, Failure> {
     };
     OutputFile::check(&path)?;
     let unstaged = |error| format!("cannot use a temporary file for {}: {error}", path.display());
-    let folder = tempfile::tempdir().map_err(unstaged)?;
-    let staged = folder.path().join("output");
-    arguments[position] = [OsStr::new(flag), staged.as_os_str()].into_iter().collect();
+    // A file without a name is gone however the process ends.
+    let mut staged = tempfile::tempfile().map_err(unstaged)?;
+    arguments[position] = format!("{flag}/proc/self/fd/{}", staged.as_raw_fd()).into();
     let status = hat_dialect::opt_main(arguments);
-    if status == 0 && staged.exists() {
+    if status == 0 && staged.metadata().map_err(unstaged)?.len() > 0 {
         let mut file = OutputFile::create(&path)?;
-        file.write(|out| std::io::copy(&mut File::open(&staged)?, out).map(drop))?;
+        file.write(|out| std::io::copy(&mut staged, out).map(drop))?;
         file.commit()?;
     }
     Ok(status)
@@ -47,8 +47,7 @@ fn run(mut arguments: Vec<OsString>) -> Result<u8, Failure> {
 /// LLVM calls a closed pipe a fatal error. Where errors go down the same pipe that stays so, or they would pass for
 /// success.
 fn end_quietly_at_closed_pipe() {
-    let identity = |stream| std::fs::metadata(stream).map(|file| (file.dev(), file.ino())).ok();
-    if identity("/dev/stdout") != identity("/dev/stderr") {
+    if Place::of(Path::new("/dev/stdout")) != Place::of(Path::new("/dev/stderr")) {
         let _ =
             signal_hook::flag::register_conditional_shutdown(signal_hook::consts::SIGPIPE, 0, Arc::new(true.into()));
     }

@@ -1,25 +1,29 @@
 //! The groups of options that several commands share.
 
 use super::Failure;
-use super::output::to_stdout;
+use super::counts::{parse_count, parse_positive, parse_sizes, whole_number};
+use super::output::{to_stdout, warn};
 use crate::compilation::{Compilation, compile_error};
-use crate::engine::{Engine, TargetName, target_of, usable};
+use crate::engine::{Engine, TargetName, check_arch, target_of, usable};
+use crate::source::Language;
 use crate::{Options, Source};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use hat_passes::Target;
 use hat_runtime::{Bundle, Variant};
+use std::collections::HashMap;
+use std::convert::Infallible;
 use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::num::NonZeroUsize;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Larger inputs are not kernels; `/dev/zero` would never end.
 const MAX_INPUT_SIZE: u64 = 1 << 30;
 
 /// `NAME=VALUE`, where the value may be a file name in any encoding.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Assignment {
     pub(super) name: String,
     pub(super) value: PathBuf,
@@ -34,19 +38,19 @@ impl Assignment {
         })
     }
 
+    /// Warns of each name that gets another value later.
+    pub(super) fn warn_of_repeats<'a>(flag: &str, assignments: impl IntoIterator<Item = &'a Self>) {
+        let mut values = HashMap::new();
+        for Self { name, value } in assignments {
+            if values.insert(name, value).is_some_and(|earlier| earlier != value) {
+                warn(&format!("{flag} gives `{name}` more than once; only the last value counts"));
+            }
+        }
+    }
+
     fn pair(&self) -> (String, String) {
         (self.name.clone(), self.value.to_string_lossy().into())
     }
-}
-
-/// `X[,Y...]`; missing sizes are 1.
-pub(super) fn parse_sizes<const N: usize>(text: &str) -> Result<[u64; N], String> {
-    let mut sizes = [1; N];
-    for (axis, word) in text.split(',').enumerate() {
-        let size = sizes.get_mut(axis).ok_or(format!("expected at most {N} sizes"))?;
-        *size = word.trim().parse().map_err(|_| format!("`{word}` is not a whole number below 2^64"))?;
-    }
-    Ok(sizes)
 }
 
 fn parse_width(text: &str) -> Result<[u32; 2], String> {
@@ -59,7 +63,21 @@ fn parse_width(text: &str) -> Result<[u32; 2], String> {
 }
 
 fn parse_threads(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= 4096).ok_or("expected a number from 1 to 4096")
+    parse_positive(text).ok().filter(|threads| threads.get() <= 4096).ok_or("expected a number from 1 to 4096")
+}
+
+fn parse_arch(text: &str) -> Result<String, Infallible> {
+    Ok(text.trim().to_lowercase())
+}
+
+/// The value of `--define`, with the spellings that other options take turned into WSL's.
+fn as_wsl(value: String) -> String {
+    let is_count = value.starts_with(|first: char| first.is_ascii_digit()) && value.contains(['_', 'e', 'E']);
+    match whole_number(&value).and_then(|count| u64::try_from(count).ok()) {
+        Some(count) if is_count => count.to_string(),
+        _ if value == "True" || value == "False" => value.to_lowercase(),
+        _ => value,
+    }
 }
 
 /// The contents of FILE.
@@ -72,12 +90,20 @@ pub(super) enum Input {
 pub(super) struct FileArgs {
     /// A .wsl or .mlir file, or - for standard input; run and bench also take a bundle
     pub(super) file: PathBuf,
+    /// The language of FILE [default: by its extension, else by its contents]
+    #[arg(long)]
+    language: Option<Language>,
     /// Override a WSL constant
     #[arg(long, value_name = "NAME=VALUE", value_parser = Assignment::parser())]
     pub(super) define: Vec<Assignment>,
 }
 
 impl FileArgs {
+    /// Where the file is. Standard input may be one too.
+    pub(super) fn path(&self) -> &Path {
+        if self.file.as_os_str() == "-" { Path::new("/dev/stdin") } else { &self.file }
+    }
+
     pub(super) fn read(&self) -> Result<Input, Failure> {
         let name = self.file.display();
         let mut bytes = Vec::new();
@@ -93,8 +119,13 @@ impl FileArgs {
             return Ok(Input::Bundle(Bundle::from_bytes(&bytes).map_err(|error| format!("{name}: {error}"))?));
         }
         let defines = self.define.iter().map(Assignment::pair);
-        let source = Source::from_file(&self.file, &bytes)?;
-        Ok(Input::Source(defines.fold(source, |source, (name, value)| source.define(&name, value))))
+        let mut source = Source::from_file(&self.file, &bytes, self.language).map_err(|problem| match bytes[..] {
+            [] => problem.into(),
+            _ => Failure::from(problem).note("if it is a source, use --language wsl or --language mlir"),
+        })?;
+        source.path = self.path().to_owned();
+        Assignment::warn_of_repeats("--define", &self.define);
+        Ok(Input::Source(defines.fold(source, |source, (name, value)| source.define(&name, as_wsl(value)))))
     }
 
     pub(super) fn source(&self) -> Result<Source, Failure> {
@@ -114,7 +145,7 @@ pub(super) struct TargetArgs {
     #[arg(long, value_delimiter = ',')]
     pub(super) target: Vec<TargetName>,
     /// sm_90, gfx942, x86-64-v3, ... [default: the device's]
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = parse_arch)]
     pub(super) arch: Vec<String>,
     /// CPU threads [default: one per core]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
@@ -125,7 +156,16 @@ impl TargetArgs {
     /// The one target and architecture of a command that does not write a bundle. The last given counts.
     pub(super) fn single(&self) -> Result<(TargetName, Option<&str>), Failure> {
         let name = self.target.last().copied().map_or_else(TargetName::from_environment, Ok).map_err(Failure::usage)?;
-        Ok((name, self.arch.last().map(String::as_str)))
+        let arch = self.arch.last().map(String::as_str);
+        if let (Some(platform), Some(arch)) = (name.platform(None)?.filter(|_| name != TargetName::Interp), arch) {
+            check_arch(platform, arch, self.chooser())?;
+        }
+        Ok((name, arch))
+    }
+
+    /// What names the target.
+    pub(super) fn chooser(&self) -> &'static str {
+        if self.target.is_empty() { "HAT_TARGET" } else { "--target" }
     }
 
     pub(super) fn engine(&self) -> Result<Engine, Failure> {
@@ -194,7 +234,7 @@ pub(super) struct CompilerArgs {
     #[arg(long, value_name = "DIR")]
     dump_dir: Option<PathBuf>,
     /// Interpreter: give up on a group after this many steps [default: 1000000000]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = parse_count::<u64>)]
     step_limit: Option<u64>,
 }
 

@@ -1,11 +1,14 @@
 //! Standard output, standard error, and files that are replaced whole or not at all.
 
 use super::Failure;
-use std::fs::{self, File, OpenOptions, Permissions};
+use super::staged::Staged;
+use crate::place::{Place, folder_of, follow_links, protect};
+use crate::printable;
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 /// Writes results.
 pub(super) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
@@ -21,10 +24,41 @@ fn allow_closed_pipe(error: io::Error) -> io::Result<()> {
 
 /// Writes a line that is not a result. There is nowhere to report a failure to.
 pub(super) fn to_stderr(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", text.trim_end());
+    let _ = writeln!(io::stderr(), "{}", printable::lines(text.trim_end()));
 }
 
-/// An output whose new contents appear only at [`commit`](Self::commit).
+/// Says that something is probably not what the user meant.
+pub(super) fn warn(message: &str) {
+    to_stderr(&format!("warning: {}", printable::line(message)));
+}
+
+pub(super) fn warn_of_extension(path: &Path, contents: &str) {
+    warn(&format!("{} gets {contents}, which is not what its extension says", path.display()));
+}
+
+pub(super) fn is_stdout(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Refuses outputs that cannot be written, or that would overwrite the kernel's file or each other.
+pub(super) fn check_outputs<'a>(input: &Path, outputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Failure> {
+    let mut taken: Vec<(Option<Place>, &Path)> = Vec::new();
+    for output in outputs {
+        let path = if is_stdout(output) { Path::new("/dev/stdout") } else { output };
+        protect(input, path)?;
+        OutputFile::check(output)?;
+        let place = Place::of(path);
+        let is_discarded = !is_stdout(output) && place == Place::of(Path::new("/dev/null"));
+        if let Some((_, earlier)) = taken.iter().find(|(other, _)| *other == place && !is_discarded) {
+            let (earlier, output) = (earlier.display(), output.display());
+            return Err(format!("two outputs go to the same file, {earlier} and {output}; give each its own").into());
+        }
+        taken.push((place, output));
+    }
+    Ok(())
+}
+
+/// An output whose new contents appear only at [`commit`](Self::commit). The path `-` is standard output.
 pub(super) struct OutputFile {
     path: PathBuf,
     sink: Sink,
@@ -32,13 +66,13 @@ pub(super) struct OutputFile {
 
 enum Sink {
     /// A temporary file, and the file beside it that it will replace.
-    Staged(NamedTempFile, PathBuf),
+    Staged(Staged, PathBuf),
     /// A device or a pipe, which cannot be replaced.
     Direct(File),
 }
 
 impl OutputFile {
-    /// Fails if the file cannot be written, and leaves nothing behind if the process is interrupted later.
+    /// Fails if the file cannot be written.
     pub(super) fn check(path: &Path) -> Result<(), Failure> {
         // Opening a named pipe twice would end its reader's input.
         let is_pipe = path.metadata().is_ok_and(|metadata| metadata.file_type().is_fifo());
@@ -51,7 +85,7 @@ impl OutputFile {
 
     pub(super) fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
         let file = match &mut self.sink {
-            Sink::Staged(temporary, _) => temporary.as_file_mut(),
+            Sink::Staged(temporary, _) => &mut temporary.file,
             Sink::Direct(file) => file,
         };
         write(file).or_else(allow_closed_pipe).map_err(|error| cannot_write(&self.path, &error))
@@ -59,7 +93,7 @@ impl OutputFile {
 
     pub(super) fn commit(self) -> Result<(), Failure> {
         let Sink::Staged(temporary, target) = self.sink else { return Ok(()) };
-        temporary.persist(target).map(drop).map_err(|failure| cannot_write(&self.path, &failure.error))
+        temporary.rename(&target).map_err(|error| cannot_write(&self.path, &error))
     }
 
     /// All three steps at once.
@@ -72,6 +106,9 @@ impl OutputFile {
 
 impl Sink {
     fn open(path: &Path) -> io::Result<Self> {
+        if is_stdout(path) {
+            return Ok(Self::Direct(io::stdout().as_fd().try_clone_to_owned()?.into()));
+        }
         let permissions = match OpenOptions::new().append(true).open(path) {
             // Behind /dev/stdout may be a regular file, which the shell has open.
             Ok(file) if !file.metadata()?.is_file() || is_descriptor(path) => return Ok(Self::Direct(file)),
@@ -80,16 +117,11 @@ impl Sink {
             Err(error) => return Err(error),
         };
         // A symbolic link stays, and its target is replaced.
-        let mut target = path.to_owned();
-        while let Ok(link) = fs::read_link(&target) {
-            target.set_file_name(link);
-        }
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::metadata(folder)?;
-        let temporary =
-            tempfile::Builder::new().prefix(".hat-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let target = follow_links(path);
+        fs::metadata(folder_of(&target))?;
+        let temporary = Staged::new(folder_of(&target))?;
         if let Some(permissions) = permissions {
-            temporary.as_file().set_permissions(permissions)?;
+            temporary.file.set_permissions(permissions)?;
         }
         Ok(Self::Staged(temporary, target))
     }
@@ -100,5 +132,6 @@ fn is_descriptor(path: &Path) -> bool {
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Failure {
-    format!("cannot write {}: {error}", path.display()).into()
+    let name = if is_stdout(path) { "to standard output".into() } else { path.to_string_lossy() };
+    format!("cannot write {name}: {error}").into()
 }

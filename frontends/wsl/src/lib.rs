@@ -18,6 +18,7 @@ mod parse;
 mod source;
 
 pub use errors::{Error, Errors};
+pub use source::decode;
 
 use errors::Problem;
 use source::Span;
@@ -25,12 +26,16 @@ use source::Span;
 /// Translates a source file. `file_name` appears in locations and messages, and each of `defines` is the name of a
 /// top-level constant and an expression that replaces its value.
 pub fn compile(source: &[u8], file_name: &str, defines: &[(String, String)]) -> Result<String, Errors> {
+    compile_text(&decode(source), file_name, defines)
+}
+
+/// As [`compile`], for what [`decode`] gave.
+pub fn compile_text(text: &str, file_name: &str, defines: &[(String, String)]) -> Result<String, Errors> {
     let refuse = |message| Errors::new(vec![Problem::new(message, Span::NONE)], "", file_name);
-    if source.len() > limits::FILE_BYTES {
-        return Err(refuse(format!("the file has {} bytes; the limit is {}", source.len(), limits::FILE_BYTES)));
+    if text.len() > limits::FILE_BYTES {
+        return Err(refuse(format!("the file has {} bytes; the limit is {}", text.len(), limits::FILE_BYTES)));
     }
-    let text = source::decode(source);
-    let work = || translate(&text, file_name, defines).map_err(|problems| Errors::new(problems, &text, file_name));
+    let work = || translate(text, file_name, defines).map_err(|problems| Errors::new(problems, text, file_name));
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work);
         let thread = thread.map_err(|error| refuse(format!("cannot reserve the compiler's stack: {error}")))?;

@@ -2,18 +2,10 @@
 
 use hat_tree::Location;
 
-/// The text without a byte-order mark, and with every line ended by `\n`. Bytes of other encodings become U+FFFD,
-/// which is harmless in comments.
+/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark, with every line ended by `\n`. Bytes of other
+/// encodings become U+FFFD, which is harmless in comments.
 pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into()
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    };
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// A range of bytes, with the line and column of its start.

@@ -3,7 +3,7 @@
 mod dtype;
 mod literal;
 
-use super::values::{Array, Layout, count, elements_mut, peel};
+use super::values::{Array, Layout, count, elements_mut, peel, warn_of_regrouping};
 use dtype::{Dtype, Move};
 use hat_runtime::DataType;
 use literal::Literal;
@@ -24,7 +24,9 @@ pub(super) fn read(path: &Path, layout: Layout) -> Result<Array, String> {
     let file = File::open(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
     let mut file = BufReader::with_capacity(1 << 16, file).take(size.filter(|&size| size > 0).unwrap_or(u64::MAX));
-    read_array(&mut file, layout).map_err(|problem| format!("{}: {problem}", path.display()))
+    let array = read_array(&mut file, layout).map_err(|problem| format!("{}: {problem}", path.display()))?;
+    warn_of_regrouping(&path.to_string_lossy(), &array.shape, layout.element, &peel(layout.element).1);
+    Ok(array)
 }
 
 fn read_array(file: &mut io::Take<impl Read>, layout: Layout) -> Result<Array, String> {

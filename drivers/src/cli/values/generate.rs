@@ -2,6 +2,7 @@
 
 use super::number::Number;
 use super::{Array, Layout, Scalars, count, elements_mut, peel};
+use crate::cli::counts::{parse_count, parse_shape};
 use hat_runtime::Scalar;
 use std::sync::Mutex;
 use std::thread;
@@ -25,13 +26,13 @@ impl Pattern {
             ("zeros", _) => (Ok(Self::Zeros), rest),
             ("iota", _) => (Ok(Self::Iota), rest),
             ("random", None) => (Ok(Self::Random(0)), rest),
-            ("random", Some((sizes, seed))) => {
-                (seed.parse().map(Self::Random).map_err(|_| format!("the seed `{seed}` is not a whole number")), sizes)
-            }
+            ("random", Some((sizes, seed))) => (
+                parse_count(seed).map(Self::Random).map_err(|_| format!("the seed `{seed}` is not a whole number")),
+                sizes,
+            ),
             _ => return None,
         };
-        let shape = sizes.split('x').map(str::parse).collect::<Result<_, _>>();
-        let shape = shape.map_err(|_| format!("`{sizes}` is not a size such as 1024 or 32x32"));
+        let shape = parse_shape(sizes).ok_or_else(|| format!("`{sizes}` is not a size such as 1024, 1e6 or 32x32"));
         Some(pattern.and_then(|pattern| Ok((pattern, shape?))))
     }
 

@@ -1,5 +1,6 @@
 //! One scalar, as bits and as text.
 
+use crate::cli::counts::{ungrouped, whole_number};
 use hat_runtime::Scalar;
 use hat_tree::ScalarExt;
 use std::fmt;
@@ -40,6 +41,7 @@ impl Number {
     pub(super) fn parse(scalar: Scalar, text: &str) -> Result<Self, String> {
         let invalid = || format!("`{text}` is not a value of type {scalar}");
         let too_large = || format!("{text} is out of range for {scalar}");
+        let text = &*ungrouped(&text.to_lowercase()).ok_or_else(invalid)?;
         match scalar {
             Scalar::Bool => match text {
                 "true" | "1" => Ok(Self { scalar, bits: 1 }),
@@ -65,7 +67,7 @@ fn parse_integer(text: &str) -> Option<i128> {
     let (sign, magnitude) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
     match magnitude.strip_prefix("0x") {
         Some(digits) => u64::from_str_radix(digits, 16).ok().map(|value| sign * i128::from(value)),
-        None => text.parse().ok(),
+        None => whole_number(text),
     }
 }
 

@@ -1,7 +1,8 @@
-//! Lists such as `[1, 2, 3]` in, and lines of values out.
+//! Lists such as `[1, 2, 3]` or `[1 2 3]` in, and lines of values out.
 
 use super::number::Number;
-use super::{Array, Layout, Scalars, elements_mut, peel};
+use super::{Array, Layout, Scalars, elements_mut, peel, warn_of_regrouping};
+use crate::cli::output::warn;
 use hat_runtime::DataType;
 use std::io::{self, Write};
 
@@ -20,6 +21,15 @@ pub(in crate::cli) fn parse_list(text: &str, layout: Layout) -> Result<Array, St
         return Err(format!("{element} takes {each} values, but the list has {given}"));
     }
     let len = given.checked_div(each).unwrap_or(0) as u64;
+    if let Some(written) = &written_shape {
+        let (inner, mut dimensions) = peel(element);
+        dimensions.extend(matches!(inner, DataType::Struct(..)).then_some(scalars.period.len() as u64));
+        warn_of_regrouping("the list", written, element, &dimensions);
+    }
+    let is_thousands = |word: &&&str| matches!(word.as_bytes(), [b'0', b'0'..=b'9', b'0'..=b'9']);
+    if let Some(word) = parser.words.iter().skip(1).find(is_thousands) {
+        warn(&format!("`{word}` is a value of its own in the list; write a thousand as 1000 or 1_000"));
+    }
     let shape = match (peel(element), written_shape) {
         ((DataType::Scalar(_), _), Some(shape)) => shape,
         ((DataType::Scalar(_), _), None) => return Err("the rows of the list differ in length".to_owned()),
@@ -46,22 +56,31 @@ impl Parser<'_> {
     /// Gives the shape, unless the item is ragged.
     fn item(&mut self, depth: usize) -> Result<Option<Vec<u64>>, String> {
         if !self.eat('[') {
-            let (word, rest) = self.rest.split_at(self.rest.find([',', '[', ']']).unwrap_or(self.rest.len()));
-            if word.trim().is_empty() {
+            let text = self.rest.trim_start();
+            let end = text.find(|mark: char| mark.is_whitespace() || ",[]".contains(mark));
+            let (word, rest) = text.split_at(end.unwrap_or(text.len()));
+            if word.is_empty() {
                 return Err("a value is missing".to_owned());
             }
-            self.words.push(word.trim());
+            self.words.push(word);
             self.rest = rest;
             return Ok(Some(Vec::new()));
         }
         if depth == MAX_DEPTH {
             return Err("the lists are nested too deeply".to_owned());
         }
-        let mut shapes = Vec::new();
+        let (mut shapes, mut has_commas) = (Vec::new(), None);
         while !self.eat(']') {
             shapes.push(self.item(depth + 1)?);
-            if !self.eat(',') && !self.rest.trim_start().starts_with(']') {
-                return Err("the list lacks a `,` or its closing `]`".to_owned());
+            let comma = self.eat(',');
+            match self.rest.trim_start().chars().next() {
+                None => return Err("the list lacks its closing `]`".to_owned()),
+                Some(']') => {}
+                // `[1,5 2,5]` may have decimal commas.
+                Some(_) if *has_commas.get_or_insert(comma) != comma => {
+                    return Err("the list separates some values with commas and others with spaces".to_owned());
+                }
+                Some(_) => {}
             }
         }
         let inner = shapes.first().cloned().unwrap_or(Some(Vec::new()));
