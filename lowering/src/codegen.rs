@@ -1,7 +1,7 @@
 //! From the LLVM dialect to machine code, through inkwell.
 
 use crate::to_llvm::{self, Gpu, Lowered};
-use crate::workarounds::{byte_division, byte_shuffles, half_overflow, narrowing_stores, single_lane_stores};
+use crate::workarounds::{self, countdowns, masked_loads, narrowing_stores};
 use crate::{Settings, amdgpu, cpu, nvptx};
 use hat_dialect::{Diagnostics, Module};
 use hat_runtime::{Platform, Program};
@@ -14,7 +14,7 @@ use std::fmt::Display;
 use std::sync::Once;
 
 /// LLVM's own choice of optimisations.
-pub(crate) const DEFAULT_PASSES: &str = "default<O3>";
+const DEFAULT_PASSES: &str = "default<O3>";
 
 /// A form of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,15 +112,17 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
     prepare_functions(&context, &llvm, &description, &lowered.symbol);
     llvm.verify().map_err(llvm_error)?;
 
-    let options = PassBuilderOptions::create();
-    options.set_loop_interleaving(false);
+    countdowns::hide_steps(&llvm).map_err(llvm_error)?;
     let blocks = llvm.get_functions().map(|function| function.count_basic_blocks()).sum();
-    let passes = if gpu.is_none() { cpu::passes(settings, &lowered, blocks) } else { DEFAULT_PASSES };
-    llvm.run_passes(passes, &machine, options).map_err(llvm_error)?;
-    half_overflow::remove_fences(&llvm);
-    byte_division::widen(&llvm).map_err(llvm_error)?;
-    byte_shuffles::fill_gaps(&llvm).map_err(llvm_error)?;
-    single_lane_stores::scalarize(&llvm).map_err(llvm_error)?;
+    let stages = if gpu.is_none() { cpu::passes(settings, &lowered, blocks) } else { &[DEFAULT_PASSES] };
+    for passes in stages {
+        let options = PassBuilderOptions::create();
+        options.set_loop_interleaving(false);
+        masked_loads::pin(&llvm);
+        llvm.run_passes(passes, &machine, options).map_err(llvm_error)?;
+        masked_loads::unpin(&llvm);
+    }
+    workarounds::after_optimization(&llvm, &settings.target).map_err(llvm_error)?;
 
     let write = |file_type| machine.write_to_memory_buffer(&llvm, file_type).map_err(llvm_error);
     let text = |bytes: &[u8]| bytes.strip_suffix(&[0]).unwrap_or(bytes).to_vec();

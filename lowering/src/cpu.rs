@@ -1,7 +1,7 @@
 //! x86-64 and AArch64.
 
 use crate::Settings;
-use crate::codegen::{DEFAULT_PASSES, Machine};
+use crate::codegen::Machine;
 use crate::to_llvm::Lowered;
 use hat_passes::{Isa, Target};
 use inkwell::targets::TargetMachine;
@@ -14,26 +14,42 @@ const X86_LEVELS: [&[&str]; 4] = [
     &["avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"],
 ];
 
+/// LLVM's default pipeline, cut after the loop vectoriser, whose masked loads must be pinned before `instcombine` runs.
+const PASSES_WITH_VECTORIZERS: [&str; 2] = [
+    "thinlto-pre-link<O3>,function(\
+    float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion),loop-vectorize<interleave-forced-only>)",
+    "function(infer-alignment,loop-load-elim,instcombine<no-verify-fixpoint>,\
+    simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-arithmetic;switch-to-lookup;no-keep-loops;\
+    hoist-common-insts;sink-common-insts>,slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,\
+    loop-unroll<O3>,sroa<preserve-cfg>,infer-alignment,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-sink,\
+    instsimplify,div-rem-pairs,simplifycfg<switch-range-to-icmp;switch-to-arithmetic;speculate-unpredictables>),\
+    globaldce,constmerge",
+];
+
 /// The part of LLVM's default pipeline that widened code gains from. It takes about half the time, and lacks the
-/// vectorisers, which would pack the addresses of rows into vectors only to take them out again.
-const PASSES_WITHOUT_VECTORIZERS: &str = "always-inline,globaldce,function(\
+/// vectorisers, which would pack the addresses of rows into vectors only to take them out again. It is cut
+/// where unrolling has made masks constant, so that their loads are pinned no longer.
+const PASSES_WITHOUT_VECTORIZERS: [&str; 2] = [
+    "always-inline,globaldce,function(\
     lower-expect,sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,reassociate,\
     loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),\
-    simplifycfg,loop(indvars,loop-deletion),loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<modify-cfg>,gvn,\
-    instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,dse,loop-mssa(licm),vector-combine,adce,\
-    simplifycfg,loop-sink,div-rem-pairs)";
+    simplifycfg,loop(indvars,loop-deletion),loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<modify-cfg>,gvn)",
+    "function(instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,dse,loop-mssa(licm),\
+    vector-combine,adce,simplifycfg,loop-sink,div-rem-pairs)",
+];
 
 /// Several of LLVM's passes take quadratic time in the number of blocks, so a kernel with more gets only these.
 const MANY_BLOCKS: u32 = 1000;
 const FEW_PASSES: &str = "always-inline,globaldce,function(\
     lower-expect,sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce)";
 
-/// The optimisations for a kernel of this many basic blocks. LLVM may vectorise only what the cost model left scalar.
-pub fn passes(settings: &Settings, lowered: &Lowered, blocks: u32) -> &'static str {
+/// The stages of optimisation for a kernel of this many basic blocks. LLVM may vectorise only what the cost model left
+/// scalar.
+pub fn passes(settings: &Settings, lowered: &Lowered, blocks: u32) -> &'static [&'static str] {
     match (settings.widen, lowered.contract.width) {
-        _ if blocks > MANY_BLOCKS => FEW_PASSES,
-        (None, [1, 1]) => DEFAULT_PASSES,
-        _ => PASSES_WITHOUT_VECTORIZERS,
+        _ if blocks > MANY_BLOCKS => &[FEW_PASSES],
+        (None, [1, 1]) => &PASSES_WITH_VECTORIZERS,
+        _ => &PASSES_WITHOUT_VECTORIZERS,
     }
 }
 

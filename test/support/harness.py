@@ -1,5 +1,6 @@
 """Launches kernels on NumPy arrays, for tests whose RUN line is `%python %s %run`."""
 
+import atexit
 import re
 import shlex
 import subprocess
@@ -32,6 +33,15 @@ def documented_commands(example: Path) -> list[str]:
     """The `hat` commands in an example's comments."""
     text = re.sub(r"\\\n//\s*", "", example.read_text())
     return re.findall(r"^//\s+(hat \w+ .*)", text, re.MULTILINE)
+
+
+def saved(wsl: str) -> Path:
+    """A file with this text, which lasts until the test ends."""
+    folder = tempfile.TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    path = Path(folder.name) / "kernel.wsl"
+    path.write_text(wsl)
+    return path
 
 
 def launch(

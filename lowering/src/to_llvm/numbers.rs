@@ -2,7 +2,7 @@
 
 use super::llvm::Llvm;
 use crate::Settings;
-use crate::workarounds::half_overflow;
+use crate::workarounds::FENCE;
 use hat_dialect::{Builder, Float, FloatPredicate, IntPredicate, Op, OpKind, Sign, Type, Value};
 
 const CONTRACT: &str = "#arith.fastmath<contract>";
@@ -103,8 +103,10 @@ fn convert_number<'c>(b: Builder<'c>, sign: Option<Sign>, x: Value<'c>, to: Type
     };
     match sign {
         None if x.ty() == to => x,
+        // LLVM 22 takes an integer with few significant bits to convert exactly to f16, though it may overflow to
+        // infinity, and then drops the rounding. The fence hides the integer while it optimises.
         None if to.lane().float() == Some(Float::F16) => {
-            b.value(OpKind::TruncF, &[Llvm(b).intrinsic(half_overflow::FENCE, &[x], Some(x.ty())).result()], to)
+            b.value(OpKind::TruncF, &[Llvm(b).intrinsic(FENCE, &[x], Some(x.ty())).result()], to)
         }
         None => b.value(if to.lane().bits() > x.ty().lane().bits() { OpKind::ExtF } else { OpKind::TruncF }, &[x], to),
         Some(sign) if to.lane().is_integer() => saturate(b, sign, x, to),
@@ -119,7 +121,9 @@ fn saturate<'c>(b: Builder<'c>, sign: Sign, x: Value<'c>, to: Type<'c>) -> Value
     let (limit, most) = (2f64.powi(value_bits as i32), ((1i128 << value_bits) - 1) as i64);
     let (least, smallest) = if signed { (-limit, !most) } else { (0.0, 0) };
     let test = |predicate, bound| b.cmp_float(predicate, x, b.float(x.ty(), bound));
-    let plain = b.value(if signed { OpKind::FPToSI } else { OpKind::FPToUI }, &[x], to);
+    // NVPTX takes a conversion to one bit for a comparison with zero.
+    let whole = if to.lane().is_bool() { to.with_lane(b.ir().int(32)) } else { to };
+    let plain = b.resize(sign, b.value(if signed { OpKind::FPToSI } else { OpKind::FPToUI }, &[x], whole), to.lane());
     let low = b.select(test(FloatPredicate::Ole, least), b.int(to, smallest), b.zero(to));
     b.select(test(FloatPredicate::Oge, limit), b.int(to, most), b.select(test(FloatPredicate::Ogt, least), plain, low))
 }
