@@ -5,11 +5,11 @@ use crate::to_llvm::{Gpu, Lowered};
 use hat_dialect::Diagnostics;
 use hat_passes::Target;
 use hat_runtime::MAX_GROUP;
+use std::env;
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
 pub static GPU: Gpu = Gpu {
     thread_id: "llvm.amdgcn.workitem.id",
@@ -48,14 +48,15 @@ fn linkers() -> Vec<OsString> {
 
 pub fn link(object: &[u8]) -> Result<Vec<u8>, Diagnostics> {
     let failed = |error: std::io::Error| Diagnostics::error(format!("cannot link the code object: {error}"));
-    let folder = tempfile::tempdir().map_err(failed)?;
-    let (input, output) = (folder.path().join("kernel.o"), folder.path().join("kernel.hsaco"));
-    fs::write(&input, object).map_err(failed)?;
+    // A file without a name is gone however the process ends.
+    let mut input = tempfile::tempfile().map_err(failed)?;
+    input.write_all(object).map_err(failed)?;
     for linker in linkers() {
-        match Command::new(linker).args(["-shared", "--no-undefined", "-o"]).args([&output, &input]).output() {
+        let arguments = ["-shared", "--no-undefined", "-o", "-", "/dev/stdin"];
+        match Command::new(linker).args(arguments).stdin(input.try_clone().map_err(failed)?).output() {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => return Err(failed(error)),
-            Ok(run) if run.status.success() => return fs::read(&output).map_err(failed),
+            Ok(run) if run.status.success() => return Ok(run.stdout),
             Ok(run) => {
                 return Err(Diagnostics::error(format!(
                     "ld.lld failed: {}",
