@@ -16,8 +16,6 @@ const MAX_VISITS: usize = 64;
 
 /// Call this before optimisation.
 pub fn hide_steps(module: &Module) -> Result<(), BuilderError> {
-    let context = module.get_context();
-    let b = context.create_builder();
     for update in super::instructions(module).filter(|it| matches!(it.get_opcode(), Add | Sub)) {
         for position in [1, 0].into_iter().filter(|&position| position == 1 || update.get_opcode() == Add) {
             let BasicValueEnum::IntValue(operand) = super::operand(update, position) else { continue };
@@ -26,11 +24,7 @@ pub fn hide_steps(module: &Module) -> Result<(), BuilderError> {
             let top = (1i128 << (operand.get_type().get_bit_width() - 1)) - 1;
             let near_top = |start: i64| i128::from(start) + MAX_COPIES * step > top;
             if step > 0 && starts(super::operand(update, 1 - position)).into_iter().any(near_top) {
-                b.position_before(&update);
-                let (bits, long) = (constant as u64, context.i64_type());
-                let float = b.build_bit_cast(long.const_int(bits, false), context.f64_type(), "")?;
-                let hidden = b.build_bit_cast(super::fence(module, &b, float)?, long, "")?.into_int_value();
-                update.set_operand(position, b.build_int_truncate_or_bit_cast(hidden, operand.get_type(), "")?);
+                super::hide_integers(module, update, position)?;
             }
         }
     }

@@ -9,15 +9,10 @@ use inkwell::module::Module;
 use inkwell::values::BasicValue;
 
 pub fn hide_operands(module: &Module) -> Result<(), BuilderError> {
-    let b = module.get_context().create_builder();
     for call in ["llvm.minimumnum.", "llvm.maximumnum."].into_iter().flat_map(|name| super::calls(module, name)) {
-        let operands = [0, 1].map(|position| (position, super::operand(call, position)));
-        if operands.iter().any(|(_, operand)| operand.is_const()) {
-            continue;
-        }
-        b.position_before(&call);
-        for (position, operand) in operands {
-            call.set_operand(position, super::fence(module, &b, operand)?);
+        if !super::operand(call, 0).is_const() && !super::operand(call, 1).is_const() {
+            super::hide_floats(module, call, 0)?;
+            super::hide_floats(module, call, 1)?;
         }
     }
     Ok(())

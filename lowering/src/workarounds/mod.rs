@@ -3,6 +3,7 @@
 mod byte_division;
 mod byte_shuffles;
 pub mod countdowns;
+mod high_products;
 pub mod masked_loads;
 mod min_max;
 pub mod narrowing_stores;
@@ -15,6 +16,7 @@ use inkwell::builder::{Builder, BuilderError};
 use inkwell::intrinsics::Intrinsic;
 use inkwell::llvm_sys::core::LLVMReplaceAllUsesWith;
 use inkwell::module::Module;
+use inkwell::types::BasicTypeEnum;
 use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, InstructionValue, VectorValue};
 
 /// The intrinsic that returns its operand, a float, and hides from LLVM all that it knew of it.
@@ -29,6 +31,9 @@ pub fn after_optimization(module: &Module, target: &Target) -> Result<(), Builde
     byte_division::widen(module)?;
     byte_shuffles::fill_gaps(module)?;
     single_lane_stores::scalarize(module)?;
+    if matches!(target.isa, Isa::X86(_)) {
+        high_products::hide(module)?;
+    }
     if target.isa == Isa::X86(4) {
         min_max::hide_operands(module)?;
     }
@@ -75,7 +80,57 @@ fn replace(old: InstructionValue, new: BasicValueEnum) {
     old.erase_from_basic_block();
 }
 
-/// A float or a vector of them behind a [`FENCE`].
+/// The width of an integer, or of each in a vector.
+fn lane_bits(integers: BasicValueEnum) -> u32 {
+    match integers.get_type() {
+        BasicTypeEnum::VectorType(vector) => vector.get_element_type().into_int_type().get_bit_width(),
+        scalar => scalar.into_int_type().get_bit_width(),
+    }
+}
+
+/// The value of each lane, where it is known.
+fn constant_lanes(integers: BasicValueEnum) -> Vec<Option<u64>> {
+    match integers {
+        BasicValueEnum::IntValue(scalar) => vec![scalar.get_zero_extended_constant()],
+        BasicValueEnum::VectorValue(vector) if vector.is_const() => {
+            let index = |lane: u32| vector.get_type().get_context().i32_type().const_int(lane.into(), false);
+            let lane = |lane| vector.const_extract_element(index(lane)).into_int_value().get_zero_extended_constant();
+            (0..vector.get_type().get_size()).map(lane).collect()
+        }
+        _ => vec![None],
+    }
+}
+
+/// Puts a [`FENCE`] before an operand that holds floats.
+fn hide_floats<'l>(module: &Module<'l>, user: InstructionValue<'l>, position: u32) -> Result<(), BuilderError> {
+    let b = module.get_context().create_builder();
+    b.position_before(&user);
+    user.set_operand(position, fence(module, &b, operand(user, position))?);
+    Ok(())
+}
+
+/// The same for integers of 32 or 64 bits, or one of fewer.
+fn hide_integers<'l>(module: &Module<'l>, user: InstructionValue<'l>, position: u32) -> Result<(), BuilderError> {
+    let (context, value) = (module.get_context(), operand(user, position));
+    let b = context.create_builder();
+    b.position_before(&user);
+    let (word, float) = match lane_bits(value) {
+        ..=32 => (context.i32_type(), context.f32_type()),
+        _ => (context.i64_type(), context.f64_type()),
+    };
+    let hidden = if let BasicValueEnum::VectorValue(vector) = value {
+        let floats = b.build_bit_cast(vector, float.vec_type(vector.get_type().get_size()), "")?;
+        b.build_bit_cast(fence(module, &b, floats)?, vector.get_type(), "")?
+    } else {
+        let scalar = value.into_int_value();
+        let bits = b.build_bit_cast(b.build_int_cast(scalar, word, "")?, float, "")?;
+        let wide = b.build_bit_cast(fence(module, &b, bits)?, word, "")?.into_int_value();
+        b.build_int_cast(wide, scalar.get_type(), "")?.into()
+    };
+    user.set_operand(position, hidden);
+    Ok(())
+}
+
 fn fence<'l>(module: &Module<'l>, b: &Builder<'l>, x: BasicValueEnum<'l>) -> Result<BasicValueEnum<'l>, BuilderError> {
     let function = Intrinsic::find(FENCE).and_then(|fence| fence.get_declaration(module, &[x.get_type()]));
     let call = b.build_call(function.expect("LLVM has the intrinsic"), &[x.into()], "")?;
