@@ -1,7 +1,7 @@
 //! From the LLVM dialect to machine code, through inkwell.
 
 use crate::to_llvm::{self, Gpu, Lowered};
-use crate::workarounds::{self, countdowns, masked_loads, narrowing_stores};
+use crate::workarounds::{self, countdowns, narrowing_stores};
 use crate::{Settings, amdgpu, cpu, nvptx};
 use hat_dialect::{Diagnostics, Module};
 use hat_runtime::{Platform, Program};
@@ -118,9 +118,11 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
     for passes in stages {
         let options = PassBuilderOptions::create();
         options.set_loop_interleaving(false);
-        masked_loads::pin(&llvm);
+        // That of the default pipeline, which nothing can be pinned for.
+        options.set_loop_vectorization(false);
+        workarounds::pin_for(&llvm, passes);
         llvm.run_passes(passes, &machine, options).map_err(llvm_error)?;
-        masked_loads::unpin(&llvm);
+        workarounds::unpin(&llvm);
     }
     workarounds::after_optimization(&llvm, &settings.target).map_err(llvm_error)?;
 

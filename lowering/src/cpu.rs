@@ -3,6 +3,7 @@
 use crate::Settings;
 use crate::codegen::Machine;
 use crate::to_llvm::Lowered;
+use crate::workarounds::LOOP_VECTORIZER;
 use hat_passes::{Isa, Target};
 use inkwell::targets::TargetMachine;
 
@@ -14,10 +15,10 @@ const X86_LEVELS: [&[&str]; 4] = [
     &["avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"],
 ];
 
-/// LLVM's default pipeline, cut after the loop vectoriser, whose masked loads must be pinned before `instcombine` runs.
-const PASSES_WITH_VECTORIZERS: [&str; 2] = [
-    "thinlto-pre-link<O3>,function(\
-    float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion),loop-vectorize<interleave-forced-only>)",
+/// LLVM's default pipeline, cut around the loop vectoriser.
+const PASSES_WITH_VECTORIZERS: [&str; 3] = [
+    "thinlto-pre-link<O3>,function(float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion))",
+    LOOP_VECTORIZER,
     "function(infer-alignment,loop-load-elim,instcombine<no-verify-fixpoint>,\
     simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-arithmetic;switch-to-lookup;no-keep-loops;\
     hoist-common-insts;sink-common-insts>,slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,\

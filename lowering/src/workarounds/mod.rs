@@ -4,23 +4,58 @@ mod byte_division;
 mod byte_shuffles;
 pub mod countdowns;
 mod high_products;
-pub mod masked_loads;
+mod masked_loads;
 mod min_max;
 pub mod narrowing_stores;
 mod shifts;
 mod single_lane_stores;
+mod wrapping_subscripts;
 
 use hat_passes::{Isa, Target};
 use hat_runtime::Platform;
 use inkwell::builder::{Builder, BuilderError};
 use inkwell::intrinsics::Intrinsic;
-use inkwell::llvm_sys::core::LLVMReplaceAllUsesWith;
+use inkwell::llvm_sys::core::{LLVMBuildFreeze, LLVMReplaceAllUsesWith, LLVMSetOperand};
 use inkwell::module::Module;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, InstructionValue, VectorValue};
+use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, InstructionOpcode, InstructionValue, VectorValue};
+use std::ffi::CStr;
 
 /// The intrinsic that returns its operand, a float, and hides from LLVM all that it knew of it.
 pub const FENCE: &str = "llvm.arithmetic.fence";
+
+/// The loop vectoriser, which must be a stage of its own.
+pub const LOOP_VECTORIZER: &str = "function(loop-vectorize<interleave-forced-only>)";
+
+/// What the names of our freezes start with. LLVM needs its own.
+const PINNED: &CStr = c"pinned";
+
+/// Makes a module safe for one stage of optimisation, until [`unpin`].
+pub fn pin_for(module: &Module, passes: &str) {
+    if passes == LOOP_VECTORIZER { wrapping_subscripts::pin(module) } else { masked_loads::pin(module) }
+}
+
+/// Puts a `freeze` between an instruction and its users.
+fn pin(instruction: InstructionValue) {
+    let next = instruction.get_next_instruction().expect("it does not end its block");
+    let b = next.get_parent().expect("it is in a block").get_context().create_builder();
+    b.position_before(&next);
+    // The builder has a position, and both values are live and of one type.
+    unsafe {
+        let frozen = LLVMBuildFreeze(b.as_mut_ptr(), instruction.as_value_ref(), PINNED.as_ptr());
+        LLVMReplaceAllUsesWith(instruction.as_value_ref(), frozen);
+        LLVMSetOperand(frozen, 0, instruction.as_value_ref());
+    }
+}
+
+/// Takes those freezes out again, so that they cost nothing.
+pub fn unpin(module: &Module) {
+    for freeze in instructions(module).filter(|it| it.get_opcode() == InstructionOpcode::Freeze) {
+        if freeze.get_name().is_some_and(|name| name.to_bytes().starts_with(PINNED.to_bytes())) {
+            replace(freeze, operand(freeze, 0));
+        }
+    }
+}
 
 /// Makes an optimised module safe for the back end.
 pub fn after_optimization(module: &Module, target: &Target) -> Result<(), BuilderError> {
