@@ -2,7 +2,7 @@
 
 use hat_dialect::{Builder, Op, OpKind, Options, Pass, PassOption, Result, TypeKind};
 
-static PASSES: [Pass; 4] = [
+static PASSES: [Pass; 5] = [
     Pass {
         name: "test-drop-barrier",
         summary: "Wrong on purpose: removes the first barrier of each function",
@@ -20,6 +20,12 @@ static PASSES: [Pass; 4] = [
         summary: "Wrong on purpose: makes the first load from an array in each function read the next element",
         options: &[],
         run: shift_index,
+    },
+    Pass {
+        name: "test-break-ir",
+        summary: "Wrong on purpose: moves the first op of each function behind its users",
+        options: &[],
+        run: break_ir,
     },
     Pass {
         name: "test-panic",
@@ -60,6 +66,13 @@ fn shift_index<'c>(root: Op<'c>, _: &Options) -> Result<'c> {
         if let Some(load) = function.0.find(OpKind::Load).into_iter().find(is_from_array) {
             load.set_operand(1, Builder::before(load).add_int(load.operand(1), 1));
         }
+    }
+    Ok(())
+}
+
+fn break_ir<'c>(root: Op<'c>, _: &Options) -> Result<'c> {
+    for body in root.functions().into_iter().map(|function| function.body()) {
+        body.first().into_iter().for_each(|first| Builder::before(body.terminator()).take(first));
     }
     Ok(())
 }

@@ -1,10 +1,13 @@
 // What MLIR's C API lacks: named passes with options, notes on diagnostics, effects, and the tools' main functions.
 #include "bytecode.h"
 #include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Pass.h"
 #include "mlir/CAPI/Support.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
@@ -68,6 +71,24 @@ template <class Option> struct Options {
   }
 };
 
+// Whether the last Rust pass on this thread gave an error of its own. Its IR may then be in any state.
+thread_local bool rustPassGaveUp = false;
+
+// The verifier says what is wrong, but not which pass made it so.
+struct InvalidatingPasses : PassInstrumentation {
+  void runBeforePass(Pass *, Operation *) override { rustPassGaveUp = false; }
+  void runAfterPassFailed(Pass *pass, Operation *op) override {
+    // A pass without a flag only runs nested ones.
+    if (rustPassGaveUp || pass->getArgument().empty() || verifiesQuietly(op)) return;
+    emitError(UnknownLoc::get(op->getContext())) << "the IR does not verify after the pass `" << pass->getArgument() << "`";
+  }
+  static bool verifiesQuietly(Operation *op) {
+    pthread_t self = pthread_self();
+    ScopedDiagnosticHandler quiet(op->getContext(), [=](Diagnostic &) { return success(pthread_equal(self, pthread_self())); });
+    return succeeded(verify(op));
+  }
+};
+
 struct RustPass : Pass {
   const HatRegistration *info;
   Options<Option<std::string>> options;
@@ -79,7 +100,8 @@ struct RustPass : Pass {
   void getDependentDialects(DialectRegistry &registry) const override { hatInsertDialect(wrap(&registry)); }
   std::unique_ptr<Pass> clonePass() const override { return std::make_unique<RustPass>(info); }
   void runOnOperation() override {
-    if (!hat_run_pass(info->definition, wrap(getOperation()), options.values().data())) signalPassFailure();
+    rustPassGaveUp = !hat_run_pass(info->definition, wrap(getOperation()), options.values().data());
+    if (rustPassGaveUp) signalPassFailure();
   }
 };
 
@@ -130,6 +152,10 @@ MlirOperation hatParseModule(MlirContext context, MlirStringRef source, MlirStri
 }
 
 void hatDropReferences(MlirOperation op) { unwrap(op)->dropAllReferences(); }
+bool hatHasPredecessors(MlirBlock block) { return !unwrap(block)->hasNoPredecessors(); }
+void hatNameInvalidatingPasses(MlirPassManager manager) {
+  unwrap(manager)->addInstrumentation(std::make_unique<InvalidatingPasses>());
+}
 bool hatHasNoEffect(MlirOperation op) { return isMemoryEffectFree(unwrap(op)); }
 bool hatIsRemovable(MlirOperation op) { return wouldOpBeTriviallyDead(unwrap(op)); }
 bool hatIsTerminator(MlirOperation op) { return unwrap(op)->hasTrait<OpTrait::IsTerminator>(); }
@@ -152,6 +178,10 @@ int hatOptMain(int argc, char **argv, MlirDialectRegistry raw) {
   auto config = MlirOptMainConfig::createFromCLOptions();
   if (config.shouldShowDialects() || config.shouldListPasses())
     return failed(MlirOptMain(argc, argv, from, to, registry));
+  config.setPassPipelineSetupFn([plain = config](PassManager &manager) {
+    hatNameInvalidatingPasses(wrap(&manager));
+    return plain.setupPassPipeline(manager);
+  });
   llvm::InitLLVM handlers(argc, argv);
   enlargeStacksOfNewThreads();
   if (from == "-" && llvm::sys::Process::StandardInIsUserInput()) llvm::errs() << "reading standard input\n";

@@ -1,7 +1,8 @@
 //! Declarations of the C++ in `bridge/`, and strings across the boundary.
 
 use mlir_sys::{
-    MlirContext, MlirDialectRegistry, MlirLocation, MlirOperation, MlirStringCallback, MlirStringRef, MlirType,
+    MlirBlock, MlirContext, MlirDialectRegistry, MlirLocation, MlirOperation, MlirPassManager, MlirStringCallback,
+    MlirStringRef, MlirType,
 };
 use std::borrow::Cow;
 use std::ffi::{c_char, c_int, c_void};
@@ -60,6 +61,8 @@ unsafe extern "C" {
     pub fn hatEmit(error: bool, locations: *const MlirLocation, messages: *const MlirStringRef, count: usize);
     pub fn hatParseModule(context: MlirContext, source: MlirStringRef, name: MlirStringRef) -> MlirOperation;
     pub fn hatDropReferences(op: MlirOperation);
+    pub fn hatHasPredecessors(block: MlirBlock) -> bool;
+    pub fn hatNameInvalidatingPasses(manager: MlirPassManager);
     pub fn hatHasNoEffect(op: MlirOperation) -> bool;
     pub fn hatIsRemovable(op: MlirOperation) -> bool;
     pub fn hatIsTerminator(op: MlirOperation) -> bool;

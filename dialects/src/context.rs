@@ -113,6 +113,7 @@ impl Module {
                 self.context.raw(),
                 bridge::lend("builtin.module"),
             ));
+            bridge::hatNameInvalidatingPasses(manager.to_raw());
             let mut parsed = false;
             let complaint = bridge::collect_text(|callback, data| {
                 let nested = mlirPassManagerGetAsOpPassManager(manager.to_raw());

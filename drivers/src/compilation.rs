@@ -29,7 +29,12 @@ impl Compilation {
 
     /// The pipeline with the user's edits, one pass per string.
     pub(crate) fn passes(&self, settings: &Settings) -> Result<Vec<String>> {
-        self.options.edit(hat_lowering::pipeline(settings), settings.variant).map_err(compile_error)
+        let passes = self.options.edit(hat_lowering::pipeline(settings), settings.variant).map_err(compile_error)?;
+        // A command may stop before it reaches a pass that the user added.
+        if !self.options.passes_after.is_empty() || self.options.pipeline.is_some() {
+            self.check_passes(&passes)?;
+        }
+        Ok(passes)
     }
 
     /// The IR as the front end gives it.

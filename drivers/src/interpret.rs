@@ -33,6 +33,7 @@ impl Compilation {
 
     /// Refuses passes that do not exist, without running any.
     pub(crate) fn check_passes(&self, passes: &[String]) -> Result<()> {
+        crate::compilation::register();
         // What is nested on inner modules is only parsed if there are none.
         let parse = |mut empty: Module| {
             passes

@@ -1,6 +1,7 @@
 //! How a kernel is compiled.
 
 use hat_runtime::Variant;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// Choices for one compilation. Pipelines are in `mlir-opt` syntax.
@@ -71,8 +72,10 @@ impl Options {
             let after = find_pass(&passes, anchor)? + 1;
             passes.splice(after..after, split(pipeline));
         }
-        self.disabled_passes.iter().try_for_each(|name| find_pass(&passes, name).map(drop))?;
-        passes.retain(|pass| !self.disabled_passes.iter().any(|name| name == pass_name(pass)));
+        for name in self.disabled_passes.iter().collect::<BTreeSet<_>>() {
+            let found = pass_name(&passes[find_pass(&passes, name)?]).to_owned();
+            passes.retain(|pass| pass_name(pass) != found);
+        }
         Ok(passes)
     }
 
@@ -88,9 +91,10 @@ pub(crate) fn pass_name(pass: &str) -> &str {
     head.rsplit('(').next().unwrap_or(head).trim()
 }
 
-/// The position of the first use of a pass.
+/// The position of the first use of a pass. Where there is no `canonicalize`, that name finds what does its job.
 pub(crate) fn find_pass(passes: &[String], name: &str) -> Result<usize, String> {
-    passes.iter().position(|pass| pass_name(pass) == name).ok_or_else(|| {
+    let position = |name| passes.iter().position(|pass| pass_name(pass) == name);
+    position(name).or_else(|| position("hat-simplify").filter(|_| name == "canonicalize")).ok_or_else(|| {
         let names: Vec<_> = passes.iter().map(|pass| pass_name(pass)).collect();
         format!("the pipeline has no pass `{name}`; it is: {}", names.join(", "))
     })
