@@ -24,7 +24,7 @@ pub use context::{Context, Module};
 pub use diagnostic::{Diagnostic, Diagnostics, Error, Position, Result, Severity};
 pub use entry::Entry;
 pub use enums::{AtomicKind, Axis, FloatPredicate, IntPredicate, Keyword, MathFunction, Sign, Space};
-pub use escape::has_one_location;
+pub use escape::{escapes, has_one_location, has_one_location_given};
 pub use hat_runtime::FaultKind;
 pub use ir::{
     Attribute, Block, Field, Float, For, Function, If, Ir, Layout, Location, MemoryAccess, Op, OpKind, Type, TypeKind,

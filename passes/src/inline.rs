@@ -1,20 +1,21 @@
-//! `hat-inline`: replaces every call by the callee's body, callees first, and drops the private functions.
+//! `hat-inline`: replaces every call by the callee's body, and drops the private functions.
 //!
-//! Recursion, a callee without a body and growth past [`MAX_OPS`] are errors. The copies of a threadgroup variable,
+//! Recursion and a callee without a body are errors. So is a function that grows past [`MAX_OPS`] ops, or a module
+//! whose kernels and public functions together receive more than [`MAX_COPIED`]. The copies of a threadgroup variable,
 //! or of a variable whose address escapes, become one variable at the top of the function.
 
 use crate::analysis::CallGraph;
 use crate::level::require_structured;
-use hat_dialect::{Builder, Function, Mapping, Op, OpKind, Pass, Result, Space, has_one_location};
-use rustc_hash::FxHashMap;
+use hat_dialect::{Builder, Function, Mapping, Op, OpKind, Pass, Result, Space, escapes, has_one_location_given};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub static PASS: Pass =
-    Pass { name: "hat-inline", summary: "Inline all calls, bottom-up", options: &[], run: |root, _| run(root) };
+    Pass { name: "hat-inline", summary: "Inline all calls", options: &[], run: |root, _| run(root) };
 
 /// The most ops that a function may have with its calls inlined.
 const MAX_OPS: usize = 500_000;
 /// The most ops that inlining may copy in a whole module.
-const MAX_COPIED: usize = 4 * MAX_OPS;
+const MAX_COPIED: usize = 2_000_000;
 
 /// For each copy of a variable that has one location, the variable in the source.
 type Originals<'c> = FxHashMap<Op<'c>, Op<'c>>;
@@ -25,32 +26,29 @@ pub fn run(root: Op) -> Result {
     }
     let graph = CallGraph::new(root)?;
     let order = graph.bottom_up()?;
-    check_growth(&graph, &order)?;
-    let mut originals = Originals::default();
-    for &function in &order {
-        let own = function.0.find(OpKind::Variable);
-        for call in function.0.find(OpKind::Call) {
-            inline(call, graph.callee(call), &mut originals)?;
-        }
-        originals.extend(own.into_iter().filter(|&variable| has_one_location(variable)).map(|op| (op, op)));
-    }
     let named_elsewhere = root.find(OpKind::Other).iter().any(|op| op.name() == "func.constant");
-    for function in order {
-        if function.is_public() || function.is_kernel() {
-            share_locations(function, &originals);
-        } else if !named_elsewhere {
-            function.0.erase();
+    let stays = |function: Function| function.is_public() || function.is_kernel() || named_elsewhere;
+    check_growth(&graph, &order, stays)?;
+    let mut originals = lasting_variables(&graph, &order);
+    // Only the functions that stay receive code, so a chain of helpers is copied once and not once for each link.
+    for &function in order.iter().filter(|&&function| stays(function)) {
+        let mut calls = function.0.find(OpKind::Call);
+        while let Some(call) = calls.pop() {
+            calls.extend(inline(call, graph.callee(call), &mut originals)?);
         }
+    }
+    for function in order {
+        if stays(function) { share_locations(function, &originals) } else { function.0.erase() }
     }
     Ok(())
 }
 
-fn check_growth<'c>(graph: &CallGraph<'c>, order: &[Function<'c>]) -> Result<'c> {
+fn check_growth<'c>(graph: &CallGraph<'c>, order: &[Function<'c>], stays: impl Fn(Function) -> bool) -> Result<'c> {
     let (mut sizes, mut copied) = (FxHashMap::<_, usize>::default(), 0);
     for &function in order {
         let inlined: usize = function.0.find(OpKind::Call).into_iter().map(|call| sizes[&graph.callee(call)]).sum();
         let size = function.0.walk().len() + inlined;
-        copied += inlined;
+        copied += if stays(function) { inlined } else { 0 };
         if inlined > 0 && (size > MAX_OPS || copied > MAX_COPIED) {
             return Err(function.0.error(format!(
                 "inlining makes `{}` too large: {size} operations after {copied} were copied, where the limits are \
@@ -63,13 +61,27 @@ fn check_growth<'c>(graph: &CallGraph<'c>, order: &[Function<'c>]) -> Result<'c>
     Ok(())
 }
 
-fn inline<'c>(call: Op<'c>, callee: Function<'c>, originals: &mut Originals<'c>) -> Result<'c> {
+/// The variables of the source whose copies must share their memory.
+fn lasting_variables<'c>(graph: &CallGraph<'c>, order: &[Function<'c>]) -> Originals<'c> {
+    let (mut lasting, mut borrowed) = (Originals::default(), FxHashSet::default());
+    for &function in order.iter().filter(|function| function.is_defined()) {
+        let only_borrows = |call, position| borrowed.contains(&(graph.callee(call), position));
+        let variables = function.0.find(OpKind::Variable).into_iter();
+        lasting.extend(variables.filter(|&op| has_one_location_given(op, &only_borrows)).map(|op| (op, op)));
+        let kept: Vec<_> = function.params().into_iter().filter(|&param| !escapes(param, &only_borrows)).collect();
+        borrowed.extend(kept.into_iter().map(|param| (function, param.position())));
+    }
+    lasting
+}
+
+/// Replaces a call, and gives the calls in what replaces it.
+fn inline<'c>(call: Op<'c>, callee: Function<'c>, originals: &mut Originals<'c>) -> Result<'c, Vec<Op<'c>>> {
     if !callee.is_defined() {
         let error = call.error(format!("`{}` has no body, so it cannot be called", callee.name()));
         return Err(error.note(callee.0.location(), "declared here"));
     }
     require_structured(callee)?;
-    let (b, mut mapping) = (Builder::before(call), Mapping::default());
+    let (b, mut mapping, mut calls) = (Builder::before(call), Mapping::default(), Vec::new());
     mapping.set_all(&callee.params(), &call.operands());
     for op in callee.body().body() {
         for (old, new) in op.walk().into_iter().zip(b.copy(op, &mut mapping).walk()) {
@@ -77,10 +89,11 @@ fn inline<'c>(call: Op<'c>, callee: Function<'c>, originals: &mut Originals<'c>)
             if let Some(&original) = originals.get(&old) {
                 originals.insert(new, original);
             }
+            calls.extend((new.kind() == OpKind::Call).then_some(new));
         }
     }
     call.replace(&mapping.get_all(&callee.body().terminator().operands()));
-    Ok(())
+    Ok(calls)
 }
 
 fn share_locations<'c>(function: Function<'c>, originals: &Originals<'c>) {
