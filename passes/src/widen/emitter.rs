@@ -93,6 +93,14 @@ impl<'c> Emitter<'_, 'c> {
         entries
     }
 
+    /// Whether accesses may move past an op that is not one. A check must be known to hold.
+    pub fn is_transparent(&self, op: Op<'c>) -> bool {
+        match op.kind() {
+            OpKind::Check => self.scope.decided.get(&op.operand(0)) == Some(&true),
+            kind => kind == OpKind::Prefetch || op.is_pure(),
+        }
+    }
+
     pub fn block(&mut self, b: Builder<'c>, block: Block<'c>, mask: &Mask<'c>) {
         self.ops(b, &block.body(), mask);
     }

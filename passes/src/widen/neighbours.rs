@@ -123,12 +123,4 @@ impl<'c> Emitter<'_, 'c> {
         }
         (members, positions)
     }
-
-    /// Whether accesses may move past an op that is not one.
-    fn is_transparent(&self, op: Op<'c>) -> bool {
-        match op.kind() {
-            OpKind::Check => self.scope.decided.get(&op.operand(0)) == Some(&true),
-            kind => kind == OpKind::Prefetch || op.is_pure(),
-        }
-    }
 }

@@ -56,9 +56,8 @@ impl<'c> Emitter<'_, 'c> {
     fn partners(&self, first: MemoryAccess<'c>, later: &[Op<'c>]) -> Vec<(Op<'c>, i64)> {
         let (origin, size, constant) = (Linear::of(first.offset), first.ty().size() as i64, is_read_only(first));
         let passable = |op: &&Op<'c>| match op.kind() {
-            OpKind::Check => self.scope.decided.contains_key(&op.operand(0)),
             OpKind::Write | OpKind::Update => constant,
-            kind => kind == OpKind::Read || op.is_pure(),
+            kind => kind == OpKind::Read || self.is_transparent(**op),
         };
         let reads = [&first.op]
             .into_iter()
