@@ -39,11 +39,16 @@ pub fn pipeline(settings: &Settings) -> Vec<String> {
     let entry = [name, flag("fast", settings.variant == Variant::Fast), flag("explain", settings.explain)];
 
     let mut passes = vec![with("hat-select-entry", &entry)];
-    passes.extend(plain(&["lift-cf-to-scf", "hat-adopt-upstream", "hat-inline", "hat-lower-views"]));
+    passes.extend(plain(&[
+        "hat-prune-blocks",
+        "lift-cf-to-scf",
+        "hat-adopt-upstream",
+        "hat-inline",
+        "hat-lower-views",
+    ]));
     passes.extend(plain(&["hat-promote-memory", "hat-verify-barriers", "hat-unroll"]));
     passes.push(with("hat-insert-checks", &[flag("unchecked", settings.unchecked)]));
-    // From the top down it takes cubic time in the depth of branches.
-    passes.extend(plain(&["canonicalize{top-down=false}", "cse", "hat-split-interior", "hat-elide-checks"]));
+    passes.extend(plain(&["hat-simplify", "cse", "hat-count-loops", "hat-split-interior", "hat-elide-checks"]));
     passes.extend(plain(&["hat-flatten-branches", "hat-expand-math", "hat-narrow-integers"]));
     passes.push(with("hat-plan", &[arch(), settings.widen.map(|[x, y]| format!("x={x} y={y}"))]));
     passes.extend(gpu.then(|| with("hat-promote-tiles", &[arch()])));

@@ -6,6 +6,7 @@
 pub mod accumulators;
 mod adopt_upstream;
 pub mod analysis;
+mod count_loops;
 mod elide_checks;
 mod expand_math;
 mod flatten_branches;
@@ -23,6 +24,8 @@ mod plan;
 mod prefetch;
 mod promote_memory;
 mod promote_tiles;
+mod prune_blocks;
+mod rewrite;
 mod select_entry;
 mod simplify;
 mod simplify_addresses;
@@ -40,6 +43,7 @@ pub use target::{Isa, Target, UnknownArch};
 #[rustfmt::skip]
 pub static PASSES: &[&Pass] = &[
     &select_entry::PASS,
+    &prune_blocks::PASS,
     &adopt_upstream::PASS,
     &inline::PASS,
     &lower_views::PASS,
@@ -47,6 +51,8 @@ pub static PASSES: &[&Pass] = &[
     &verify_barriers::PASS,
     &unroll::PASS,
     &insert_checks::PASS,
+    &simplify::PASS,
+    &count_loops::PASS,
     &split_interior::PASS,
     &elide_checks::PASS,
     &flatten_branches::PASS,

@@ -3,9 +3,10 @@
 //! Their counters become constants, so that subscripts become displacements, conditions can be tested before the
 //! loop, and thread arrays can go to registers. A loop that would grow past a small budget is left alone.
 
+use crate::analysis::{compare, evaluate, wrap};
 use crate::level::{flat_functions, is_regrouped};
 use crate::promote_memory;
-use hat_dialect::{Builder, For, Function, IntPredicate, Mapping, Op, OpKind, Pass, Sign, Value, While};
+use hat_dialect::{Builder, For, Function, IntPredicate, Mapping, Op, OpKind, Pass, Value, While};
 use rustc_hash::FxHashMap;
 
 pub static PASS: Pass = Pass {
@@ -59,8 +60,8 @@ fn iterations<'c>(op: Op<'c>) -> Option<usize> {
     match op.kind() {
         OpKind::For => {
             let (op, known) = (For(op), Known::default());
-            let [lower, upper, step] = [op.lower(), op.upper(), op.step()].map(|bound| evaluate(bound, &known, 4));
-            let (mut counter, upper, step, ty) = (lower?, upper?, step?, op.lower());
+            let [lower, upper, step] = [op.lower(), op.upper(), op.step()].map(|bound| value_of(bound, &known, 4));
+            let (mut counter, upper, step, ty) = (lower?, upper?, step?, op.lower().ty());
             [op.lower(), op.step()].into_iter().try_for_each(|bound| bound.as_int().map(drop))?;
             (0..=MAX_ITERATIONS).find(|_| {
                 let ends = !compare(IntPredicate::less(op.sign()), counter, upper, ty);
@@ -70,12 +71,12 @@ fn iterations<'c>(op: Op<'c>) -> Option<usize> {
         }
         OpKind::While => {
             let pass = |to: Vec<_>, from: Vec<_>, known: &Known<'c>| -> Known<'c> {
-                to.into_iter().zip(from).filter_map(|(to, from)| Some((to, evaluate(from, known, 4)?))).collect()
+                to.into_iter().zip(from).filter_map(|(to, from)| Some((to, value_of(from, known, 4)?))).collect()
             };
             let (op, (before, after)) = (While(op), (While(op).before(), While(op).after()));
             let mut known = pass(before.arguments(), op.0.operands(), &Known::default());
             for count in 0..=MAX_ITERATIONS {
-                if evaluate(op.condition(), &known, 4)? == 0 {
+                if value_of(op.condition(), &known, 4)? == 0 {
                     return Some(count);
                 }
                 known = pass(
@@ -90,48 +91,11 @@ fn iterations<'c>(op: Op<'c>) -> Option<usize> {
     }
 }
 
-fn wrap(bits: u64, like: Value) -> u64 {
-    bits & u64::MAX >> (64 - like.ty().bits().unwrap_or(64))
-}
-
-fn signed(bits: u64, like: Value) -> i64 {
-    let unused = 64 - like.ty().bits().unwrap_or(64);
-    (bits << unused) as i64 >> unused
-}
-
-fn compare(predicate: IntPredicate, a: u64, b: u64, like: Value) -> bool {
-    use IntPredicate::*;
-    let order = if predicate.sign() == Some(Sign::Signed) { signed(a, like).cmp(&signed(b, like)) } else { a.cmp(&b) };
-    match predicate {
-        Eq => order.is_eq(),
-        Ne => order.is_ne(),
-        Slt | Ult => order.is_lt(),
-        Sle | Ule => order.is_le(),
-        Sgt | Ugt => order.is_gt(),
-        Sge | Uge => order.is_ge(),
-    }
-}
-
 /// The value of the arithmetic that loop counters are made of.
-fn evaluate<'c>(value: Value<'c>, known: &Known<'c>, depth: u32) -> Option<u64> {
+fn value_of<'c>(value: Value<'c>, known: &Known<'c>, depth: u32) -> Option<u64> {
     if let Some(bits) = value.as_unsigned().or(known.get(&value).copied()) {
         return Some(bits);
     }
     let op = value.op().filter(|op| depth > 0 && op.operand_count() == 2)?;
-    let (a, b, like) =
-        (evaluate(op.operand(0), known, depth - 1)?, evaluate(op.operand(1), known, depth - 1)?, op.operand(0));
-    let count = (b < like.ty().bits()?.into()).then_some(b);
-    let bits = match op.kind() {
-        OpKind::AddI => a.wrapping_add(b),
-        OpKind::SubI => a.wrapping_sub(b),
-        OpKind::MulI => a.wrapping_mul(b),
-        OpKind::AndI => a & b,
-        OpKind::ShLI => a << count?,
-        OpKind::ShRUI => a >> count?,
-        OpKind::ShRSI => (signed(a, like) >> count?) as u64,
-        OpKind::Div if signed(a, like) >= 0 && signed(b, like) > 0 => a / b,
-        OpKind::CmpI => compare(op.keyword(), a, b, like).into(),
-        _ => return None,
-    };
-    Some(wrap(bits, value))
+    evaluate(op, &[value_of(op.operand(0), known, depth - 1)?, value_of(op.operand(1), known, depth - 1)?])
 }

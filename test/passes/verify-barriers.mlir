@@ -44,6 +44,7 @@ func.func @branch(%n: index) attributes {hat.kernel} {
 
 func.func @ticket(%counter: !hat.ptr<i32, device>, %n: i32) attributes {hat.kernel} {
   %one = arith.constant 1 : i32
+  // expected-note @+2 {{let one of them store it in a plain `threadgroup` variable}}
   // expected-note @+1 {{the result of an atomic differs between work-items}}
   %ticket = hat.atomic add %counter, %one : !hat.ptr<i32, device>
   // expected-note @+1 {{and so may the number of iterations of this loop}}

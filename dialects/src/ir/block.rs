@@ -1,6 +1,6 @@
 //! Blocks.
 
-use crate::{Op, Type, Value};
+use crate::{Builder, Op, OpKind, OpSpec, Type, Value};
 use mlir_sys::*;
 
 handle! {
@@ -59,6 +59,19 @@ impl<'c> Block<'c> {
     /// Appends an argument.
     pub fn add_argument(self, ty: Type<'c>) -> Value<'c> {
         Value::new(unsafe { mlirBlockAddArgument(self.raw, ty.raw, self.parent().location().raw) })
+    }
+
+    /// Takes it out of its region, and erases its ops. By the end of the pass nothing may use its values or lead to it.
+    pub fn erase(self) {
+        // The block stays alive in an op of its own until that is freed.
+        let spec = OpSpec { name: OpKind::ExecuteRegion.name(), regions: 1, ..OpSpec::default() };
+        let holder = Builder::at_start(self).create(spec);
+        holder.erase();
+        unsafe {
+            mlirBlockDetach(self.raw);
+            mlirRegionAppendOwnedBlock(holder.region(0), self.raw);
+            crate::bridge::hatDropReferences(holder.raw);
+        }
     }
 
     /// Adds an empty block after this one, in the same region.

@@ -54,6 +54,9 @@ impl Drop for Closer<'_> {
 
 fn still_used(erased: Op) -> Option<Error> {
     erased.walk().into_iter().find_map(|op| {
+        if op.blocks().into_iter().any(|block| unsafe { bridge::hatHasPredecessors(block.raw) }) {
+            return Some(op.error("a block was erased, but a branch still leads to it"));
+        }
         let arguments = op.blocks().into_iter().flat_map(|block| block.arguments());
         let user = op.results().into_iter().chain(arguments).find_map(|value| value.uses().first().copied())?.op;
         let message = format!("`{}` was erased, but `{}` still uses its value", op.name(), user.name());

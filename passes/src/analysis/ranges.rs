@@ -71,6 +71,7 @@ pub fn always(condition: Value) -> Option<bool> {
 pub struct Ranges<'c> {
     function: Function<'c>,
     ranges: FxHashMap<Value<'c>, Range>,
+    /// The checks that cannot fail, and the counted loops whose counters cannot wrap.
     proven: FxHashSet<Op<'c>>,
     /// What the branches and checks on the way to this point have shown, latest last.
     trail: Vec<Fact<'c>>,
@@ -106,7 +107,12 @@ impl<'c> Ranges<'c> {
 
     /// Whether a `hat.check` can never fail.
     pub fn is_proven(&self, check: Op<'c>) -> bool {
-        self.proven.contains(&check)
+        check.kind() == OpKind::Check && self.proven.contains(&check)
+    }
+
+    /// Whether the last step of a loop may take its counter out of its type.
+    pub(crate) fn may_wrap(&self, op: For<'c>) -> bool {
+        !self.proven.contains(&op.0)
     }
 
     /// Whether a value reads the same as signed and as unsigned.
@@ -195,6 +201,7 @@ impl<'c> Ranges<'c> {
         let most = if op.sign() == Sign::Signed { all_ones(counter) / 2 } else { all_ones(counter) };
         let last = upper.max.min(most).saturating_sub(1);
         let wraps = last.checked_add(self.of(op.step()).max).is_none_or(|next| next > most);
+        self.proven.extend((!wraps).then_some(op.0));
         let range =
             if wraps || lower.max > most { Range::full(counter) } else { Range::new(lower.min.min(last), last) };
         self.ranges.insert(counter, range);

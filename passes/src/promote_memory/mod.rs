@@ -7,7 +7,7 @@ mod access;
 mod registers;
 
 use crate::level::flat_functions;
-use crate::simplify;
+use crate::rewrite::simplify;
 use hat_dialect::{Function, Pass};
 
 pub static PASS: Pass = Pass {

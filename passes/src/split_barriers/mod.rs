@@ -11,7 +11,8 @@ mod threads;
 
 use crate::analysis::{Guard, Uniformity};
 use crate::level::{checked_functions, is_regrouped};
-use crate::{lower_checks, verify_barriers};
+use crate::lower_checks;
+use crate::rewrite::barriers;
 use hat_dialect::{Block, Builder, Entry, For, Function, If, Mapping, Op, OpKind, Pass, Result, Sign, Value, While};
 use rustc_hash::FxHashSet;
 use storage::Storage;
@@ -29,7 +30,7 @@ pub static PASS: Pass = Pass {
 
 fn split(entry: Entry) -> Result {
     if !is_regrouped(entry.0) {
-        verify_barriers::verify(entry.0)?;
+        barriers::make_uniform(entry.0)?;
     }
     // A fault names its work-item, which only now can be told from the ids.
     lower_checks::lower(entry.0);

@@ -25,13 +25,12 @@ mod shared_reads;
 mod transpose;
 mod versions;
 
+use crate::Target;
 use crate::analysis::{Ranges, Uniformity};
 use crate::level::work_item_kernels;
-use crate::{Target, verify_barriers};
+use crate::rewrite::{barriers, loops};
 use assumptions::Assumptions;
-use hat_dialect::{
-    Builder, Entry, For, Function, IntPredicate, MemoryAccess, Op, OpKind, Options, Pass, PassOption, Result,
-};
+use hat_dialect::{Entry, For, Function, MemoryAccess, Op, OpKind, Options, Pass, PassOption, Result};
 use hat_runtime::Grouping;
 pub(crate) use registers::register_lanes;
 pub(crate) use row_walks::sequential_accesses;
@@ -62,7 +61,7 @@ pub(crate) fn requested_width<'c>(options: &Options, root: Op<'c>) -> Result<'c,
 fn run<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
     let (target, requested) = (Target::from_options(options, root)?, requested_width(options, root)?);
     for entry in work_item_kernels(root)? {
-        verify_barriers::verify(entry.0)?;
+        barriers::make_uniform(entry.0)?;
         entry.set_grouping(entry.grouping());
         let width = requested.or(entry.planned_width()).unwrap_or_else(|| crate::plan::choose(entry, &target).width);
         let width = if obstacle(entry).is_some() { [1, 1] } else { possible_width(entry, width) };
@@ -117,15 +116,8 @@ pub(crate) fn possible_width(entry: Entry, [x, y]: [u32; 2]) -> [u32; 2] {
 /// Turns each `scf.for` whose bounds differ between work-items into an `scf.while`.
 fn open_divergent_loops(function: Function) {
     let uniformity = Uniformity::of_flat(function);
-    let loops = function.0.find(OpKind::For).into_iter().filter(|&op| !uniformity.divergence(op).is_uniform());
-    for op in loops.map(For).collect::<Vec<_>>() {
-        let (b, inits) = (Builder::before(op.0), [vec![op.lower()], op.inits()].concat());
-        let new = b.open_while(&inits, &inits.iter().map(|init| init.ty()).collect::<Vec<_>>());
-        let (before, after, counter) = (b.inside(new.before()), b.inside(new.after()), new.after().argument(0));
-        let goes_on = before.cmp(IntPredicate::less(op.sign()), new.before().argument(0), op.upper());
-        before.condition(goes_on, &new.before().arguments());
-        let next = after.take_block(op.body(), &new.after().arguments());
-        after.yield_values(&[vec![after.add(counter, op.step())], next].concat());
-        op.0.replace(&new.0.results()[1..]);
+    let divergent = function.0.find(OpKind::For).into_iter().filter(|&op| !uniformity.divergence(op).is_uniform());
+    for op in divergent.collect::<Vec<_>>() {
+        loops::open(For(op));
     }
 }

@@ -95,11 +95,7 @@ impl Emitter<'_> {
             Geometry::NumGroups => "num_groups",
         };
         let index = self.out.value(format!("hat.{op} {}", ["x", "y", "z"][usize::from(axis)]), expr.at);
-        let value = self.narrow(index, expr);
-        if geometry.is_size() && expr.scalar().is_unsigned() {
-            self.sizes.insert(value);
-        }
-        value
+        self.narrow(index, expr)
     }
 
     fn construct(&mut self, parts: &[Expr], ty: &Type, at: Location) -> Value {
@@ -160,11 +156,5 @@ impl Emitter<'_> {
         let types = self.types(arguments.iter().map(|argument| &argument.ty));
         let op = format!("func.call {callee}({values}) : ({types}) -> {}", self.ty(&expr.ty));
         self.out.values(usize::from(expr.ty != Type::Unit), op, expr.at).pop().unwrap_or(Value::Unit)
-    }
-}
-
-impl Geometry {
-    pub(super) fn is_size(self) -> bool {
-        matches!(self, Self::GlobalSize | Self::LocalSize | Self::NumGroups)
     }
 }

@@ -1,8 +1,9 @@
 //! Loops, as `scf.for` where that has the same meaning and else as `scf.while`.
 //!
 //! A loop is counted if it first compares an integer with a bound that it does not change, and changes that integer
-//! once in every iteration: up by a positive constant or a size of the launch, or down by 1. `scf.for` tests
-//! `counter < bound` and adds with wrap-around, as the source does.
+//! once in every iteration: up by a positive constant, or down by 1. Upstream's passes take it that the counter of an
+//! `scf.for` never wraps, so that must hold whatever values the bounds turn out to have. `hat-count-loops` finds the
+//! other counted loops, after inlining.
 
 use super::writer::Body;
 use super::{Emitter, Value, list};
@@ -13,7 +14,7 @@ use crate::*;
 struct Counted<'a> {
     counter: Local,
     bound: Bound<'a>,
-    step: Step<'a>,
+    step: Step,
     /// The position of the statement that changes the counter.
     position: usize,
 }
@@ -25,9 +26,8 @@ enum Bound<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum Step {
     Up(i128),
-    UpBySize(&'a Expr),
     Down,
 }
 
@@ -67,28 +67,21 @@ impl Emitter<'_> {
             stmts.iter().enumerate().find_map(|(position, stmt)| Some((position, self.step(stmt, counter, usage)?)))?;
         let start = self.get(counter).bits().map(|bits| scalar.decode_integer(bits));
         let bound = match (comparison, step, self.known(limit, usage)) {
-            (Less, Step::Up(_) | Step::UpBySize(_), None) | (Greater, Step::Down, None) => Bound::Invariant(limit),
-            (Less, Step::Up(_) | Step::UpBySize(_), Some(end)) | (Greater, Step::Down, Some(end)) => {
-                Bound::Constant(end)
-            }
-            (LessEqual, Step::Up(_) | Step::UpBySize(_), Some(last)) => Bound::Constant(last + 1),
+            (Less, Step::Up(_), None) | (Greater, Step::Down, None) => Bound::Invariant(limit),
+            (Less, Step::Up(_), Some(end)) | (Greater, Step::Down, Some(end)) => Bound::Constant(end),
+            (LessEqual, Step::Up(_), Some(last)) => Bound::Constant(last + 1),
             (GreaterEqual, Step::Down, Some(last)) => Bound::Constant(last - 1),
             (NotEqual, Step::Up(1), _) if start == Some(*scalar.range().start()) => Bound::Invariant(limit),
             (NotEqual, Step::Up(1), Some(end)) if start.is_some_and(|start| start <= end) => Bound::Constant(end),
             (NotEqual, Step::Down, Some(end)) if end == *scalar.range().start() => Bound::Constant(end),
             _ => return None,
         };
-        // Upstream folds loops with constant bounds as if the counter never wrapped.
-        let fits = match (&bound, step) {
-            (Bound::Constant(end), Step::Up(step)) => [*end, end - 1 + step].iter().all(|n| scalar.range().contains(n)),
-            (Bound::Constant(end), _) => scalar.range().contains(end),
-            (Bound::Invariant(_), _) => true,
-        };
-        fits.then_some(Counted { counter, bound, step, position })
+        let end = if let Bound::Constant(end) = bound { Some(end) } else { None };
+        is_countable(scalar, start, end, step).then_some(Counted { counter, bound, step, position })
     }
 
     /// How the statement changes the counter, if it does nothing else.
-    fn step<'s>(&self, stmt: &'s Stmt, counter: Local, usage: &Usage) -> Option<Step<'s>> {
+    fn step(&self, stmt: &Stmt, counter: Local, usage: &Usage) -> Option<Step> {
         let StmtKind::Eval(expr) = &stmt.kind else { return None };
         let (operator, amount) = match &expr.kind {
             ExprKind::Update(place, operator, amount, _) if place.as_local() == Some(counter) => (*operator, amount),
@@ -99,14 +92,8 @@ impl Emitter<'_> {
             },
             _ => return None,
         };
-        let is_size = match amount.kind {
-            ExprKind::Geometry(geometry, _) => geometry.is_size(),
-            _ => (amount.as_local().and_then(|local| self.invariant_value(local, usage)))
-                .is_some_and(|value| self.sizes.contains(&value)),
-        };
         match (operator, self.known(amount, usage)) {
             (Binary::Add, Some(step)) if (1..1 << (amount.scalar().bits() - 1)).contains(&step) => Some(Step::Up(step)),
-            (Binary::Add, None) if is_size && amount.scalar().is_unsigned() => Some(Step::UpBySize(amount)),
             (Binary::Add, Some(-1)) | (Binary::Subtract, Some(1)) => Some(Step::Down),
             _ => None,
         }
@@ -147,7 +134,6 @@ impl Emitter<'_> {
         };
         let (bounds, mirror) = match counted.step {
             Step::Up(step) => ([start, end, self.number(ty, step)], None),
-            Step::UpBySize(size) => ([start, end, self.expr(size)], None),
             Step::Down => ([end, start, self.number(ty, 1)], Some(self.op("arith.addi", &[start, end], ty, at))),
         };
         let induction = self.out.fresh();
@@ -209,6 +195,22 @@ impl Emitter<'_> {
         let results = self.out.with_regions(carried.len(), [head, Body { before: "do".into(), label, ops: tail }], at);
         self.set_all(carried, &results);
     }
+}
+
+/// Whether a counter stays in its type, and so does the distance that it covers, which upstream computes in that type.
+fn is_countable(scalar: Scalar, start: Option<i128>, end: Option<i128>, step: Step) -> bool {
+    let range = scalar.range();
+    let (least, greatest) = (*range.start(), *range.end());
+    let (low, high, step) = match step {
+        Step::Up(step) => (start, end, step),
+        Step::Down => (end, start, 1),
+    };
+    // With a power of two for its step, a counter that wraps once never reaches the bound: no run that ends does so.
+    let has_room = high.unwrap_or(greatest) - 1 + step <= greatest || (high.is_none() && step.count_ones() == 1);
+    let stays = has_room && end.is_none_or(|end| range.contains(&end));
+    // Unknown bounds of 32 bits or more are let through: only a loop of over 2^31 iterations is then too long.
+    let is_short = high.unwrap_or(greatest) - low.unwrap_or(least) <= greatest;
+    stays && (is_short || (scalar.bits() >= 32 && step == 1 && low.and(high).is_none()))
 }
 
 /// The comparison with its operands swapped.

@@ -8,7 +8,6 @@ mod places;
 mod spelling;
 mod writer;
 
-use std::collections::HashSet;
 use std::fmt;
 
 use self::spelling::{Speller, quoted, symbol};
@@ -56,7 +55,6 @@ pub fn emit(mut program: Program) -> Result<String, TooDeep> {
             out: Writer::new(&files, function.at),
             values: vec![None; function.locals.len()],
             trail: Vec::new(),
-            sizes: HashSet::new(),
         };
         functions.push(emitter.function(function, result.as_ref())?);
     }
@@ -74,8 +72,6 @@ struct Emitter<'a> {
     values: Vec<Option<Value>>,
     /// What each change of `values` replaced, so that the end of a region can undo it.
     trail: Vec<(Local, Option<Value>)>,
-    /// Sizes of the launch, which are never 0.
-    sizes: HashSet<Value>,
 }
 
 impl Emitter<'_> {
