@@ -25,6 +25,9 @@ pub static GPU: Gpu = Gpu {
 
 const AMDGPU_KERNEL: u32 = 91;
 
+/// What this target adds to the end of LLVM's default pipeline.
+pub const LAST_PASSES: &str = "function(infer-address-spaces),amdgpu-attributor";
+
 pub fn machine(target: &Target, lowered: &Lowered) -> Machine {
     let threads = lowered.block.map_or(MAX_GROUP, |block| block.iter().product());
     Machine {

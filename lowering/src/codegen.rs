@@ -1,7 +1,7 @@
 //! From the LLVM dialect to machine code, through inkwell.
 
 use crate::to_llvm::{self, Gpu, Lowered};
-use crate::workarounds::{self, countdowns, narrowing_stores};
+use crate::workarounds::{self, LOOP_VECTORIZER, countdowns, ptx};
 use crate::{Settings, amdgpu, cpu, nvptx};
 use hat_dialect::{Diagnostics, Module};
 use hat_runtime::{Platform, Program};
@@ -13,8 +13,17 @@ use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Tar
 use std::fmt::Display;
 use std::sync::Once;
 
-/// LLVM's own choice of optimisations.
-const DEFAULT_PASSES: &str = "default<O3>";
+/// LLVM's `default<O3>`, cut around the loop vectoriser.
+pub(crate) const DEFAULT_PASSES: [&str; 3] = [
+    "thinlto-pre-link<O3>,function(float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion))",
+    LOOP_VECTORIZER,
+    "function(infer-alignment,loop-load-elim,instcombine<no-verify-fixpoint>,\
+    simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-arithmetic;switch-to-lookup;no-keep-loops;\
+    hoist-common-insts;sink-common-insts>,slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,\
+    loop-unroll<O3>,sroa<preserve-cfg>,infer-alignment,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-sink,\
+    instsimplify,div-rem-pairs,simplifycfg<switch-range-to-icmp;switch-to-arithmetic;speculate-unpredictables>),\
+    globaldce,constmerge",
+];
 
 /// A form of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,14 +123,14 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
 
     countdowns::hide_steps(&llvm).map_err(llvm_error)?;
     let blocks = llvm.get_functions().map(|function| function.count_basic_blocks()).sum();
-    let stages = if gpu.is_none() { cpu::passes(settings, &lowered, blocks) } else { &[DEFAULT_PASSES] };
+    let stages = match settings.target.platform {
+        Platform::Cpu => cpu::passes(settings, &lowered, blocks).to_vec(),
+        Platform::Cuda => DEFAULT_PASSES.to_vec(),
+        Platform::Hip => [&DEFAULT_PASSES[..], &[amdgpu::LAST_PASSES]].concat(),
+    };
     for passes in stages {
-        let options = PassBuilderOptions::create();
-        options.set_loop_interleaving(false);
-        // That of the default pipeline, which nothing can be pinned for.
-        options.set_loop_vectorization(false);
         workarounds::pin_for(&llvm, passes);
-        llvm.run_passes(passes, &machine, options).map_err(llvm_error)?;
+        llvm.run_passes(passes, &machine, PassBuilderOptions::create()).map_err(llvm_error)?;
         workarounds::unpin(&llvm);
     }
     workarounds::after_optimization(&llvm, &settings.target).map_err(llvm_error)?;
@@ -130,7 +139,7 @@ fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>
     let text = |bytes: &[u8]| bytes.strip_suffix(&[0]).unwrap_or(bytes).to_vec();
     let code = match (kind, settings.target.platform) {
         (Emit::Llvm, _) => llvm.print_to_string().to_bytes().to_vec(),
-        (_, Platform::Cuda) => narrowing_stores::make_explicit(&text(write(FileType::Assembly)?.as_slice())),
+        (_, Platform::Cuda) => ptx::rewrite(&text(write(FileType::Assembly)?.as_slice())),
         (Emit::Asm, _) => text(write(FileType::Assembly)?.as_slice()),
         (Emit::Obj, Platform::Cpu) => write(FileType::Object)?.as_slice().to_vec(),
         (Emit::Obj, Platform::Hip) => amdgpu::link(write(FileType::Object)?.as_slice())?,

@@ -1,9 +1,8 @@
 //! x86-64 and AArch64.
 
 use crate::Settings;
-use crate::codegen::Machine;
+use crate::codegen::{DEFAULT_PASSES, Machine};
 use crate::to_llvm::Lowered;
-use crate::workarounds::LOOP_VECTORIZER;
 use hat_passes::{Isa, Target};
 use inkwell::targets::TargetMachine;
 
@@ -13,18 +12,6 @@ const X86_LEVELS: [&[&str]; 4] = [
     &["sse3", "ssse3", "sse4.1", "sse4.2", "popcnt"],
     &["avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe"],
     &["avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"],
-];
-
-/// LLVM's default pipeline, cut around the loop vectoriser.
-const PASSES_WITH_VECTORIZERS: [&str; 3] = [
-    "thinlto-pre-link<O3>,function(float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion))",
-    LOOP_VECTORIZER,
-    "function(infer-alignment,loop-load-elim,instcombine<no-verify-fixpoint>,\
-    simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-arithmetic;switch-to-lookup;no-keep-loops;\
-    hoist-common-insts;sink-common-insts>,slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,\
-    loop-unroll<O3>,sroa<preserve-cfg>,infer-alignment,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-sink,\
-    instsimplify,div-rem-pairs,simplifycfg<switch-range-to-icmp;switch-to-arithmetic;speculate-unpredictables>),\
-    globaldce,constmerge",
 ];
 
 /// The part of LLVM's default pipeline that widened code gains from. It takes about half the time, and lacks the
@@ -49,7 +36,7 @@ const FEW_PASSES: &str = "always-inline,globaldce,function(\
 pub fn passes(settings: &Settings, lowered: &Lowered, blocks: u32) -> &'static [&'static str] {
     match (settings.widen, lowered.contract.width) {
         _ if blocks > MANY_BLOCKS => &[FEW_PASSES],
-        (None, [1, 1]) => &PASSES_WITH_VECTORIZERS,
+        (None, [1, 1]) => &DEFAULT_PASSES,
         _ => &PASSES_WITHOUT_VECTORIZERS,
     }
 }

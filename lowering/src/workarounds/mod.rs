@@ -6,7 +6,7 @@ pub mod countdowns;
 mod high_products;
 mod masked_loads;
 mod min_max;
-pub mod narrowing_stores;
+pub mod ptx;
 mod shifts;
 mod single_lane_stores;
 mod wrapping_subscripts;

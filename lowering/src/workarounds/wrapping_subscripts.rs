@@ -5,24 +5,37 @@
 
 use super::{constant_lanes, lane_bits, operand};
 use inkwell::module::Module;
-use inkwell::values::InstructionOpcode::{AShr, And, Load, SExt, URem, ZExt};
-use inkwell::values::{BasicValue, InstructionValue};
+use inkwell::values::InstructionOpcode::{AShr, And, Call, Load, SExt, URem, ZExt};
+use inkwell::values::{AsValueRef, InstructionValue};
+use rustc_hash::FxHashSet;
 
 pub fn pin(module: &Module) {
-    super::instructions(module).filter(|&it| it.get_type().is_int_type() && may_wrap_early(it)).for_each(super::pin);
+    for block in module.get_functions().flat_map(|function| function.get_basic_blocks()) {
+        // What is computed from a load in its own block is no counter, and the vectoriser gains from seeing into it.
+        let mut data = FxHashSet::default();
+        let mut counters = Vec::new();
+        // A call may have metadata for an operand, which inkwell cannot return.
+        for instruction in block.get_instructions().filter(|it| it.get_opcode() != Call) {
+            let mut operands = instruction.get_operands().flatten().filter_map(|operand| operand.value());
+            if instruction.get_opcode() == Load || operands.any(|operand| data.contains(&operand.as_value_ref())) {
+                data.insert(instruction.as_value_ref());
+            } else if instruction.get_type().is_int_type() && may_wrap_early(instruction) {
+                counters.push(instruction);
+            }
+        }
+        counters.into_iter().for_each(super::pin);
+    }
 }
 
 /// Whether LLVM may see the result as the extension of a counter with other than 32 bits.
 fn may_wrap_early(instruction: InstructionValue) -> bool {
     let constant = || constant_lanes(operand(instruction, 1))[0];
-    let narrows = match instruction.get_opcode() {
+    match instruction.get_opcode() {
         ZExt | SExt => !matches!(lane_bits(operand(instruction, 0)), 1 | 32),
         And => constant().is_some_and(|mask| mask != u64::from(u32::MAX)),
         URem => constant().is_some(),
         // After a shift to the left, this is an extension.
         AShr => constant().is_some_and(|count| count + 32 != u64::from(lane_bits(operand(instruction, 0)))),
         _ => false,
-    };
-    // What comes from memory is no counter, and the vectoriser gains from knowing its width.
-    narrows && operand(instruction, 0).as_instruction_value().is_some_and(|source| source.get_opcode() != Load)
+    }
 }

@@ -14,7 +14,7 @@ fn register_bits(operand: &str) -> Option<u32> {
 }
 
 /// The replacement for a line, if it is a store that narrows.
-fn rewrite(line: &str) -> Option<String> {
+pub fn rewrite(line: &str) -> Option<String> {
     let (head, operands) = line.trim().strip_prefix("st.")?.strip_suffix(';')?.split_once("], ")?;
     let stored: u32 = head.split_whitespace().next()?.rsplit_once('.')?.1.get(1..)?.parse().ok()?;
     let (mut conversions, mut sources) = (String::new(), Vec::new());
@@ -30,9 +30,4 @@ fn rewrite(line: &str) -> Option<String> {
     }
     let sources = if operands.starts_with('{') { format!("{{{}}}", sources.join(", ")) } else { sources.concat() };
     (!conversions.is_empty()).then(|| format!("\t{{ {conversions}st.{head}], {sources}; }}"))
-}
-
-pub fn make_explicit(ptx: &[u8]) -> Vec<u8> {
-    let text = String::from_utf8_lossy(ptx);
-    text.lines().map(|line| rewrite(line).unwrap_or_else(|| line.to_owned()) + "\n").collect::<String>().into_bytes()
 }
