@@ -24,7 +24,9 @@ fn main() {
     let include = llvm_config("--includedir");
     let tblgen = llvm_config("--bindir").join("mlir-tblgen");
 
-    for (stem, generator) in [("Dialect", "dialect"), ("Enums", "enum"), ("Types", "typedef"), ("Ops", "op")] {
+    let parts =
+        [("Dialect", "dialect"), ("Enums", "enum"), ("Types", "typedef"), ("Attributes", "attrdef"), ("Ops", "op")];
+    for (stem, generator) in parts {
         for (extension, part) in [("h", "decls"), ("cpp", "defs")] {
             let status = Command::new(&tblgen)
                 .arg(format!("-gen-{generator}-{part}"))

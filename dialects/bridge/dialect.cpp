@@ -15,11 +15,15 @@ using namespace mlir;
 extern "C" bool hat_verify_op(MlirOperation);
 extern "C" bool hat_verify_attribute(MlirOperation, int owner, unsigned position, MlirStringRef name, MlirAttribute);
 extern "C" bool hat_may_duplicate(MlirOperation);
+// In `src/kernel`.
+extern "C" bool hat_normalize_attribute(MlirStringRef name, MlirStringRef text, MlirStringCallback, void *result);
 
 #include "Dialect.h.inc"
 #include "Enums.h.inc"
 #define GET_TYPEDEF_CLASSES
 #include "Types.h.inc"
+#define GET_ATTRDEF_CLASSES
+#include "Attributes.h.inc"
 
 namespace hat {
 template <class Op> struct RustVerified : OpTrait::TraitBase<Op, RustVerified> {
@@ -41,6 +45,17 @@ static Type truthOf(Type type) {
   auto vector = dyn_cast<VectorType>(type);
   return vector ? Type(vector.clone(bit)) : bit;
 }
+
+// Rust reads what follows the mnemonic of an attribute, and gives its one spelling or an error.
+template <class Attr> Attribute parseInRust(AsmParser &parser) {
+  StringRef name = Attr::getMnemonic(), spec = static_cast<DialectAsmParser &>(parser).getFullSymbolSpec();
+  std::string text;
+  auto append = [](MlirStringRef part, void *text) { *static_cast<std::string *>(text) += unwrap(part); };
+  if (hat_normalize_attribute(wrap(name), wrap(spec.ltrim().drop_front(name.size())), append, &text))
+    return Attr::get(parser.getContext(), text);
+  parser.emitError(parser.getNameLoc()) << "in this " << name << ", " << text;
+  return {};
+}
 } // namespace hat
 
 #define GET_OP_CLASSES
@@ -50,6 +65,8 @@ static Type truthOf(Type type) {
 #include "Enums.cpp.inc"
 #define GET_TYPEDEF_CLASSES
 #include "Types.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "Attributes.cpp.inc"
 #define GET_OP_CLASSES
 #include "Ops.cpp.inc"
 using namespace hat;
@@ -123,6 +140,10 @@ void HatDialect::initialize() {
 #define GET_TYPEDEF_LIST
 #include "Types.cpp.inc"
       >();
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "Attributes.cpp.inc"
+      >();
   addOperations<
 #define GET_OP_LIST
 #include "Ops.cpp.inc"
@@ -158,6 +179,14 @@ HatTypeParts hatTypeParts(MlirType raw) {
   if (auto t = dyn_cast<hat::OpaqueType>(type)) return {P::Opaque, 0, 0, {}, {}, wrap(t.getStructName().strref())};
   if (auto t = dyn_cast<BaseType>(type)) return {P::Base, uint32_t(t.getSpace())};
   return {P::Other};
+}
+
+// The text of a typed attribute with this mnemonic. Any other attribute has none.
+MlirStringRef hatAttributeText(MlirAttribute raw, MlirStringRef name) {
+  return wrap(TypeSwitch<Attribute, StringRef>(unwrap(raw))
+                  .Case<ConfigAttr, StageAttr, ScheduleAttr>(
+                      [&](auto attr) { return attr.getMnemonic() == unwrap(name) ? attr.getText() : StringRef(); })
+                  .Default([](Attribute) { return StringRef(); }));
 }
 
 MlirType hatStructField(MlirType raw, size_t position, MlirStringRef *name) {

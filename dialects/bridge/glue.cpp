@@ -36,6 +36,8 @@ extern "C" void hatInsertDialect(MlirDialectRegistry);
 // In `src/pass.rs`.
 extern "C" bool hat_run_pass(const void *definition, MlirOperation, const MlirStringRef *values);
 extern "C" bool hat_expand_pipeline(const void *definition, const MlirStringRef *values, MlirStringCallback, void *text);
+// In `src/compound.rs`.
+extern "C" bool hat_run_compound_pass(const void *definition, void *pass, MlirOperation, const MlirStringRef *values);
 // In `src/nesting.rs`.
 extern "C" bool hat_check_nesting(MlirStringRef text, MlirStringRef name, MlirStringCallback, void *error);
 
@@ -105,6 +107,26 @@ struct RustPass : Pass {
   }
 };
 
+struct CompoundPass : RustPass {
+  using RustPass::RustPass;
+  std::unique_ptr<Pass> clonePass() const override { return std::make_unique<CompoundPass>(info); }
+  void runOnOperation() override {
+    rustPassGaveUp = !hat_run_compound_pass(info->definition, this, wrap(getOperation()), options.values().data());
+    if (rustPassGaveUp) signalPassFailure();
+  }
+  LogicalResult runNested(Operation *root, const std::string &text) {
+    OpPassManager nested(root->getName());
+    std::string problem;
+    llvm::raw_string_ostream problems(problem);
+    if (failed(parsePassPipeline(text, nested, problems))) return emitError(root->getLoc()) << problem;
+    DialectRegistry needed;
+    nested.getDependentDialects(needed);
+    getContext().appendDialectRegistry(needed);
+    for (StringRef name : needed.getDialectNames()) getContext().getOrLoadDialect(name);
+    return runPipeline(nested, root);
+  }
+};
+
 struct PipelineOptions : detail::PassOptions {
   Options<Option<std::string>> values;
   PipelineOptions(const HatRegistration *info) : values(*this, info) {}
@@ -118,6 +140,14 @@ bool hatIsPassName(MlirStringRef name) {
 
 void hatRegisterPass(const HatRegistration *info) {
   registerPass([info] { return std::make_unique<RustPass>(info); });
+}
+
+void hatRegisterCompoundPass(const HatRegistration *info) {
+  registerPass([info] { return std::make_unique<CompoundPass>(info); });
+}
+
+bool hatRunNested(void *pass, MlirOperation root, MlirStringRef pipeline) {
+  return succeeded(static_cast<CompoundPass *>(pass)->runNested(unwrap(root), unwrap(pipeline).str()));
 }
 
 void hatRegisterPipeline(const HatRegistration *info) {

@@ -1,8 +1,8 @@
 //! Declarations of the C++ in `bridge/`, and strings across the boundary.
 
 use mlir_sys::{
-    MlirBlock, MlirContext, MlirDialectRegistry, MlirLocation, MlirOperation, MlirPassManager, MlirStringCallback,
-    MlirStringRef, MlirType,
+    MlirAttribute, MlirBlock, MlirContext, MlirDialectRegistry, MlirLocation, MlirOperation, MlirPassManager,
+    MlirStringCallback, MlirStringRef, MlirType,
 };
 use std::borrow::Cow;
 use std::ffi::{c_char, c_int, c_void};
@@ -57,6 +57,9 @@ unsafe extern "C" {
     pub fn hatBaseType(context: MlirContext, space: u32) -> MlirType;
     pub fn hatIsPassName(name: MlirStringRef) -> bool;
     pub fn hatRegisterPass(registration: *const Registration);
+    pub fn hatRegisterCompoundPass(registration: *const Registration);
+    pub fn hatRunNested(pass: *mut c_void, root: MlirOperation, pipeline: MlirStringRef) -> bool;
+    pub fn hatAttributeText(attribute: MlirAttribute, name: MlirStringRef) -> MlirStringRef;
     pub fn hatRegisterPipeline(registration: *const Registration);
     pub fn hatEmit(error: bool, locations: *const MlirLocation, messages: *const MlirStringRef, count: usize);
     pub fn hatParseModule(context: MlirContext, source: MlirStringRef, name: MlirStringRef) -> MlirOperation;

@@ -7,29 +7,33 @@
 
 mod bridge;
 mod build;
+mod compound;
 mod context;
 mod diagnostic;
-mod entry;
 mod enums;
 mod escape;
 mod ir;
+mod kernel;
 mod nesting;
+mod ops;
 mod panic;
 mod pass;
 mod tools;
 mod verify;
 
 pub use build::{Builder, Mapping, OpSpec};
+pub use compound::{CompoundPass, Reported, Running};
 pub use context::{Context, Module};
 pub use diagnostic::{Diagnostic, Diagnostics, Error, Position, Result, Severity};
-pub use entry::Entry;
 pub use enums::{AtomicKind, Axis, FloatPredicate, IntPredicate, Keyword, MathFunction, Sign, Space};
 pub use escape::{escapes, has_one_location, has_one_location_given};
 pub use hat_runtime::FaultKind;
 pub use ir::{
-    Attribute, Block, Field, Float, For, Function, If, Ir, Layout, Location, MemoryAccess, Op, OpKind, Type, TypeKind,
-    Use, Value, While,
+    Attribute, Block, Field, Float, For, Function, If, Ir, Layout, Location, MemoryAccess, Op, Type, TypeKind, Use,
+    Value, While,
 };
-pub use panic::{catch_panic, keep_reproducers, without_reproducers};
+pub use kernel::{Config, Entry, Schedule, Stage, Width};
+pub use ops::{Cost, OpInfo, OpKind, Variation, WideForm};
+pub use panic::{catch_panic, keep_reproducers, refuse, without_reproducers};
 pub use pass::{NameTaken, Options, Pass, PassOption, Pipeline};
 pub use tools::{lsp_main, opt_main};

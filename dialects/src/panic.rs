@@ -35,10 +35,26 @@ pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     let outcome = catch_unwind(AssertUnwindSafe(work));
     CATCHING.set(outer);
     outcome.map_err(|payload| {
+        if let Some(Refusal(why)) = payload.downcast_ref() {
+            return format!("{REFUSAL}{why}");
+        }
         let owned = payload.downcast_ref::<String>().map(String::as_str);
         let message = owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
         format!("panicked{}: {message}{}", PLACE.take(), BACKTRACE.take())
     })
+}
+
+/// How the text of [`catch_panic`] starts after [`refuse`].
+pub(crate) const REFUSAL: &str = "cannot run here: ";
+
+struct Refusal(String);
+
+/// Ends the running pass with an error, from a function that cannot return one. Outside a pass it is a panic.
+#[doc(hidden)]
+#[track_caller]
+pub fn refuse(why: String) -> ! {
+    assert!(CATCHING.get(), "{why}");
+    std::panic::resume_unwind(Box::new(Refusal(why)))
 }
 
 /// Gets a pass's name and the text of a reproducer, and gives a note that tells the user where that is.

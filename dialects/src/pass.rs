@@ -2,7 +2,7 @@
 
 use crate::bridge::{self, RawOption, Registration};
 use crate::ir::lend;
-use crate::panic::{Input, catch_panic};
+use crate::panic::{Input, REFUSAL, catch_panic};
 use crate::{Op, Result, Severity, tools};
 use mlir_sys::{MlirOperation, MlirStringCallback, MlirStringRef};
 use std::ffi::c_void;
@@ -42,6 +42,18 @@ impl Options {
         self.parse(name).map_err(|message| op.error(message))
     }
 
+    /// The name of the pass or pipeline.
+    #[doc(hidden)]
+    pub fn owner(&self) -> &'static str {
+        self.owner
+    }
+
+    /// The options of a pass that is given none.
+    #[doc(hidden)]
+    pub fn defaults(owner: &'static str, declared: &[PassOption]) -> Self {
+        Self { owner, values: declared.iter().map(|option| (option.name, option.default.to_owned())).collect() }
+    }
+
     /// Spells any text as a value in a pipeline string, with `%20` for a space and so on.
     pub fn escape(text: &str) -> String {
         text.bytes().fold(String::new(), |mut escaped, byte| {
@@ -54,7 +66,7 @@ impl Options {
         })
     }
 
-    fn unescape(mut rest: &[u8]) -> String {
+    pub(crate) fn unescape(mut rest: &[u8]) -> String {
         let mut bytes = Vec::new();
         while let [first, tail @ ..] = rest {
             let digits = tail.get(..2).filter(|_| *first == b'%').and_then(|digits| str::from_utf8(digits).ok());
@@ -65,7 +77,7 @@ impl Options {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
-    unsafe fn from_raw(owner: &'static str, declared: &[PassOption], values: *const MlirStringRef) -> Self {
+    pub(crate) unsafe fn from_raw(owner: &'static str, declared: &[PassOption], values: *const MlirStringRef) -> Self {
         let value = |position| Self::unescape(unsafe { bridge::bytes(*values.add(position)) });
         let values = declared.iter().enumerate().map(|(position, option)| (option.name, value(position))).collect();
         Self { owner, values }
@@ -112,6 +124,9 @@ impl Pass {
         let input = Input::copy(root);
         catch_panic(|| (self.run)(root, options)).unwrap_or_else(|panic| {
             let error = root.error(format!("the pass `{}` {panic}", self.name));
+            if panic.starts_with(REFUSAL) {
+                return Err(error);
+            }
             let Some(input) = input else {
                 Input::miss();
                 return Err(error);
@@ -130,7 +145,7 @@ impl Pipeline {
     }
 }
 
-fn register(
+pub(crate) fn register(
     name: &'static str,
     summary: &'static str,
     options: &'static [PassOption],

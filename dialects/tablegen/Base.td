@@ -30,7 +30,17 @@ def Hat_Dialect : Dialect {
     | `hat.name = "a"` | parameter | The name for `--arg` and for messages |
     | `hat.host_type = T` | parameter, result | The same type with `ui8` to `ui64` where the host sees unsigned numbers |
 
-    Passes record the rest of the launch contract. Kernel-level IR has none of these.
+    A compilation records what it is for, how far it has come and what it has decided. Kernel-level IR needs none of these.
+
+    | Attribute | On | Meaning |
+    |---|---|---|
+    | `hat.config = #hat.config<arch=sm_90 entry="k" variant=fast checks=on fp=strict>` | module | The target and the options. The other values are `general`, `off` and `contract` |
+    | `hat.stage = #hat.stage<flat>` | function | The [stage](architecture.md#stages) that it has reached. The stage `llvm` is on the module |
+    | `hat.schedule = #hat.schedule<width=4x2>` | module, kernel | What is [asked of `hat-plan`](schedules.md); on a planned kernel, all that it decided |
+    | `hat.remaining = "cse,..."` | module | In a file from `--dump-dir`, the passes that `hat-pipeline` has yet to run |
+    | `hat.interface = {...}` | module | After `hat-to-llvm`, all that a launcher must know |
+
+    The rest of the launch contract follows from those.
 
     | Attribute | On | Meaning |
     |---|---|---|
@@ -41,7 +51,6 @@ def Hat_Dialect : Dialect {
     | `hat.grouping = "padded"` | kernel | Whole groups of `hat.group_shape` run; the body guards against the excess |
     | `hat.group_shape = array<i32: x, y, z>` | kernel | Work-items per group, as the compiler chose them |
     | `hat.groups_per_block = N` | kernel | Groups that share a GPU block |
-    | `hat.planned_width = array<i32: x, y>` | kernel | The width that `hat-widen` is to use |
     | `hat.width = array<i32: x, y>` | kernel | The body runs once for x by y work-items; ids are those of the first |
     | `hat.per_group` | kernel | The body runs once for a group and loops over its work-items |
     | `hat.max_global = array<i64: x, y, z>` | kernel | Larger launches are refused |
@@ -52,6 +61,7 @@ def Hat_Dialect : Dialect {
     `hat.likely` says that nearly all work-items take the first side of an `scf.if`.
   }];
   let useDefaultTypePrinterParser = 1;
+  let useDefaultAttributePrinterParser = 1;
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let hasRegionResultAttrVerify = 1;

@@ -1,3 +1,4 @@
+include "Attributes.td"
 include "KernelOps.td"
 include "NumberOps.td"
 include "FlatOps.td"

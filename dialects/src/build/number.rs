@@ -129,6 +129,11 @@ impl<'c> Builder<'c> {
         self.binary(if sign == Sign::Signed { OpKind::MaxSI } else { OpKind::MaxUI }, a, b)
     }
 
+    /// How far `upper` is above `lower`, as an unsigned number, or 0.
+    pub fn span(self, sign: Sign, lower: Value<'c>, upper: Value<'c>) -> Value<'c> {
+        self.sub(self.max(sign, upper, lower), lower)
+    }
+
     /// `hat.div unchecked`: it never faults.
     pub fn quotient(self, sign: Sign, a: Value<'c>, b: Value<'c>) -> Value<'c> {
         if b.as_int() == Some(1) { a } else { self.division(OpKind::Div, sign, a, b) }

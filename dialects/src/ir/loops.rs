@@ -17,6 +17,11 @@ impl<'c> For<'c> {
         (lower + count * step < limit).then_some(count as u64)
     }
 
+    /// Builds the distance from the lower bound up to the upper one, which is 0 if the body never runs.
+    pub fn span(self, b: Builder<'c>) -> Value<'c> {
+        b.span(self.sign(), self.lower(), self.upper())
+    }
+
     /// Makes the loop carry one more value, which starts as `init`, and gives that value in the body. `next` builds its
     /// successor at the end of the body. The last result of the loop is its final value.
     ///

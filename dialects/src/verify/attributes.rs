@@ -1,8 +1,9 @@
 //! The rules of the `hat.*` attributes on functions and their parameters.
 
 use super::{Verdict, require, types};
-use crate::entry::{ACCESSES, GROUPINGS};
-use crate::{Attribute, Function, Op, OpKind, Space, Type, TypeKind};
+use crate::kernel::Typed;
+use crate::kernel::interface::{ACCESSES, GROUPINGS};
+use crate::{Attribute, Config, Function, Op, OpKind, Schedule, Space, Stage, Type, TypeKind};
 use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE};
 
 /// What an attribute is attached to.
@@ -22,7 +23,16 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
     if matches!((owner, name), (Owner::Op, "hat.exact" | "hat.explain" | "hat.likely")) {
         return expect(value.is_unit(), "without a value");
     }
-    require(op.kind() == OpKind::Func, || format!("`{name}` is no attribute of `{}`", op.name()))?;
+    let (on_module, on_function) = (op.kind() == OpKind::Module, op.kind() == OpKind::Func);
+    match (owner, name) {
+        (Owner::Op, Config::NAME) if on_module => return typed::<Config>(value),
+        (Owner::Op, Stage::NAME) if on_module || on_function => return typed::<Stage>(value),
+        (Owner::Op, Schedule::NAME) if on_module || function.is_kernel() => return typed::<Schedule>(value),
+        (Owner::Op, "hat.remaining") if on_module => return expect(value.as_str().is_some(), "a pipeline"),
+        (Owner::Op, "hat.interface") if on_module => return expect(value.as_dictionary().is_some(), "a dictionary"),
+        _ => {}
+    }
+    require(on_function, || format!("`{name}` is no attribute of `{}`", op.name()))?;
     match (owner, name) {
         (Owner::Op, "hat.kernel") => expect(value.is_unit(), "without a value").and(kernel(function)),
         (Owner::Op, _) if !function.is_kernel() => Err(format!("`{name}` needs `hat.kernel`")),
@@ -55,6 +65,10 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
         (Owner::Result(position), "hat.host_type") => host_type(value, function.signature().1[position]),
         _ => Err(format!("`{name}` is no attribute of the hat dialect in this place")),
     }
+}
+
+fn typed<T: Typed>(value: Attribute) -> Verdict {
+    require(T::of_attribute(value).is_some(), || format!("`{0}` must be a `#{0}<...>`", T::NAME))
 }
 
 fn one_of(name: &str, value: Attribute, choices: &[&str]) -> Verdict {

@@ -1,6 +1,6 @@
 //! The launch contract, as attributes of a kernel.
 
-use crate::{Attribute, Float, Function, Op, OpKind, Result, Space, Type, TypeKind, verify};
+use crate::{Attribute, Float, Function, Op, OpKind, Result, Schedule, Space, Type, TypeKind, Width, verify};
 use hat_runtime::{Access, Contract, DataType, Field, Grouping, Param, ParamKind, Scalar, Variant};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -110,20 +110,29 @@ impl<'c> Entry<'c> {
     /// Records the width.
     #[doc(hidden)]
     pub fn set_width(self, width: [u32; 2]) {
-        self.op().remove_attr("hat.planned_width");
         self.set_sizes("hat.width", width);
     }
 
-    /// The width that the cost model chose.
+    /// The width in the schedule, until `hat-widen` has run.
     #[doc(hidden)]
     pub fn planned_width(self) -> Option<[u32; 2]> {
-        self.sizes("hat.planned_width")
+        self.op().schedule().width.map(Width::sizes).filter(|_| self.width().is_none())
     }
 
-    /// Records the width for `hat-widen`.
+    /// Changes the width in the schedule.
     #[doc(hidden)]
     pub fn set_planned_width(self, width: [u32; 2]) {
-        self.set_sizes("hat.planned_width", width);
+        self.op().set_schedule(&Schedule { width: Some(Width::UpTo(width)), ..self.op().schedule() });
+    }
+
+    /// Records a whole schedule, and the part of the interface that follows from it.
+    #[doc(hidden)]
+    pub fn adopt(self, schedule: &Schedule) {
+        self.op().set_schedule(schedule);
+        self.op().remove_attr("hat.group_shape");
+        self.op().remove_attr("hat.groups_per_block");
+        schedule.group.into_iter().for_each(|shape| self.set_group_shape(shape));
+        schedule.groups_per_block.into_iter().filter(|&n| n > 1).for_each(|groups| self.set_groups_per_block(groups));
     }
 
     /// Groups that share a GPU block.
