@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times hat against Intel's OpenCL runtime and PoCL on the CPU, and verifies every output."""
 
+import argparse
 import json
 import platform
 import statistics
@@ -9,13 +10,15 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import harness
 import numpy as np
 import report
 from arrays import CORES, Array
-from cases import HERE, Case, Problem
-from harness import FAST_FLAGS, Session
+from cases import HERE, Case
+from harness import Session
 from launch import Measurement
+from options import FAST_FLAGS, Column, parse, parser
+from peers import Peers
+from problem import Problem
 from report import Results, add_measure, hat_ms, peer_ms, percent, ratio
 
 SCALING_CORES = min(CORES, 16)
@@ -39,10 +42,10 @@ def memory_pass(array: Array) -> Measurement:
     return {"median_ms": statistics.median(times)}
 
 
-def start_peers(quick: bool) -> harness.Peers:
+def start_peers(options: argparse.Namespace) -> Peers:
     from opencl_peers import OpenClPeers
 
-    opencl = OpenClPeers(quick)
+    opencl = OpenClPeers(options.quick, options.restrict)
 
     def peers(case: Case, problem: Problem) -> dict[str, Measurement]:
         roof = {"memory pass": memory_pass(problem.args["a"])} if case.name == "square" else {}
@@ -70,13 +73,13 @@ def compile_ms_of_length(hat: str, steps: int) -> float:
 
 
 def add_measures(results: Results) -> None:
-    report.add_comparisons(results, "the faster peer", "at least 3x", "at least 1.2x")
+    report.add_comparisons(results, {"gemm": ("OpenBLAS", "70%")})
     share = ratio(peer_ms(results, "square", "memory pass"), hat_ms(results, "square"))
     add_measure(results, "square: share of a threaded in-place memory pass", percent(share), "at least 90%")
     if gain := ratio(hat_ms(results, "mandel", "one core"), hat_ms(results, "mandel", "many cores")):
         name = f"mandel on {SCALING_CORES} cores against one"
         add_measure(results, name, f"{gain:.2f}x", f"at least {0.85 * SCALING_CORES:.2f}x")
-    report.add_slowest(results, "Source to first launch", report.compile_times(results), "under 500 ms")
+    report.add_compile_times(results, "Source to first launch", "under 500 ms")
 
 
 def add_growth(results: Results, hat: str) -> None:
@@ -93,16 +96,19 @@ def add_growth(results: Results, hat: str) -> None:
 
 
 def main() -> int:
-    options = harness.parse(harness.parser(__doc__, jobs=1, limit=300))
-    session = Session(options, "cpu", ["--runs", str(RUNS)], on_gpu=False)
-    if not options.quick:
+    options = parse(parser(__doc__, jobs=1, limit=300), on_gpu=False)
+    session = Session(options, "cpu", RUNS, on_gpu=False)
+    # Runs that choose their modes or only check results leave out the side measures.
+    thorough = not (options.quick or options.modes or options.small)
+    if thorough:
+        fast = FAST_FLAGS + options.hat_flags
         if platform.machine() == "x86_64":
-            session.columns["AVX2"] = [*FAST_FLAGS, "--arch", "x86-64-v3"]
-        threads = {"one core": 1, "many cores": SCALING_CORES}
-        session.extra_columns["mandel"] = {name: [*FAST_FLAGS, f"--threads={n}"] for name, n in threads.items()}
-    session.run(lambda: start_peers(options.quick))
+            session.columns.append(Column("AVX2", options.hat, [*fast, "--arch", "x86-64-v3"]))
+        for title, threads in (("one core", 1), ("many cores", SCALING_CORES)):
+            session.columns.append(Column(title, options.hat, [*fast, f"--threads={threads}"], ["mandel"]))
+    session.run(lambda: start_peers(options))
     add_measures(session.results)
-    if not options.quick and not options.only:
+    if thorough and not options.only:
         add_growth(session.results, options.hat)
     return session.finish()
 

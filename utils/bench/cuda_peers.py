@@ -1,25 +1,30 @@
-"""nvcc on the same source, Triton, cuBLAS and the copy roof. PyTorch holds the memory and CuPy launches."""
+"""nvcc on the same source, Triton, the libraries and the copy roof. PyTorch holds the memory and CuPy launches."""
 
 import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import cupy
 import numpy as np
+import peers
 import torch
-from arrays import Array, Tolerance
-from cases import Case, Problem, Shape, peer_source
-from harness import attempt
+from arrays import CORES, Array, Tolerance
+from cases import Case, peer_source
 from launch import Measurement
+from libraries import torch_operations
+from peers import Action, Candidate
+from problem import Problem, Shape
+from report import LIBRARY, RESTRICT, ROOF
 
 BLOCKS: dict[int, list[Shape]] = {
-    1: [(64,), (128,), (256,), (512,), (1024,)],
-    2: [(16, 16), (32, 8), (8, 32), (128, 1), (256, 1)],
-    3: [(32, 4, 2), (32, 8, 1), (128, 1, 1), (64, 2, 2)],
+    1: [(32,), (64,), (128,), (256,), (512,), (1024,)],
+    2: [(16, 16), (32, 8), (8, 32), (32, 32), (4, 32), (128, 1), (256, 1)],
+    3: [(32, 4, 2), (32, 8, 1), (16, 16, 1), (8, 8, 4), (64, 2, 2), (64, 4, 1), (128, 1, 1)],
 }
 # The type through which each Triton kernel sees its buffers.
 TRITON_TYPES = {
@@ -29,6 +34,7 @@ TRITON_TYPES = {
     "black_scholes": torch.float32,
     "reduce": torch.int32,
 }
+LIBRARY_TYPES = {"float32": torch.float32, "uint16": torch.bfloat16}
 Tensors = dict[str, Any]
 
 
@@ -39,44 +45,63 @@ def upload(problem: Problem, name: str) -> Any:
     return torch.from_numpy(array.reshape(-1).view(np.uint8)).cuda()
 
 
+def download(tensor: Any) -> Array:
+    """Through pinned memory, which PyTorch uses again."""
+    return np.asarray(torch.empty(tensor.shape, dtype=tensor.dtype, pin_memory=True).copy_(tensor).numpy())
+
+
+def compile_set(set_name: str, restrict: bool, arch: str, folder: Path) -> str:
+    source = folder / f"{set_name}-{restrict}.cu"
+    source.write_text(peer_source(set_name))
+    cubin, flags = str(source.with_suffix(".cubin")), ["-DNO_ALIAS"] if restrict else []
+    subprocess.run(["nvcc", "-O3", f"-arch={arch}", "-cubin", *flags, str(source), "-o", cubin], check=True)
+    return cubin
+
+
 class CudaPeers:
-    def __init__(self, quick: bool) -> None:
-        self.quick = quick
-        torch.backends.cuda.matmul.allow_tf32 = False
+    def __init__(self, sets: set[str], quick: bool, restrict: bool) -> None:
+        self.quick, self.restrict, self.operations = quick, restrict, torch_operations(torch)
+        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cudnn.benchmark = True
         self.flush = torch.empty(256 << 20, dtype=torch.uint8, device="cuda")
-        self.folder = tempfile.TemporaryDirectory()
-        source, self.cubin = Path(self.folder.name, "kernels.cu"), str(Path(self.folder.name, "kernels.cubin"))
-        source.write_text(peer_source())
-        arch = "-arch=sm_{}{}".format(*torch.cuda.get_device_capability())
-        self.compiler = subprocess.Popen(["nvcc", "-O3", arch, "-cubin", source, "-o", self.cubin])
-        self.module: Any = None
+        self.folder, pool = tempfile.TemporaryDirectory(), ThreadPoolExecutor(CORES)
+        arch = "sm_{}{}".format(*torch.cuda.get_device_capability())
+        cubins = {
+            (name, promise): pool.submit(compile_set, name, promise, arch, Path(self.folder.name))
+            for name in sets
+            for promise in {False, restrict}
+        }
+        self.module = cache(lambda name, promise: cupy.RawModule(path=cubins[name, promise].result()))
+        self.bytes_per_ms = cache(self.copy_rate)
 
     def __call__(self, case: Case, problem: Problem) -> dict[str, Measurement]:
-        peers: dict[str, Callable[[Case, Problem, Tensors], Measurement]] = {}
-        if case.set != "sizes":
-            peers["nvcc"] = self.nvcc
+        chosen: dict[str, Callable[[Case, Problem, Tensors], Measurement]] = {}
+        if case.counts:
+            chosen["nvcc"] = partial(self.nvcc, False)
+        if case.counts and self.restrict:
+            chosen[RESTRICT] = partial(self.nvcc, True)
         if case.name in TRITON_TYPES and not self.quick:
-            peers["Triton"] = self.triton
-        if case.kernel.startswith("matmul"):
-            peers["cuBLAS"] = self.cublas
-        if case.name in ("square", "bf16_mul_add"):
-            peers["copy roof"] = self.roof
+            chosen["Triton"] = self.triton
+        if case.name in self.operations:
+            chosen[LIBRARY] = self.library
+        chosen[ROOF] = self.roof
         inputs: Tensors = {}
 
         def measure(peer: Callable[[Case, Problem, Tensors], Measurement]) -> Measurement:
             inputs.update({name: upload(problem, name) for name in problem.buffers() if name not in inputs})
             return peer(case, problem, inputs)
 
-        return {name: attempt(partial(measure, peer)) for name, peer in peers.items()}
+        return {name: peers.attempt(partial(measure, peer)) for name, peer in chosen.items()}
 
-    def median_ms(self, launch: Callable[[], object], runs: int) -> float:
-        """Times as `hat bench` does: on the device, from a cold cache."""
+    def median_ms(self, launch: Action, runs: int, restore: Action) -> float:
+        """Times as `hat bench` does: on the device, with the outputs restored and from a cold cache."""
         launch()
         events = [[torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in range(runs)]
         # Keeps the device busy while the host gets ahead, so that no launch waits for it.
-        for _ in range(20):
+        for _ in range(40):
             self.flush.zero_()
         for before, after in events:
+            restore()
             self.flush.zero_()
             before.record()
             launch()
@@ -88,64 +113,59 @@ class CudaPeers:
         self,
         problem: Problem,
         inputs: Tensors,
-        launch: Callable[[Tensors, Any], object],
-        choices: list[Any],
+        launch: Callable[[Tensors, Shape], object],
+        blocks: list[Shape],
         tolerance: Tolerance | None = None,
     ) -> Measurement:
-        """Times the fastest choice, then verifies one launch of it on fresh buffers."""
         tensors = inputs | {name: inputs[name].clone() for name in problem.expected}
-        choice = min(choices, key=lambda choice: self.median_ms(partial(launch, tensors, choice), 3))
-        result: Measurement = {"median_ms": self.median_ms(partial(launch, tensors, choice), 11), "block": choice}
-        for name in problem.expected:
-            tensors[name].copy_(inputs[name])
-        launch(tensors, choice)
-        torch.cuda.synchronize()
 
-        def download(name: str) -> Array:
-            return np.asarray(tensors[name].cpu().numpy()).view(problem.expected[name].dtype)
+        def restore() -> None:
+            for name in problem.expected:
+                tensors[name].copy_(inputs[name])
 
-        error = problem.verify(download, tolerance)
-        return result | {"error": error} if error else result
+        def output(name: str) -> Array:
+            return download(tensors[name]).view(problem.expected[name].dtype)
 
-    def nvcc(self, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
-        if self.compiler.wait() != 0:
-            raise RuntimeError("nvcc failed")
-        if self.module is None:
-            self.module = cupy.RawModule(path=self.cubin)
-        kernel = self.module.get_function(case.kernel)
+        candidates = [
+            Candidate(peers.label(block), partial(launch, tensors, block), restore, output) for block in blocks
+        ]
+        return peers.best(self.median_ms, problem, candidates, tolerance)
+
+    def nvcc(self, restrict: bool, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
+        kernel = self.module(case.set, restrict).get_function(case.kernel)
 
         def launch(tensors: Tensors, block: Shape) -> None:
-            grid = tuple(-(-size // side) for size, side in zip(problem.grid, block, strict=True))
             pointers = {name: np.uint64(tensor.data_ptr()) for name, tensor in tensors.items()}
-            kernel(grid, block, tuple(problem.peer_args(pointers)))
+            kernel(peers.groups(problem.grid, block), block, tuple(problem.peer_args(pointers)))
 
         blocks = [problem.local] if problem.local else BLOCKS[len(problem.grid)]
-        return self.best(problem, inputs, launch, blocks) | {"same_source": True}
+        return self.best(problem, inputs, launch, blocks) | {"same_source": not restrict}
 
     def triton(self, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
         import triton_kernels
 
-        def launch(tensors: Tensors, block: int) -> None:
+        def launch(tensors: Tensors, block: Shape) -> None:
             typed = {name: tensor.view(TRITON_TYPES[case.name]) for name, tensor in tensors.items()}
             args = [arg.item() if isinstance(arg, np.generic) else arg for arg in problem.peer_args(typed)]
-            getattr(triton_kernels, case.kernel)[(-(-problem.grid[0] // block),)](*args, B=block)
+            getattr(triton_kernels, case.kernel)[peers.groups(problem.grid, block)](*args, B=block[0])
 
         # Triton fuses the bf16 multiply and add, which changes the last bit.
         tolerance = Tolerance(absolute=1) if case.name == "bf16_mul_add" else None
-        return self.best(problem, inputs, launch, [512, 1024, 2048, 4096], tolerance)
+        # Its `reduce` has no mask, so the block must divide the launch.
+        blocks: list[Shape] = [(n,) for n in (512, 1024, 2048, 4096) if not problem.local or problem.grid[0] % n == 0]
+        return self.best(problem, inputs, launch, blocks, tolerance)
 
-    def cublas(self, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
-        def launch(tensors: Tensors, _: None) -> None:
-            a, b, c = (tensors[name].view(torch.float32).view(*problem.grid) for name in "abc")
-            torch.mm(a, b.T if case.name == "matmul_transposed" else b, out=c)
+    def library(self, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
+        def typed(name: str, array: Array) -> Any:
+            return inputs[name].view(LIBRARY_TYPES[array.dtype.name]).view(array.shape)
 
-        return self.best(problem, inputs, launch, [None])
+        operation = self.operations[case.name]
+        return peers.library(self.median_ms, problem, operation, typed, lambda result: download(result.float()))
+
+    def copy_rate(self) -> float:
+        source, destination = (torch.zeros(128 << 20, dtype=torch.int32, device="cuda") for _ in range(2))
+        return (1 << 30) / self.median_ms(lambda: destination.copy_(source), peers.RUNS, lambda: None)
 
     def roof(self, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
-        """The time in which a device-to-device copy moves as many bytes as the kernel does."""
-        moved = sum(array.nbytes for array in problem.buffers().values())
-        moved += sum(array.nbytes for name, array in problem.expected.items() if not problem.starts_as_zero(name))
-        source = torch.cat(list(inputs.values()))[: moved // 2].view(torch.int32)
-        destination = torch.empty_like(source)
-        ms = self.median_ms(lambda: destination.copy_(source), 11)
-        return {"median_ms": ms, "bytes_per_second": moved / ms * 1e3}
+        """The time in which a device-to-device copy moves as many bytes as the kernel must."""
+        return {"median_ms": problem.moved_bytes() / self.bytes_per_ms()}

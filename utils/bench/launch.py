@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 from arrays import Array, Tolerance
-from cases import Case, Problem
+from cases import Case
+from problem import Problem
 
 # `median_ms` if it was timed, and `error` if it failed or gave wrong values.
 Measurement = dict[str, Any]
@@ -47,7 +48,7 @@ class Launch:
     """Starts at once. If `held`, it compiles and loads its data but waits for `measure` before it launches.
 
     Starting takes much longer than timing, so several processes can start together and then take turns on the device.
-    To hold one, its smallest buffer comes through a pipe, whose last byte is kept back.
+    To hold one, its last argument with data comes through a pipe, whose last byte is kept back.
     """
 
     def __init__(self, hat: list[str], flags: list[str], staged: Staged, number: int, held: bool, limit: float) -> None:
@@ -58,7 +59,7 @@ class Launch:
         self.log = staged.folder / f"{number}.log"
         self.loaded, self.released = threading.Event(), threading.Event()
         args = {name: staged.argument(name) for name in self.problem.args}
-        last, data = min(self.problem.buffers().items(), key=lambda item: item[1].nbytes)
+        last = next(name for name in reversed(args) if not args[name].startswith("zeros:"))
         pipe = staged.folder / f"pipe.{number}.npy"
         if held:
             os.mkfifo(pipe)
@@ -70,7 +71,7 @@ class Launch:
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         if held:
-            threading.Thread(target=self.feed, args=(pipe, data), daemon=True).start()
+            threading.Thread(target=self.feed, args=(pipe, self.problem.args[last]), daemon=True).start()
         else:
             self.loaded.set()
 

@@ -1,15 +1,15 @@
-// more_kernels.wsl for the peers. It follows kernels.h, whose macros it uses.
+// more_kernels.wsl for the peers. It follows peers.h.
 
 FN int clamped(int value, int last) { return min(max(value, 0), last); }
 
-KERNEL void stencil_2d(DEV const float *from, DEV float *to, int w, int h) {
+KERNEL void stencil_2d(IN(float) from, OUT(float) to, int w, int h) {
   int x = GIX, y = GIY;
   if (x < 1 || x >= w - 1 || y < 1 || y >= h - 1) return;
   int i = y * w + x;
   to[i] = 0.2f * (from[i] + from[i - 1] + from[i + 1] + from[i - w] + from[i + w]);
 }
 
-KERNEL void convolution(DEV const float *image, DEV const float *weights, DEV float *result, int w, int h) {
+KERNEL void convolution(IN(float) image, IN(float) weights, OUT(float) result, int w, int h) {
   int x = GIX, y = GIY;
   if (x >= w || y >= h) return;
   float sum = 0.f;
@@ -19,7 +19,7 @@ KERNEL void convolution(DEV const float *image, DEV const float *weights, DEV fl
   result[y * w + x] = sum;
 }
 
-KERNEL void stencil_3d(DEV const float *from, DEV float *to, int n) {
+KERNEL void stencil_3d(IN(float) from, OUT(float) to, int n) {
   int x = GIX, y = GIY, z = GIZ;
   if (x < 1 || x >= n - 1 || y < 1 || y >= n - 1 || z < 1 || z >= n - 1) return;
   int i = (z * n + y) * n + x;
@@ -27,7 +27,7 @@ KERNEL void stencil_3d(DEV const float *from, DEV float *to, int n) {
           0.1f * (from[i - 1] + from[i + 1] + from[i - n] + from[i + n] + from[i - n * n] + from[i + n * n]);
 }
 
-KERNEL void nbody(DEV const float4 *bodies, DEV float4 *forces, int n) {
+KERNEL void nbody(IN(float4) bodies, OUT(float4) forces, int n) {
   int i = GIX;
   if (i >= n) return;
   float4 own = bodies[i], force = {0.f, 0.f, 0.f, 0.f};
@@ -35,7 +35,7 @@ KERNEL void nbody(DEV const float4 *bodies, DEV float4 *forces, int n) {
     float4 other = bodies[j];
     float dx = other.x - own.x, dy = other.y - own.y, dz = other.z - own.z;
     float squared = dx * dx + dy * dy + dz * dz + 0.01f;
-    float pull = other.w / (squared * SQRT(squared));
+    float pull = other.w / (squared * sqrt(squared));
     force.x += dx * pull;
     force.y += dy * pull;
     force.z += dz * pull;
@@ -43,12 +43,12 @@ KERNEL void nbody(DEV const float4 *bodies, DEV float4 *forces, int n) {
   forces[i] = force;
 }
 
-KERNEL void transpose_naive(DEV const float *from, DEV float *to, int n) {
+KERNEL void transpose_naive(IN(float) from, OUT(float) to, int n) {
   int x = GIX, y = GIY;
   if (x < n && y < n) to[x * n + y] = from[y * n + x];
 }
 
-KERNEL void transpose_tiled(DEV const float *from, DEV float *to, int n) {
+KERNEL void transpose_tiled(IN(float) from, OUT(float) to, int n) {
   SHARED float tile[16][17];
   int lx = LIX, ly = LIY;
   tile[ly][lx] = from[GIY * n + GIX];
@@ -56,7 +56,7 @@ KERNEL void transpose_tiled(DEV const float *from, DEV float *to, int n) {
   to[(BIX * 16 + ly) * n + BIY * 16 + lx] = tile[lx][ly];
 }
 
-KERNEL void scan(DEV const int *values, DEV int *sums) {
+KERNEL void scan(IN(int) values, OUT(int) sums) {
   SHARED int part[256];
   int l = LIX;
   part[l] = values[GIX];
@@ -69,27 +69,27 @@ KERNEL void scan(DEV const int *values, DEV int *sums) {
   sums[GIX] = part[l];
 }
 
-KERNEL void gather(DEV const float *table, DEV const unsigned int *indices, DEV float *result, int n) {
+KERNEL void gather(IN(float) table, IN(uint) indices, OUT(float) result, int n) {
   int i = GIX;
   if (i < n) result[i] = table[indices[i]];
 }
 
-KERNEL void histogram(DEV const unsigned char *values, DEV unsigned int *bins, int n) {
+KERNEL void histogram(IN(uchar) values, OUT(uint) bins, int n) {
   int i = GIX;
   if (i < n) ATOMIC_ADD(&bins[values[i]], 1u);
 }
 
-KERNEL void softmax(DEV const float *from, DEV float *to, int rows, int columns) {
+KERNEL void softmax(IN(float) from, OUT(float) to, int rows, int columns) {
   int row = GIX;
   if (row >= rows) return;
   int start = row * columns;
   float largest = from[start], sum = 0.f;
   for (int k = 1; k < columns; k++) largest = fmax(largest, from[start + k]);
-  for (int k = 0; k < columns; k++) sum += EXP(from[start + k] - largest);
-  for (int k = 0; k < columns; k++) to[start + k] = EXP(from[start + k] - largest) / sum;
+  for (int k = 0; k < columns; k++) sum += exp(from[start + k] - largest);
+  for (int k = 0; k < columns; k++) to[start + k] = exp(from[start + k] - largest) / sum;
 }
 
-KERNEL void matvec(DEV const float *matrix, DEV const float *x, DEV float *y, int rows, int columns) {
+KERNEL void matvec(IN(float) matrix, IN(float) x, OUT(float) y, int rows, int columns) {
   int row = GIX;
   if (row >= rows) return;
   float sum = 0.f;
@@ -97,7 +97,7 @@ KERNEL void matvec(DEV const float *matrix, DEV const float *x, DEV float *y, in
   y[row] = sum;
 }
 
-KERNEL void matmul_transposed(DEV const float *a, DEV const float *b, DEV float *c, int n) {
+KERNEL void matmul_transposed(IN(float) a, IN(float) b, OUT(float) c, int n) {
   int col = GIX, row = GIY;
   if (col >= n || row >= n) return;
   float sum = 0.f;
@@ -109,7 +109,7 @@ typedef struct {
   float x, y, z;
 } Point;
 
-KERNEL void saxpy_structs(DEV Point *positions, DEV const Point *velocities, float dt, int n) {
+KERNEL void saxpy_structs(OUT(Point) positions, IN(Point) velocities, float dt, int n) {
   int i = GIX;
   if (i >= n) return;
   positions[i].x += dt * velocities[i].x;

@@ -8,6 +8,7 @@ Results = dict[str, Any]
 Row = dict[str, Any]
 
 FAST, CHECKED, DEFAULT = "fast", "checked", "default"
+BASELINE, RESTRICT, LIBRARY, ROOF = "baseline", "restrict", "library", "copy roof"
 
 
 def time_of(measurement: dict[str, Any] | None) -> float | None:
@@ -18,8 +19,18 @@ def ratio(a: float | None, b: float | None) -> float | None:
     return a / b if a and b else None
 
 
-def rows_of(results: Results, *sets: str) -> dict[str, Row]:
-    return {name: row for name, row in results["cases"].items() if row["set"] in sets}
+def by_set(results: Results) -> dict[str, dict[str, Row]]:
+    sets: dict[str, dict[str, Row]] = {}
+    for name, row in results["cases"].items():
+        sets.setdefault(row["set"], {})[name] = row
+    return sets
+
+
+def counted(results: Results) -> dict[str, dict[str, Row]]:
+    """The rows that count in the means: of each set and, if there are several, of all."""
+    sets = by_set(results)
+    sets |= {"all": results["cases"]} if len(sets) > 1 else {}
+    return {title: {name: row for name, row in rows.items() if row["counts"]} for title, rows in sets.items()}
 
 
 def hat_ms(results: Results, name: str, column: str = FAST) -> float | None:
@@ -36,6 +47,21 @@ def speedup(row: Row, column: str = FAST) -> float | None:
     return ratio(min(times, default=None), time_of(row["hat"].get(column)))
 
 
+def comparisons(row: Row) -> dict[tuple[str, str], float | None]:
+    """The speed-ups of a case, by mode and by what it is compared with."""
+    found = {}
+    for mode in (FAST, CHECKED, DEFAULT):
+        own = time_of(row["hat"].get(mode))
+        found[mode, "peer"] = speedup(row, mode)
+        found[mode, "peer with restrict"] = ratio(time_of(row["peers"].get(RESTRICT)), own)
+        found[mode, BASELINE] = ratio(time_of(row["hat"].get(f"{BASELINE} {mode}")), own)
+    return found
+
+
+def times(value: float | None) -> str:
+    return f"{value:.2f}x" if value else "-"
+
+
 def mean(values: Iterable[float | None]) -> str:
     """The geometric mean, with a note if some values are missing."""
     values = list(values)
@@ -43,7 +69,7 @@ def mean(values: Iterable[float | None]) -> str:
     if not known:
         return "-"
     note = "" if len(known) == len(values) else f" ({len(known)} of {len(values)})"
-    return f"{statistics.geometric_mean(known):.2f}x{note}"
+    return times(statistics.geometric_mean(known)) + note
 
 
 def add_measure(results: Results, name: str, value: str | None, target: str = "") -> None:
@@ -55,28 +81,35 @@ def percent(value: float | None) -> str | None:
     return f"{value:.0%}" if value else None
 
 
-def add_comparisons(results: Results, peer: str, mean_target: str, worst_target: str) -> None:
-    for name, targets in (("main", (mean_target, worst_target)), ("more", ("", "at least 0.91x"))):
-        rows = rows_of(results, name)
-        label = f"{len(rows)} {name} kernels"
-        speedups = {kernel: speedup(row) for kernel, row in rows.items()}
-        add_measure(results, f"Geometric mean against {peer}, {label}", mean(speedups.values()), targets[0])
-        if known := [(value, kernel) for kernel, value in speedups.items() if value]:
-            add_measure(results, f"Worst against {peer}, {label}", "{:.2f}x ({})".format(*min(known)), targets[1])
-        overhead = mean(ratio(hat_ms(results, kernel, CHECKED), hat_ms(results, kernel)) for kernel in rows)
-        add_measure(results, f"Time with checks over time without, {label}", overhead, "at most 1.10x")
+def add_comparisons(results: Results, library_shares: dict[str, tuple[str, str]]) -> None:
+    """`library_shares` has the library's name and the target, by case."""
+    for title, rows in counted(results).items():
+        overhead = mean(ratio(hat_ms(results, name, CHECKED), hat_ms(results, name)) for name in rows)
+        add_measure(results, f"Time with checks over time without, {title}", overhead, "at most 1.10x")
+    for name, (library, target) in library_shares.items():
+        share = ratio(peer_ms(results, name, LIBRARY), hat_ms(results, name))
+        add_measure(results, f"{name}: share of {library}", percent(share), f"at least {target}")
+    losses = [
+        f"{name} {mode} {times(value)}"
+        for name, row in results["cases"].items()
+        for (mode, against), value in comparisons(row).items()
+        if against == BASELINE and value and value < 0.95
+    ]
+    add_measure(results, "Below 0.95x of the baseline", ", ".join(losses), "none")
 
 
-def add_slowest(results: Results, name: str, times: dict[str, float], target: str = "") -> None:
-    if times:
-        slowest = max(times, key=lambda kernel: times[kernel])
-        value = f"{statistics.median(times.values()):.0f} ms; {times[slowest]:.0f} ms ({slowest})"
+def add_slowest(results: Results, name: str, ms: dict[str, float], target: str = "") -> None:
+    if ms:
+        slowest = max(ms, key=lambda case: ms[case])
+        value = f"{statistics.median(ms.values()):.0f} ms; {ms[slowest]:.0f} ms ({slowest})"
         add_measure(results, f"{name}: median; slowest", value, target)
 
 
-def compile_times(results: Results) -> dict[str, float]:
-    fast = {name: row["hat"].get(FAST, {}) for name, row in results["cases"].items()}
-    return {name: measurement["compile_ms"] for name, measurement in fast.items() if "compile_ms" in measurement}
+def add_compile_times(results: Results, name: str, target: str = "") -> None:
+    for mode in (FAST, DEFAULT):
+        runs = {case: row["hat"].get(mode, {}) for case, row in results["cases"].items()}
+        ms = {case: run["compile_ms"] for case, run in runs.items() if "compile_ms" in run}
+        add_slowest(results, f"{name}, {mode}", ms, target)
 
 
 def cell(measurement: dict[str, Any] | None) -> str:
@@ -101,8 +134,11 @@ def failures(results: Results) -> list[str]:
     ]
 
 
-def table(header: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(["| " + " | ".join(row) + " |" for row in [header, ["---"] * len(header), *rows]])
+def table(rows: list[dict[str, str]]) -> str:
+    """Leaves out the columns in which no row has a value."""
+    header = [title for title in rows[0] if any(row[title] != "-" for row in rows)]
+    lines = [header, ["---"] * len(header), *([row[title] for title in header] for row in rows)]
+    return "\n".join("| " + " | ".join(cells) + " |" for cells in lines)
 
 
 def device(results: Results) -> str:
@@ -110,32 +146,62 @@ def device(results: Results) -> str:
     return str(next(filter(None, found), results["target"]))
 
 
-def resources(row: Row) -> str:
-    used = row["hat"].get(FAST, {})
-    return "{registers}, {spills}, {threadgroup_bytes}".format(**used) if "registers" in used else "-"
+def resources(run: dict[str, Any]) -> dict[str, str]:
+    used = "{registers}, {spills}, {threadgroup_bytes}".format(**run) if "registers" in run else "-"
+    return {"Registers, spills, tile bytes": used}
+
+
+def time_rows(rows: dict[str, Row], columns: list[str]) -> list[dict[str, str]]:
+    peers = dict.fromkeys(peer for row in rows.values() for peer in row["peers"])
+    return [
+        {"Kernel": name}
+        | {f"hat {column}": cell(row["hat"].get(column)) for column in columns}
+        | {peer: cell(row["peers"].get(peer)) for peer in peers}
+        | {f"Speed-up, {mode}": times(speedup(row, mode)) for mode in (FAST, DEFAULT)}
+        | {"Peer's group": next((peer["group"] for peer in row["peers"].values() if peer.get("same_source")), "-")}
+        | resources(row["hat"].get(FAST, {}))
+        for name, row in rows.items()
+    ]
+
+
+def variant_rows(results: Results) -> list[dict[str, str]]:
+    """A line for each run with flags of its own."""
+    return [
+        {"Kernel": name, "Flags": column, "Time": cell(run)}
+        | {"Against fast": times(ratio(hat_ms(results, name), time_of(run))), "Speed-up": times(speedup(row, column))}
+        | resources(run)
+        for name, row in results["cases"].items()
+        for column, run in row["hat"].items()
+        if column not in results["columns"] or column.startswith("-")
+    ]
+
+
+def summary_rows(results: Results) -> list[dict[str, str]]:
+    lines = []
+    for title, rows in counted(results).items():
+        found = {name: comparisons(row) for name, row in rows.items()}
+        for mode, against in next(iter(found.values()), {}):
+            values = {name: each[mode, against] for name, each in found.items()}
+            if known := {name: value for name, value in values.items() if value}:
+                worst = min(known, key=lambda name: known[name])
+                lines.append(
+                    {"Set": title, "Mode": mode, "Against": against, "Geometric mean": mean(values.values())}
+                    | {"Median": times(statistics.median(known.values())), "Worst": f"{times(known[worst])} ({worst})"}
+                    | {"Below 0.9x": f"{sum(value < 0.9 for value in known.values())} of {len(known)}"}
+                )
+    return lines
 
 
 def markdown(results: Results) -> str:
     scale = "" if results["scale"] == 1 else f", at {results['scale']:g} of the full size"
-    parts, columns = [f"Median times in ms on {device(results)}{scale}."], results["columns"]
-    for rows in filter(None, (rows_of(results, "main", "sizes"), rows_of(results, "more"))):
-        peers = list(dict.fromkeys(peer for row in rows.values() for peer in row["peers"]))
-        header = ["Kernel", *(f"hat {column}" for column in columns), *peers, "Speed-up"]
-        body = [
-            [name, *(cell(row["hat"].get(column)) for column in columns)]
-            + [*(cell(row["peers"].get(peer)) for peer in peers), mean([speedup(row)])]
-            for name, row in rows.items()
-        ]
-        means = [mean(speedup(row, column) for row in rows.values() if row["set"] != "sizes") for column in columns]
-        if set(means) != {"-"}:
-            body.append(["Mean speed-up", *means] + [""] * (len(peers) + 1))
-        if any(resources(row) != "-" for row in rows.values()):
-            header.append("Registers, spills, tile bytes")
-            used = [*map(resources, rows.values()), ""]
-            body = [[*cells, text] for cells, text in zip(body, used, strict=False)]
-        parts.append(table(header, body))
-    if measures := [list(measure.values()) for measure in results["measures"]]:
-        parts.append(table(["Measure", "Result", "Target"], measures))
+    parts = [f"Median times in ms on {device(results)}{', at small sizes' if results['small'] else scale}."]
+    for title, rows in by_set(results).items():
+        parts += [f"Set `{title}`:", table(time_rows(rows, results["columns"]))]
+    measures = [
+        {"Measure": each["name"], "Result": each["value"], "Target": each["target"] or "-"}
+        for each in results["measures"]
+    ]
+    parts += [table(lines) for lines in (variant_rows(results), summary_rows(results), measures) if lines]
     wrong = failures(results)
     parts.append("\n".join(f"- FAILED {text}" for text in wrong) if wrong else "Every output matches its reference.")
     return "\n\n".join(parts)
