@@ -10,7 +10,7 @@ from pathlib import Path
 
 import report
 
-PANEL, LEFT, RIGHT, TOP, ROW = 440, 128, 44, 66, 24
+PANEL, LEFT, RIGHT, TOP, ROW = 450, 140, 42, 66, 24
 # A longer list is split into two panels.
 ONE_PANEL = 24
 MODES = {report.FAST: ("#2166ac", "--unchecked --fp contract"), report.DEFAULT: ("#92c5de", "default mode")}
@@ -76,7 +76,8 @@ def lines_of(title: str, rows: dict[str, report.Row]) -> list[Line]:
         for name, row in rows.items()
         if (modes := {mode: value for mode in MODES if (value := report.speedup(row, mode))})
     ]
-    means = " and ".join(report.mean(modes.get(mode) for _, modes in lines) for mode in MODES)
+    timed = [mode for mode in MODES if any(mode in modes for _, modes in lines)]
+    means = " and ".join(report.mean(modes.get(mode) for _, modes in lines) for mode in timed)
     lines.sort(key=lambda line: -next(iter(line[1].values())))
     return [(f"{title}: geometric mean {means}", {}), *lines] if lines else []
 
