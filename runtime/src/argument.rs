@@ -3,6 +3,7 @@
 use crate::abi::Frame;
 use crate::{Contract, Data, DataType, Device, Error, NDRange, Param, ParamKind, RawBuffer, Result};
 use crate::{SMALL_LIMIT, Variant};
+use std::ops::Range;
 use std::slice;
 
 /// What a launch gives for one parameter. Scalars, structs and references to buffers convert with `into`.
@@ -178,35 +179,35 @@ pub(crate) struct ArgumentBlock {
 }
 
 impl ArgumentBlock {
+    /// The bytes of the block that each parameter has.
+    pub(crate) fn layout(contract: &Contract) -> impl Iterator<Item = Range<usize>> {
+        contract.params.iter().scan(size_of::<Frame>(), |end, param| {
+            let (size, align) = match &param.kind {
+                ParamKind::Value(ty) => (ty.size() as usize, ty.align() as usize),
+                ParamKind::Pointer(_) => (8, 8),
+                ParamKind::Array(_) | ParamKind::Buffer { .. } => (16, 8),
+            };
+            let start = if size == 0 { *end } else { end.next_multiple_of(align) };
+            *end = start + size;
+            Some(start..*end)
+        })
+    }
+
     /// Packs checked arguments after a zeroed frame, and moves the buffers to `device`.
     pub(crate) fn pack(contract: &Contract, args: &[Arg], device: &Device) -> Result<Self> {
-        let mut block = Self { words: Vec::with_capacity(size_of::<Frame>() / 8 + 2 * args.len()), size: 0 };
-        block.push(&[0; size_of::<Frame>()], 8);
-        for (position, param) in contract.params.iter().enumerate() {
+        let size = Self::layout(contract).last().map_or(size_of::<Frame>(), |last| last.end);
+        let mut block = Self { words: vec![0; size.div_ceil(8)], size };
+        for (position, (param, range)) in contract.params.iter().zip(Self::layout(contract)).enumerate() {
+            let place = &mut block.bytes_mut()[range];
             if let Arg::Value(value) = &args[position] {
-                block.push(&value.bytes, value.ty.align() as usize);
-                continue;
-            }
-            let (address, len) = match Arg::buffer(args, position) {
-                Some(buffer) => (buffer.address(device.gpu(), param.access)?, buffer.len()),
-                None => (0, 0),
-            };
-            block.push(&address.to_ne_bytes(), 8);
-            if !matches!(param.kind, ParamKind::Pointer(_)) {
-                block.push(&len.to_ne_bytes(), 8);
+                place.copy_from_slice(&value.bytes);
+            } else if let Some(buffer) = Arg::buffer(args, position) {
+                // A pointer has room for the address only.
+                let words = [buffer.address(device.gpu(), param.access)?, buffer.len()].map(u64::to_ne_bytes);
+                place.copy_from_slice(&words.as_flattened()[..place.len()]);
             }
         }
         Ok(block)
-    }
-
-    fn push(&mut self, bytes: &[u8], align: usize) {
-        if bytes.is_empty() {
-            return;
-        }
-        let start = self.size.next_multiple_of(align);
-        self.size = start + bytes.len();
-        self.words.resize(self.size.div_ceil(8), 0);
-        self.bytes_mut()[start..].copy_from_slice(bytes);
     }
 
     pub(crate) fn frame(&mut self) -> &mut Frame {

@@ -1,7 +1,8 @@
 //! Gives each helping thread copies of the buffers that a kernel only accumulates into, so that no atomic has to lock.
 //! The launching thread keeps the buffers themselves, and takes the copies in at the end.
 
-use crate::abi::{Combination, Frame};
+use crate::abi::Combination;
+use crate::argument::ArgumentBlock;
 use crate::memory::HostMemory;
 use crate::{ParamKind, Program, Result, lock};
 use std::slice;
@@ -32,19 +33,11 @@ pub(super) struct Accumulation {
 impl Accumulation {
     /// The copies for a launch with this argument block, unless they would cost more than locking does.
     pub(super) fn plan(program: &Program, arguments: &[u64], items: u64, threads: usize) -> Option<Self> {
-        let mut end = size_of::<Frame>() as u64;
         let mut bins = Vec::new();
-        for (position, param) in
-            program.contract.params.iter().enumerate().take_while(|_| !program.accumulators.is_empty())
-        {
-            let (size, align) = match &param.kind {
-                ParamKind::Value(ty) => (ty.size(), if ty.size() == 0 { 1 } else { ty.align() }),
-                ParamKind::Pointer(_) => (8, 8),
-                _ => (16, 8),
-            };
-            let slot = (end.next_multiple_of(align) / 8) as usize;
-            end = end.next_multiple_of(align) + size;
-            let Some(accumulator) = program.accumulators.iter().find(|known| known.param == position) else { continue };
+        for accumulator in &program.accumulators {
+            let mut params = program.contract.params.iter().zip(ArgumentBlock::layout(&program.contract));
+            let (param, place) = params.nth(accumulator.param)?;
+            let slot = place.start / 8;
             let bytes = match &param.kind {
                 ParamKind::Pointer(ty) => ty.size(),
                 ParamKind::Array(ty) => ty.size() * arguments[slot + 1],
