@@ -8,8 +8,6 @@
 //! block is its argument buffer as it stands. A block has `ceil(local / width)` threads along x and y, and
 //! `local * groups_per_block` along z.
 
-use serde::{Deserialize, Serialize};
-
 /// The alignment of every buffer and of CPU scratch memory.
 pub const BUFFER_ALIGN: u64 = 64;
 
@@ -47,7 +45,7 @@ pub struct FaultRecord {
 }
 
 /// A parameter whose memory a CPU kernel uses only for atomics of one kind, without looking at their results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Accumulator {
     /// Its position. It is a pointer or an array.
     pub param: usize,
@@ -56,7 +54,7 @@ pub struct Accumulator {
 }
 
 /// An operation on 32-bit integers whose order and grouping do not matter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Combination {
     Add,

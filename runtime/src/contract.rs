@@ -1,7 +1,6 @@
 //! What a launcher must know about a kernel. The compiler keeps it in the attributes of the entry function.
 
 use crate::DataType;
-use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// The largest buffer length (in elements) and global size (per axis) that [`Variant::Fast`] code accepts.
@@ -11,7 +10,7 @@ use std::fmt;
 pub const SMALL_LIMIT: u64 = (1 << 31) - (1 << 20);
 
 /// Which launches a compiled kernel is good for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(hidden)]
 pub enum Variant {
     /// No buffer that the kernel writes is passed twice, and no length or global size exceeds [`SMALL_LIMIT`].
@@ -21,7 +20,7 @@ pub enum Variant {
 }
 
 /// Who decides how work-items form groups.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub enum Grouping {
     /// The kernel observes groups, so the local size of the launch holds and must divide the global size.
@@ -33,7 +32,7 @@ pub enum Grouping {
 }
 
 /// What a kernel may do with the memory behind a parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 #[doc(hidden)]
 pub enum Access {
@@ -51,7 +50,7 @@ impl Access {
 }
 
 /// How a parameter is passed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub enum ParamKind {
     /// By value.
@@ -81,7 +80,7 @@ impl fmt::Display for ParamKind {
 }
 
 /// A parameter of a kernel.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub struct Param {
     /// The name in the source, or the position if there is none.
@@ -95,7 +94,7 @@ pub struct Param {
 }
 
 /// The terms on which a kernel is launched.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub struct Contract {
     /// The kernel's name in the source.

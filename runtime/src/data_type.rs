@@ -1,10 +1,9 @@
 //! The types of data that the host and a kernel exchange. They have C layout on every target.
 
-use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// A number or a truth value. `Bool` is one byte: any value but zero is true.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 #[doc(hidden)]
 pub enum Scalar {
@@ -36,7 +35,7 @@ impl Scalar {
 }
 
 /// A value without references. Small vectors are arrays.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[doc(hidden)]
 pub enum DataType {
     /// One scalar.
@@ -48,7 +47,7 @@ pub enum DataType {
 }
 
 /// A member of a struct.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[doc(hidden)]
 pub struct Field {
     /// The name in the source.

@@ -65,7 +65,7 @@ pub struct FaultSite {
 }
 
 /// Machine code for one kernel, one architecture and one variant.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub struct Program {
     /// How to launch it.
@@ -87,6 +87,5 @@ pub struct Program {
     /// Threadgroup memory per group.
     pub threadgroup_bytes: u64,
     /// CPU: the parameters of which each thread may be given a copy. A launcher is free to ignore them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accumulators: Vec<Accumulator>,
 }

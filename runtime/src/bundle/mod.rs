@@ -1,26 +1,15 @@
 //! A file of compiled kernels.
-//!
-//! In little-endian order: the magic, a `u32` version, the CRC-32 of everything after it, the `u64` sizes of the index
-//! and of the code, the index as JSON, and the code of each program in turn.
+
+mod file;
+mod version1;
 
 use crate::{Device, Error, Executable, Kernel, Platform, Program, Result, Variant};
-use serde::{Deserialize, Serialize};
 use std::path::Path;
-
-const MAGIC: &[u8; 8] = b"\x89HATBNDL";
-const VERSION: u32 = 1;
 
 /// Machine code for one or more kernels and targets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bundle {
     programs: Vec<Program>,
-}
-
-/// A program without its code, and the size of that code.
-#[derive(Serialize, Deserialize)]
-struct IndexEntry {
-    program: Program,
-    code_size: usize,
 }
 
 impl Bundle {
@@ -33,7 +22,7 @@ impl Bundle {
     /// Whether `bytes` start as a bundle does.
     #[doc(hidden)]
     pub fn is_bundle(bytes: &[u8]) -> bool {
-        bytes.starts_with(MAGIC)
+        bytes.starts_with(file::MAGIC)
     }
 
     /// Reads a bundle from a file.
@@ -45,49 +34,12 @@ impl Bundle {
 
     /// Reads a bundle from memory, for example from `include_bytes!`.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let damaged = |how: &str| Error::Bundle(format!("the bundle is damaged: {how}"));
-        let truncated = || damaged("it is truncated");
-        let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| Error::Bundle("not a hat bundle".to_owned()))?;
-        let (version, rest) = rest.split_first_chunk().ok_or_else(truncated)?;
-        match u32::from_le_bytes(*version) {
-            0 => return Err(damaged("its version is 0")),
-            VERSION => {}
-            newer => {
-                return Err(Error::Bundle(format!(
-                    "the bundle has version {newer}, newer than this runtime's {VERSION}: update hat or compile it again"
-                )));
-            }
-        }
-        let (checksum, summed) = rest.split_first_chunk().ok_or_else(truncated)?;
-        let (index_size, rest) = summed.split_first_chunk().ok_or_else(truncated)?;
-        let (code_size, rest) = rest.split_first_chunk().ok_or_else(truncated)?;
-        let (index, mut code) =
-            rest.split_at_checked(u64::from_le_bytes(*index_size) as usize).ok_or_else(truncated)?;
-        if (code.len() as u64) < u64::from_le_bytes(*code_size) {
-            return Err(truncated());
-        }
-        if crc32fast::hash(summed) != u32::from_le_bytes(*checksum) {
-            return Err(damaged("its checksum does not match"));
-        }
-        let index: Vec<IndexEntry> = serde_json::from_slice(index).map_err(|error| damaged(&error.to_string()))?;
-        let programs = index.into_iter().map(|entry| {
-            let code = code.split_off(..entry.code_size).ok_or_else(truncated)?.to_vec();
-            Ok(Program { code, ..entry.program })
-        });
-        Ok(Self { programs: programs.collect::<Result<_>>()? })
+        file::read(bytes).map(Self::new)
     }
 
     /// The contents of the file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let entry = |program: &Program| IndexEntry {
-            program: Program { code: Vec::new(), ..program.clone() },
-            code_size: program.code.len(),
-        };
-        let index = serde_json::to_vec(&self.programs.iter().map(entry).collect::<Vec<_>>()).expect("plain data");
-        let code: Vec<u8> = self.programs.iter().flat_map(|program| &program.code).copied().collect();
-        let summed =
-            [&(index.len() as u64).to_le_bytes()[..], &(code.len() as u64).to_le_bytes(), &index, &code].concat();
-        [&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&summed).to_le_bytes(), &summed].concat()
+        file::write(&self.programs)
     }
 
     /// Every variant of every kernel for every target.

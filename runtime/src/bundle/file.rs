@@ -1,0 +1,60 @@
+//! The bytes of a bundle.
+//!
+//! In little-endian order: the magic, a `u32` version, the CRC-32 of everything after it, the `u64` sizes of the index
+//! and of the code, the index, and the code of each program in turn. The version says how to read the index.
+
+use super::version1;
+use crate::{Error, Program, Result};
+
+pub(super) const MAGIC: &[u8; 8] = b"\x89HATBNDL";
+
+/// Turns an index into programs without code, each with the size of its code.
+type Reader = fn(&[u8]) -> serde_json::Result<Vec<(Program, usize)>>;
+
+/// The reader of each version, from 1.
+const READERS: [Reader; 1] = [version1::read];
+
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<Program>> {
+    let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| Error::Bundle("not a hat bundle".to_owned()))?;
+    let (version, rest) = rest.split_first_chunk().ok_or_else(truncated)?;
+    let read_index = reader(u32::from_le_bytes(*version))?;
+    let (checksum, summed) = rest.split_first_chunk().ok_or_else(truncated)?;
+    let (index_size, rest) = summed.split_first_chunk().ok_or_else(truncated)?;
+    let (code_size, rest) = rest.split_first_chunk().ok_or_else(truncated)?;
+    let (index, mut code) = rest.split_at_checked(u64::from_le_bytes(*index_size) as usize).ok_or_else(truncated)?;
+    if (code.len() as u64) < u64::from_le_bytes(*code_size) {
+        return Err(truncated());
+    }
+    if crc32fast::hash(summed) != u32::from_le_bytes(*checksum) {
+        return Err(damaged("its checksum does not match"));
+    }
+    let index = read_index(index).map_err(|error| damaged(&error.to_string()))?;
+    let with_code =
+        |(program, size)| Ok(Program { code: code.split_off(..size).ok_or_else(truncated)?.to_vec(), ..program });
+    index.into_iter().map(with_code).collect()
+}
+
+pub(super) fn write(programs: &[Program]) -> Vec<u8> {
+    let index = version1::write(programs);
+    let code: Vec<u8> = programs.iter().flat_map(|program| &program.code).copied().collect();
+    let summed = [&(index.len() as u64).to_le_bytes()[..], &(code.len() as u64).to_le_bytes(), &index, &code].concat();
+    [&MAGIC[..], &version1::VERSION.to_le_bytes(), &crc32fast::hash(&summed).to_le_bytes(), &summed].concat()
+}
+
+fn reader(version: u32) -> Result<Reader> {
+    let position = version.checked_sub(1).ok_or_else(|| damaged("its version is 0"))?;
+    READERS.get(position as usize).copied().ok_or_else(|| {
+        let newest = READERS.len();
+        Error::Bundle(format!(
+            "the bundle has version {version}, newer than this runtime's {newest}: update hat or compile it again"
+        ))
+    })
+}
+
+fn damaged(how: &str) -> Error {
+    Error::Bundle(format!("the bundle is damaged: {how}"))
+}
+
+fn truncated() -> Error {
+    damaged("it is truncated")
+}
