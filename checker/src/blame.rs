@@ -1,30 +1,20 @@
 //! Runs a kernel after each pass, and names the first that changes what it does.
 
-use crate::{Finding, Interpreter, Report};
+use crate::trial::Copies;
+use crate::{Finding, Interpreter, Order, Report, Trial};
 use hat_dialect::{Diagnostics, Module};
-use hat_runtime::{Arg, DataType, Error, Kernel, NDRange, RawBuffer};
+use hat_runtime::{Error, Kernel, RawBuffer};
 use std::fmt::{self, Display, Formatter};
 
-/// Describes how an array of elements differs from the expected one, if it does by more than is allowed.
-pub type Comparison<'a> = &'a dyn Fn(&DataType, &[u8], &[u8]) -> Option<String>;
-
-/// A launch to repeat on several forms of one kernel. Each run gets a copy of the arguments.
-#[derive(Clone, Copy)]
-pub struct Trial<'a> {
-    /// The work-items.
-    pub range: NDRange,
-    /// The arguments as they are before the launch.
-    pub args: &'a [Arg<'a>],
-    /// Gets the actual elements first.
-    pub compare: Comparison<'a>,
-}
+/// Two orders of a float sum often agree by chance, and a pass may choose any. So many leave that little chance.
+const INTERLEAVINGS: u64 = 12;
 
 /// What a kernel does before any pass has run.
 pub struct Baseline<'a> {
     trial: Trial<'a>,
     names: Vec<String>,
     report: Report,
-    buffers: Vec<Option<RawBuffer>>,
+    buffers: Copies,
     step_limit: u64,
 }
 
@@ -46,7 +36,7 @@ pub enum Change {
     Differs {
         /// The parameter.
         name: String,
-        /// What the [`Comparison`] says.
+        /// What the [`Comparison`](crate::Comparison) says.
         how: String,
     },
 }
@@ -77,38 +67,35 @@ pub struct Culprit {
     pub after: Module,
 }
 
-impl Trial<'_> {
-    fn run<T>(
-        &self,
-        launch: impl FnOnce(&mut [Arg]) -> Result<T, Error>,
-    ) -> Result<(T, Vec<Option<RawBuffer>>), Error> {
-        let copy = |arg: &Arg| match arg {
-            Arg::Read(buffer) => buffer.try_clone().map(Some),
-            Arg::Write(buffer) => buffer.try_clone().map(Some),
-            _ => Ok(None),
-        };
-        let mut buffers = self.args.iter().map(copy).collect::<Result<Vec<_>, _>>()?;
-        let args = self.args.iter().zip(&mut buffers).map(|pair| match pair {
-            (_, Some(buffer)) => Arg::Write(buffer),
-            (Arg::Value(value), _) => Arg::Value(value.clone()),
-            (Arg::Same(owner), _) => Arg::Same(*owner),
-            _ => Arg::Null,
-        });
-        Ok((launch(&mut args.collect::<Vec<_>>())?, buffers))
-    }
-}
-
 impl<'a> Baseline<'a> {
-    /// Runs the kernel as it was written. Later runs have the interpreter's step limit too.
+    /// Runs the kernel as it was written, in one order. Later runs have the interpreter's step limit too.
     pub fn new(interpreter: &Interpreter, trial: Trial<'a>) -> Result<Self, Error> {
-        let (report, buffers) = trial.run(|args| interpreter.check(&trial.range, args))?;
-        let names = interpreter.contract().params.iter().map(|param| param.name.clone()).collect();
-        Ok(Self { trial, names, report, buffers, step_limit: interpreter.step_limit() })
+        let outcome = trial.run(|args| interpreter.check(&trial.range, args))?;
+        Ok(Self::of(interpreter, trial, outcome))
     }
 
-    /// Whether the kernel faults. Then so must every other form of it, with any contents in its buffers.
+    /// Like [`new`](Self::new), for a kernel that may depend on the order of its atomics. The buffers that do are left
+    /// out of all comparisons.
+    pub fn in_many_orders(interpreter: &Interpreter, trial: Trial<'a>) -> Result<Self, Error> {
+        let outcome = trial.run(|args| interpreter.check_orders(&trial.range, args, trial.compare, INTERLEAVINGS))?;
+        Ok(Self::of(interpreter, trial, outcome))
+    }
+
+    fn of(interpreter: &Interpreter, trial: Trial<'a>, (report, mut buffers): (Report, Copies)) -> Self {
+        report.dependences.iter().for_each(|dependence| buffers[dependence.position] = None);
+        let names = interpreter.contract().params.iter().map(|param| param.name.clone()).collect();
+        Self { trial, names, report, buffers, step_limit: interpreter.step_limit() }
+    }
+
+    /// What the interpreter found in the kernel as it was written.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// Whether the kernel faults. Then so must every other form of it, with any contents in its buffers. A fault that
+    /// only another order shows is one of the [`flaws`](Self::flaws) instead.
     pub fn faults(&self) -> bool {
-        self.report.faulted()
+        self.report.faulted() && self.report.order == Order::Forward
     }
 
     /// What makes the kernel's result unspecified to begin with. Comparing with it means nothing unless this is empty.
@@ -147,18 +134,10 @@ impl<'a> Baseline<'a> {
             return Some(Change::LosesFault);
         }
         buffers.iter().zip(&self.buffers).zip(&self.names).find_map(|((actual, expected), name)| {
-            let (actual, expected) = (actual.as_ref()?, expected.as_ref()?);
-            let (got, wanted) = match (actual.bytes(), expected.bytes()) {
-                (Ok(got), Ok(wanted)) => (got, wanted),
-                (Err(error), _) | (_, Err(error)) => return Some(Change::Error(error)),
-            };
-            let (compare, start) = (self.trial.compare, expected.array_offset());
-            let in_header = expected.header().and_then(|header| {
-                let size = header.size() as usize;
-                compare(header, &got[..size], &wanted[..size]).map(|how| format!("in the header, {how}"))
-            });
-            let how = in_header.or_else(|| compare(expected.element(), &got[start..], &wanted[start..]))?;
-            Some(Change::Differs { name: name.clone(), how })
+            match self.trial.difference(actual.as_ref()?, expected.as_ref()?) {
+                Ok(how) => how.map(|how| Change::Differs { name: name.clone(), how }),
+                Err(error) => Some(Change::Error(error)),
+            }
         })
     }
 

@@ -9,11 +9,14 @@
 mod blame;
 mod generate;
 mod interpreter;
+mod orders;
 mod planted;
 mod report;
+mod trial;
 
-pub use blame::{Baseline, Change, Comparison, Culprit, Trial};
+pub use blame::{Baseline, Change, Culprit};
 pub use generate::Case;
 pub use interpreter::{DEFAULT_STEP_LIMIT, Interpreter};
 pub use planted::register_planted_faults;
-pub use report::{Event, Finding, Report, Site, WorkItem};
+pub use report::{Event, Finding, MOST_FINDINGS, Order, OrderDependence, Report, Site, WorkItem};
+pub use trial::{Comparison, Trial};

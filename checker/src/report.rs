@@ -3,6 +3,9 @@
 use hat_runtime::FaultKind;
 use std::fmt::{self, Display, Formatter};
 
+/// The most findings that a report has, besides the one that ends the launch.
+pub const MOST_FINDINGS: usize = 20;
+
 /// An op and its place in the source.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Site {
@@ -97,6 +100,9 @@ pub enum Finding {
     InvalidAccess { problem: String, at: Event },
     /// A barrier that `absent` does not reach.
     SplitBarrier { waiting: Event, absent: WorkItem },
+    /// A loop that is proven to go on until another work-item changes `awaited`, which is read at that site, or else
+    /// for ever.
+    EndlessLoop { at: Event, awaited: Option<(String, Site)> },
     /// A group ran for more than `limit` steps.
     StepLimit { limit: u64, at: Event },
 }
@@ -111,6 +117,8 @@ impl Finding {
             Self::Fault { .. } => "a fault",
             Self::InvalidAccess { .. } => "an invalid access",
             Self::SplitBarrier { .. } => "a barrier that part of a group misses",
+            Self::EndlessLoop { awaited: Some(_), .. } => "a spin-wait",
+            Self::EndlessLoop { .. } => "an endless loop",
             Self::StepLimit { .. } => "a run past the step limit",
         }
     }
@@ -130,6 +138,10 @@ impl Finding {
             Self::Fault { kind, .. } => kind.to_string(),
             Self::InvalidAccess { problem, .. } => format!("invalid access: {problem}"),
             Self::SplitBarrier { absent, .. } => format!("{absent} does not reach a barrier that its group waits at"),
+            Self::EndlessLoop { awaited: Some((location, _)), .. } => {
+                format!("spin-wait on {location}: a work-item may wait for another only at a barrier")
+            }
+            Self::EndlessLoop { .. } => "endless loop: nothing that its conditions depend on changes".into(),
             Self::StepLimit { limit, .. } => {
                 format!("a group passed the step limit of {limit}; if it does end, raise --step-limit")
             }
@@ -151,6 +163,10 @@ impl Finding {
             Self::Fault { at, .. } => vec![place(at, "faults")],
             Self::InvalidAccess { at, .. } => vec![place(at, "accesses it")],
             Self::SplitBarrier { waiting, .. } => vec![place(waiting, "waits")],
+            Self::EndlessLoop { at, awaited } => {
+                let poll = awaited.iter().map(|(_, site)| (site, "it reads the same value every time".into()));
+                std::iter::once(place(at, "stays in this loop")).chain(poll).collect()
+            }
             Self::StepLimit { at, .. } => vec![place(at, "is running")],
         }
     }
@@ -165,13 +181,58 @@ impl Display for Finding {
 
 impl std::error::Error for Finding {}
 
+/// An order in which the interpreter runs the work-items of a launch. Each is one that a device may choose.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// Groups from the first to the last, and so the work-items of a group, each up to its next barrier.
+    #[default]
+    Forward,
+    /// The same from the last to the first.
+    Backward,
+    /// Shuffled by this seed, two groups at a time, and with a change of work-item after an atomic.
+    Interleaved(u64),
+}
+
+/// Completes "when work-items".
+impl Display for Order {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Forward => "run from the first to the last",
+            Self::Backward => "run from the last to the first",
+            Self::Interleaved(_) => "take turns between their atomics",
+        })
+    }
+}
+
+/// A buffer whose contents depend on the order of atomics. The rules allow that, and promise no equal bits for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OrderDependence {
+    /// The parameter.
+    pub name: String,
+    pub(crate) position: usize,
+    /// The order that gives another result than the forward one.
+    pub order: Order,
+    /// What the comparison says, with the forward result as the expected one.
+    pub how: String,
+    /// The atomic that is most likely the cause.
+    pub atomic: Option<Site>,
+}
+
 /// The outcome of an interpreted launch.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
     /// In the order of discovery. Only the last can have ended the launch early.
     pub findings: Vec<Finding>,
-    /// The instructions that ran.
+    /// Whether there were more than [`MOST_FINDINGS`], and the others are left out.
+    pub is_abridged: bool,
+    /// The order in which the findings arose.
+    pub order: Order,
+    /// Empty if there are findings, or if only one order was tried.
+    pub dependences: Vec<OrderDependence>,
+    /// The instructions that ran in that order.
     pub steps: u64,
 }
 
@@ -179,5 +240,14 @@ impl Report {
     /// Whether the launch ended in a fault, which is defined behaviour.
     pub fn faulted(&self) -> bool {
         matches!(self.findings.last(), Some(Finding::Fault { .. }))
+    }
+
+    /// Adds a finding after which the launch goes on.
+    pub(crate) fn add(&mut self, finding: Finding) {
+        if self.findings.len() < MOST_FINDINGS {
+            self.findings.push(finding);
+        } else {
+            self.is_abridged = true;
+        }
     }
 }

@@ -23,6 +23,9 @@ pub enum Error {
     /// A work-item faulted.
     #[error(transparent)]
     Fault(Box<Fault>),
+    /// The interpreter found a data race.
+    #[error("{0}")]
+    Race(String),
     /// An allocation failed.
     #[error("out of memory: cannot allocate {bytes} bytes for the {platform} target")]
     OutOfMemory {

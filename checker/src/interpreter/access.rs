@@ -1,10 +1,11 @@
 //! Reads, writes and atomic updates, and what can be wrong with them.
 
+use super::Scrutiny;
 use super::code::{Label, Place, Reg, Update};
 use super::machine::{Machine, Stop, Thread};
 use super::memory::{self, Address, Allocation, Bytes, Lane, Owner, Poison};
 use super::race::{Record, Touch};
-use crate::report::{Event, Finding, WorkItem};
+use crate::report::{Event, Finding};
 use std::ops::Range;
 
 /// Bytes that exist.
@@ -12,6 +13,12 @@ struct Target {
     owner: Owner,
     allocation: usize,
     range: Range<usize>,
+}
+
+impl Target {
+    fn address(&self) -> Address {
+        Address::new(self.owner, self.allocation).advance(self.range.start as u64)
+    }
 }
 
 impl Machine<'_> {
@@ -37,14 +44,16 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// Tells whether memory has changed.
     pub(crate) fn update(
         &mut self,
         thread: &mut Thread,
         update: Update,
-        to: Reg,
-        from: Reg,
+        [to, from]: [Reg; 2],
         place: &Place,
-    ) -> Result<(), Stop> {
+        is_used: bool,
+    ) -> Result<bool, Stop> {
+        let mut has_changed = false;
         for lane in 0..place.lanes {
             let mut old = Lane::default();
             if let Some(target) = self.resolve(thread, place, lane)? {
@@ -62,10 +71,14 @@ impl Machine<'_> {
                 thread.set(to + lane, new);
                 self.store(thread, &target, to + lane)?;
                 self.note(thread, &target, Touch::Atomic, 0);
+                has_changed |= new.bits != old.bits;
+                if self.scrutiny >= Scrutiny::Atomics {
+                    self.atomics.add(thread.at, update, is_used, (thread.work_item(), target.address(), old.bits));
+                }
             }
             thread.set(to + lane, old);
         }
-        Ok(())
+        Ok(has_changed)
     }
 
     /// What a lane touches, unless it is masked off.
@@ -110,7 +123,7 @@ impl Machine<'_> {
         };
         if lane.poison == Poison::UNWRITTEN {
             lane.poison = if strict { Poison::NONE } else { Poison::from(thread.at) };
-            if strict && self.checking {
+            if strict && self.scrutiny >= Scrutiny::Undefined {
                 self.report_undefined_read(thread, target);
             }
         }
@@ -126,7 +139,8 @@ impl Machine<'_> {
             Owner::Launch => {
                 let bits = self.observe(thread, from, "stores it");
                 let Bytes::Writable(bytes) = &mut self.launch_memory[target.allocation].bytes else {
-                    let problem = format!("a write to {}, which is marked as only read", self.location(target));
+                    let problem =
+                        format!("a write to {}, which is marked as only read", self.location(target.address()));
                     return Err(Box::new(Finding::InvalidAccess { problem, at: self.event(thread) }));
                 };
                 memory::store(&mut bytes[range], bits);
@@ -139,8 +153,8 @@ impl Machine<'_> {
     #[inline]
     fn note(&mut self, thread: &Thread, target: &Target, touch: Touch, bits: u64) {
         let history = match target.owner {
-            Owner::Group if self.checking => &mut self.group_memory[target.allocation].1,
-            Owner::Launch if self.checking => match &mut self.launch_memory[target.allocation] {
+            Owner::Group if self.finds_races => &mut self.group_memory[target.allocation].1,
+            Owner::Launch if self.finds_races => match &mut self.launch_memory[target.allocation] {
                 Allocation { bytes: Bytes::Writable(_), history, .. } => history,
                 _ => return,
             },
@@ -160,8 +174,7 @@ impl Machine<'_> {
 
     #[cold]
     fn report_race(&mut self, thread: &Thread, target: &Target, touch: Touch, rival: &Record) {
-        let [width, height, _] = self.extent;
-        let work_item = WorkItem([rival.thread % width, rival.thread / width % height, rival.thread / width / height]);
+        let work_item = self.work_item(rival.thread);
         let (first, second) = (Event { work_item, site: self.code.site(rival.instruction) }, self.event(thread));
         let is_known = |finding: &Finding| match finding {
             Finding::Race { accesses: [(a, _), (b, _)], .. } => {
@@ -169,11 +182,11 @@ impl Machine<'_> {
             }
             _ => false,
         };
-        if !self.findings.iter().any(is_known) {
+        if !self.report.findings.iter().any(is_known) {
             let group = |event: &Event| [0, 1, 2].map(|axis| event.work_item.0[axis] / self.local_size[axis]);
             let same_group = group(&first) == group(&second);
             let accesses = [(first, verb(rival.touch)), (second, verb(touch))];
-            self.findings.push(Finding::Race { location: self.location(target), accesses, same_group });
+            self.report.add(Finding::Race { location: self.location(target.address()), accesses, same_group });
         }
     }
 
@@ -181,12 +194,9 @@ impl Machine<'_> {
     fn report_undefined_read(&mut self, thread: &Thread, target: &Target) {
         if self.reported.insert((thread.at, None::<Label>)) {
             let at = self.event(thread);
-            if !self
-                .findings
-                .iter()
-                .any(|old| matches!(old, Finding::UndefinedRead { at: old, .. } if same_line(old, &at)))
-            {
-                self.findings.push(Finding::UndefinedRead { location: self.location(target), at });
+            let is_known = |old: &Finding| matches!(old, Finding::UndefinedRead { at: old, .. } if same_line(old, &at));
+            if !self.report.findings.iter().any(is_known) {
+                self.report.add(Finding::UndefinedRead { location: self.location(target.address()), at });
             }
         }
     }
@@ -199,14 +209,14 @@ impl Machine<'_> {
         }
     }
 
-    fn location(&self, target: &Target) -> String {
-        let (name, start) = (self.name(target.owner, target.allocation), target.range.start as u64);
-        let (space, elements) = match target.owner {
+    /// Describes an address that exists.
+    pub(super) fn location(&self, address: Address) -> String {
+        let (owner, allocation) = (address.owner().expect("the address is not null"), address.allocation());
+        let (name, start) = (self.name(owner, allocation), address.offset() as u64);
+        let (space, elements) = match owner {
             Owner::Thread => ("thread", None),
-            Owner::Group => {
-                ("threadgroup", self.code.group_variables[target.allocation].element_size.map(|size| (0, size)))
-            }
-            Owner::Launch => ("device", self.launch_memory[target.allocation].elements),
+            Owner::Group => ("threadgroup", self.code.group_variables[allocation].element_size.map(|size| (0, size))),
+            Owner::Launch => ("device", self.launch_memory[allocation].elements),
         };
         match elements {
             Some((first, size)) if start >= first && size > 0 => match ((start - first) / size, (start - first) % size)

@@ -160,6 +160,8 @@ pub(crate) enum Instruction {
         to: Reg,
         from: Reg,
         place: Place,
+        /// Whether anything reads `to`.
+        is_used: bool,
     },
     /// Zeroes a thread variable.
     Clear {

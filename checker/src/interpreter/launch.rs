@@ -1,9 +1,11 @@
 //! Runs the groups of a launch one after another, and the threads of a group in turns.
 
-use super::code::Coordinate;
+use super::code::{Code, Coordinate};
+use super::endless::Watch;
 use super::machine::{Machine, Pause, Stop, Thread};
 use super::memory::{Block, Lane};
-use crate::report::Finding;
+use super::race::History;
+use crate::report::{Finding, Order, WorkItem};
 use hat_runtime::{Geometry, Grouping};
 
 /// Which threads a group has.
@@ -21,36 +23,37 @@ impl Plan {
     }
 
     /// The local id of the first work-item of each thread that runs.
-    fn threads(self, group: [u64; 3]) -> impl Iterator<Item = [u64; 3]> {
+    pub(super) fn threads(self, group: [u64; 3], order: Order) -> impl Iterator<Item = [u64; 3]> {
         let Geometry { global, local, .. } = self.geometry;
         let extent = [0, 1, 2].map(|axis| match self.grouping {
             Grouping::Padded => local[axis],
             _ => local[axis].min(global[axis] - group[axis] * local[axis]),
         });
         let counts = [0, 1, 2].map(|axis| extent[axis].div_ceil(self.width[axis]));
-        positions(counts).map(move |thread| [0, 1, 2].map(|axis| thread[axis] * self.width[axis]))
+        positions(counts, order).map(move |thread| [0, 1, 2].map(|axis| thread[axis] * self.width[axis]))
     }
 }
 
-fn positions([width, height, depth]: [u64; 3]) -> impl Iterator<Item = [u64; 3]> {
-    (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+/// All positions in a box with x first, from the far corner if the order is backward.
+pub(super) fn positions(counts @ [width, height, depth]: [u64; 3], order: Order) -> impl Iterator<Item = [u64; 3]> {
+    let all = (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])));
+    all.map(move |at| if order == Order::Backward { [0, 1, 2].map(|axis| counts[axis] - 1 - at[axis]) } else { at })
+}
+
+pub(super) fn group_memory(code: &Code) -> Vec<(Block, History)> {
+    code.group_variables.iter().map(|variable| (Block::new(variable), History::default())).collect()
 }
 
 impl Machine<'_> {
-    /// Runs a launch that is not empty. `registers` hold the constants and the arguments.
-    pub(super) fn launch(&mut self, plan: Plan, registers: Vec<Lane>) -> Result<(), Stop> {
-        let code = self.code;
-        let fresh = || Thread {
-            registers: registers.clone(),
-            memory: code.thread_variables.iter().map(Block::new).collect(),
-            at: 0,
-        };
-        let (mut spare, mut waiting) = (Vec::new(), Vec::new());
-        for group in positions(plan.geometry.groups) {
+    /// Runs a launch that is not empty, forward or backward. `registers` hold the constants and the arguments.
+    pub(super) fn launch(&mut self, plan: Plan, registers: &[Lane]) -> Result<(), Stop> {
+        let (mut spare, mut waiting, order) = (Vec::new(), Vec::new(), self.report.order);
+        for group in positions(plan.geometry.groups, order) {
+            self.start_counting(1);
             self.start_group();
             let mut ended = None;
-            for local_id in plan.threads(group) {
-                let mut thread = spare.pop().unwrap_or_else(fresh);
+            for local_id in plan.threads(group, order) {
+                let mut thread = spare.pop().unwrap_or_else(|| Thread::new(self.code, registers));
                 self.start_thread(&mut thread, &plan.geometry, group, local_id);
                 if self.turn(&mut thread)? == Pause::Barrier {
                     waiting.push(thread);
@@ -59,17 +62,9 @@ impl Machine<'_> {
                     spare.push(thread);
                 }
             }
-            while let Some(first) = waiting.iter().find(|thread| thread.at != code.end).or(waiting.first()) {
-                let elsewhere = waiting.iter().find(|thread| !self.are_together(first, thread));
-                if let Some(absent) = ended.or(elsewhere.map(Thread::work_item)) {
-                    return Err(Box::new(Finding::SplitBarrier { waiting: self.event(first), absent }));
-                }
-                if first.at == code.end {
-                    break;
-                }
+            while self.pass_barrier(&mut waiting, ended)? {
                 self.clock.start_phase();
                 for thread in &mut waiting {
-                    thread.at += 1;
                     self.turn(thread)?;
                 }
             }
@@ -78,8 +73,25 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn start_group(&mut self) {
-        self.earlier_steps += std::mem::take(&mut self.steps);
+    /// Moves the threads past the barrier that they all wait at, or gives `false` if they have all ended. `ended` is
+    /// a thread of their group that is not among them.
+    pub(super) fn pass_barrier(&self, threads: &mut [Thread], ended: Option<WorkItem>) -> Result<bool, Stop> {
+        let Some(first) = threads.iter().find(|thread| thread.at != self.code.end) else { return Ok(false) };
+        let elsewhere = threads.iter().find(|thread| !self.are_together(first, thread));
+        if let Some(absent) = ended.or(elsewhere.map(Thread::work_item)) {
+            return Err(Box::new(Finding::SplitBarrier { waiting: self.event(first), absent }));
+        }
+        threads.iter_mut().for_each(|thread| thread.at += 1);
+        Ok(true)
+    }
+
+    /// Starts to count the steps of so many groups that run together.
+    pub(super) fn start_counting(&mut self, groups: u64) {
+        self.report.steps += std::mem::take(&mut self.steps);
+        self.watch = Watch::new(self.step_limit.saturating_mul(groups));
+    }
+
+    pub(super) fn start_group(&mut self) {
         self.clock.start_group();
         self.clock.start_phase();
         self.launch_memory.iter_mut().for_each(|allocation| allocation.history.start_group());
@@ -89,7 +101,7 @@ impl Machine<'_> {
         }
     }
 
-    fn start_thread(&self, thread: &mut Thread, geometry: &Geometry, group: [u64; 3], local_id: [u64; 3]) {
+    pub(super) fn start_thread(&self, thread: &mut Thread, geometry: &Geometry, group: [u64; 3], local_id: [u64; 3]) {
         for axis in 0..3 {
             for (coordinate, value) in [
                 (Coordinate::GlobalId, group[axis] * geometry.local[axis] + local_id[axis]),
@@ -111,8 +123,7 @@ impl Machine<'_> {
     }
 
     fn turn(&mut self, thread: &mut Thread) -> Result<Pause, Stop> {
-        let ([x, y, z], [width, height, _]) = (thread.work_item().0, self.extent);
-        self.clock.start_turn((z * height + y) * width + x);
+        self.clock.start_turn(self.number(thread.work_item()));
         self.run(thread)
     }
 

@@ -1,9 +1,12 @@
 //! Runs the instructions of one thread, up to its next barrier.
 
+use super::Scrutiny;
+use super::atomics::Atomics;
 use super::code::{Code, Coordinate, Instruction, Label, Reg};
+use super::endless::Watch;
 use super::memory::{Address, Allocation, Block, Lane, Poison};
 use super::race::{Clock, History};
-use crate::report::{Cause, Event, Finding, WorkItem};
+use crate::report::{Cause, Event, Finding, Order, Report, WorkItem};
 use hat_runtime::FaultKind;
 use rustc_hash::FxHashSet;
 
@@ -13,9 +16,16 @@ pub(crate) struct Thread {
     pub(crate) memory: Vec<Block>,
     /// The instruction that is running, or that the thread stopped at.
     pub(crate) at: Label,
+    /// Whether it has had a turn end at an atomic.
+    has_given_way: bool,
 }
 
 impl Thread {
+    pub(crate) fn new(code: &Code, registers: &[Lane]) -> Self {
+        let memory = code.thread_variables.iter().map(Block::new).collect();
+        Self { registers: registers.to_vec(), memory, at: 0, has_given_way: false }
+    }
+
     #[inline]
     pub(crate) fn get(&self, register: Reg) -> Lane {
         self.registers[register as usize]
@@ -36,6 +46,8 @@ impl Thread {
 pub(crate) enum Pause {
     Barrier,
     End,
+    /// Only in an interleaved order. The thread is at the instruction after the atomic.
+    Atomic,
 }
 
 /// A finding that ends the launch.
@@ -46,17 +58,19 @@ pub(crate) struct Machine<'a> {
     pub(crate) code: &'a Code,
     pub(crate) launch_memory: Vec<Allocation<'a>>,
     pub(crate) group_memory: Vec<(Block, History)>,
-    /// Whether to look for races, reads of unwritten threadgroup memory, and all undefined arithmetic.
-    pub(crate) checking: bool,
+    pub(crate) scrutiny: Scrutiny,
+    pub(crate) finds_races: bool,
     pub(crate) clock: Clock,
     pub(crate) local_size: [u64; 3],
-    /// The work-items per axis of all groups together, which number the threads for the clock.
+    /// The work-items per axis of all groups together, which number the threads.
     pub(crate) extent: [u64; 3],
     pub(crate) step_limit: u64,
     /// The steps of the running group.
     pub(crate) steps: u64,
-    pub(crate) earlier_steps: u64,
-    pub(crate) findings: Vec<Finding>,
+    pub(crate) watch: Watch,
+    pub(crate) atomics: Atomics,
+    /// Has the order, the findings so far, and the steps of earlier groups.
+    pub(crate) report: Report,
     /// The instructions, and the pairs of them, that there is a finding about.
     pub(crate) reported: FxHashSet<(Label, Option<Label>)>,
 }
@@ -67,8 +81,8 @@ impl Machine<'_> {
         let code = self.code;
         loop {
             self.steps += 1;
-            if self.steps > self.step_limit {
-                return Err(Box::new(Finding::StepLimit { limit: self.step_limit, at: self.event(thread) }));
+            if self.steps > self.watch.alarm {
+                self.watch_step(thread)?;
             }
             let mut next = thread.at + 1;
             match code.instructions[thread.at as usize] {
@@ -129,7 +143,8 @@ impl Machine<'_> {
                     Ok(lane) => thread.set(to + lane, thread.get(from)),
                     Err(poison) => (0..lanes).for_each(|lane| thread.set(to + lane, poison)),
                 },
-                Instruction::PoisonUnless { cause, .. } if cause.is_settled() && !self.checking => {}
+                Instruction::PoisonUnless { cause, .. }
+                    if cause.is_settled() && self.scrutiny < Scrutiny::Undefined => {}
                 Instruction::PoisonUnless { value, condition, lanes, .. } => {
                     for lane in 0..lanes {
                         let condition = thread.get(condition.at(lane));
@@ -150,7 +165,13 @@ impl Machine<'_> {
                 }
                 Instruction::Read { to, ref place, strict } => self.read(thread, to, place, strict)?,
                 Instruction::Write { from, ref place } => self.write(thread, from, place)?,
-                Instruction::Update { update, to, from, ref place } => self.update(thread, update, to, from, place)?,
+                Instruction::Update { update, to, from, ref place, is_used } => {
+                    let has_changed = self.update(thread, update, [to, from], place, is_used)?;
+                    if matches!(self.report.order, Order::Interleaved(_)) && (has_changed || !thread.has_given_way) {
+                        (thread.at, thread.has_given_way) = (next, true);
+                        return Ok(Pause::Atomic);
+                    }
+                }
                 Instruction::Clear { variable } => thread.memory[variable as usize].reset(false),
 
                 Instruction::Check { kind, condition, lanes, details } => {
@@ -190,6 +211,17 @@ impl Machine<'_> {
         }
     }
 
+    /// The position of a work-item in the launch, with x first.
+    pub(crate) fn number(&self, WorkItem([x, y, z]): WorkItem) -> u64 {
+        let [width, height, _] = self.extent;
+        (z * height + y) * width + x
+    }
+
+    pub(crate) fn work_item(&self, number: u64) -> WorkItem {
+        let [width, height, _] = self.extent;
+        WorkItem([number % width, number / width % height, number / width / height])
+    }
+
     pub(crate) fn event(&self, thread: &Thread) -> Event {
         Event { work_item: thread.work_item(), site: self.code.site(thread.at) }
     }
@@ -214,7 +246,7 @@ impl Machine<'_> {
             };
             let used = Some((how, self.code.site(thread.at)));
             let origin = Event { work_item: thread.work_item(), site: self.code.site(origin) };
-            self.findings.push(Finding::Undefined { origin, reason, used });
+            self.report.add(Finding::Undefined { origin, reason, used });
         }
     }
 

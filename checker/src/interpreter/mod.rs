@@ -1,28 +1,49 @@
 //! The executable meaning of the dialect. It shares nothing with the lowering but the math library.
 
 mod access;
+mod atomics;
 mod code;
 mod decode;
+mod endless;
 mod float;
+mod flow;
+mod interleave;
 mod launch;
 mod machine;
 mod memory;
 mod number;
 mod race;
 
-use crate::report::{Finding, Report};
-use code::{Code, Variable};
+use crate::report::{Finding, Order, Report, Site};
+use atomics::Atomics;
+use code::{Code, Instruction, Label, Variable};
+use endless::Watch;
 use hat_dialect::{Diagnostics, Entry, Module, Op, OpKind};
 use hat_runtime::{Arg, Contract, Error, Executable, Fault, FaultSite, Geometry, NDRange, ParamKind};
 use launch::Plan;
 use machine::Machine;
-use memory::{Address, Allocation, Block, Bytes, Lane, Owner};
+use memory::{Address, Allocation, Bytes, Lane, Owner};
 
 /// The steps that a group may take unless [`Interpreter::with_step_limit`] says otherwise.
 pub const DEFAULT_STEP_LIMIT: u64 = 1_000_000_000;
 
 /// The most memory that the interpreter uses for the threads of a group.
 const MOST_GROUP_BYTES: u64 = 4 << 30;
+
+/// A launch that needs more memory than this for an interleaved order is not tried in one.
+const MOST_INTERLEAVED_BYTES: u64 = 1 << 30;
+
+/// What a run looks for. Each level includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scrutiny {
+    /// What ends a launch, and results that no target defines.
+    Faults,
+    Races,
+    /// Reads of unwritten threadgroup memory, and all undefined arithmetic.
+    Undefined,
+    /// What each atomic sees, for comparing with another order.
+    Atomics,
+}
 
 /// A kernel, decoded for running without machine code.
 pub struct Interpreter {
@@ -76,15 +97,31 @@ impl Interpreter {
         &self.contract
     }
 
-    /// Runs the kernel and reports all that is wrong with the run. An error means that the launch was refused.
+    pub(crate) fn has_atomics(&self) -> bool {
+        self.code.instructions.iter().any(|instruction| matches!(instruction, Instruction::Update { .. }))
+    }
+
+    pub(crate) fn site(&self, instruction: Label) -> Site {
+        self.code.site(instruction)
+    }
+
+    /// Runs the kernel in the forward order and reports what is wrong. An error means that the launch was refused.
     pub fn check(&self, range: &NDRange, args: &mut [Arg]) -> hat_runtime::Result<Report> {
-        self.launch(range, args, true)
+        self.launch(range, args, Order::Forward, Scrutiny::Undefined).map(|(report, _)| report)
     }
 
     /// Runs the kernel as a target would, without looking for races or for reads of undefined memory.
     pub fn run(&self, range: &NDRange, args: &mut [Arg]) -> hat_runtime::Result<()> {
-        match self.launch(range, args, false)?.findings.into_iter().next() {
+        self.execute(range, args, Scrutiny::Faults)
+    }
+
+    fn execute(&self, range: &NDRange, args: &mut [Arg], scrutiny: Scrutiny) -> hat_runtime::Result<()> {
+        let mut findings = self.launch(range, args, Order::Forward, scrutiny)?.0.findings.into_iter();
+        // What another target would report comes before a race.
+        let other = findings.clone().find(|finding| !matches!(finding, Finding::Race { .. }));
+        match other.or_else(|| findings.next()) {
             None => Ok(()),
+            Some(race @ Finding::Race { .. }) => Err(Error::Race(format!("`{}` has a {race}", self.contract.name))),
             Some(Finding::Fault { kind, at, index }) => {
                 let site = FaultSite { kind, file: at.site.file, line: at.site.line, column: at.site.column };
                 Err(Fault::new(&self.contract.name, site, at.work_item.0, index.unwrap_or_default()).into())
@@ -98,45 +135,76 @@ impl Interpreter {
         Executable::emulated(self.contract.clone(), move |range, args| self.run(range, args))
     }
 
-    fn launch(&self, range: &NDRange, args: &mut [Arg], checking: bool) -> hat_runtime::Result<Report> {
-        self.contract.check_arguments(args)?;
+    /// The interpreter in the place of machine code, where a launch with a race ends in [`Error::Race`].
+    pub fn into_race_detector(self) -> Executable {
+        Executable::emulated(self.contract.clone(), move |range, args| self.execute(range, args, Scrutiny::Races))
+    }
+
+    fn plan(&self, range: &NDRange) -> hat_runtime::Result<Plan> {
         let geometry = Geometry::new(&self.contract, range)?;
-        if geometry.is_empty() {
-            return Ok(Report::default());
-        }
         let [x, y] = self.contract.width.map(u64::from);
         let width = if self.per_group { geometry.local } else { [x, y, 1] };
-        let plan = Plan { geometry, grouping: self.contract.grouping, width };
+        Ok(Plan { geometry, grouping: self.contract.grouping, width })
+    }
+
+    /// Whether there is room for all threads of the groups that an interleaved order runs together.
+    pub(crate) fn can_interleave(&self, range: &NDRange) -> hat_runtime::Result<bool> {
+        let group = self.group_bytes(self.plan(range)?.threads_per_group());
+        Ok(group * interleave::GROUPS as u128 <= MOST_INTERLEAVED_BYTES.into())
+    }
+
+    pub(crate) fn launch(
+        &self,
+        range: &NDRange,
+        args: &mut [Arg],
+        order: Order,
+        scrutiny: Scrutiny,
+    ) -> hat_runtime::Result<(Report, Atomics)> {
+        self.contract.check_arguments(args)?;
+        let plan @ Plan { geometry, .. } = self.plan(range)?;
+        if geometry.is_empty() {
+            return Ok(Default::default());
+        }
         self.check_room(&plan)?;
 
         let registers = self.registers(args);
         let mut machine = Machine {
             code: &self.code,
             launch_memory: self.allocations(args)?,
-            group_memory: self.code.group_variables.iter().map(|it| (Block::new(it), Default::default())).collect(),
-            checking,
+            group_memory: launch::group_memory(&self.code),
+            scrutiny,
+            // The clock knows only turns that last up to a barrier.
+            finds_races: scrutiny >= Scrutiny::Races && !matches!(order, Order::Interleaved(_)),
             clock: Default::default(),
             local_size: geometry.local,
             extent: [0, 1, 2].map(|axis| geometry.groups[axis] * geometry.local[axis]),
             step_limit: self.step_limit,
             steps: 0,
-            earlier_steps: 0,
-            findings: Vec::new(),
+            watch: Watch::new(self.step_limit),
+            atomics: Atomics::default(),
+            report: Report { order, ..Report::default() },
             reported: Default::default(),
         };
-        if let Err(stop) = machine.launch(plan, registers) {
-            machine.findings.push(*stop);
-        }
-        Ok(Report { findings: machine.findings, steps: machine.earlier_steps + machine.steps })
+        let outcome = match order {
+            Order::Interleaved(seed) => machine.interleave(plan, &registers, seed),
+            _ => machine.launch(plan, &registers),
+        };
+        let Machine { mut report, atomics, steps, .. } = machine;
+        report.findings.extend(outcome.err().map(|stop| *stop));
+        report.steps += steps;
+        Ok((report, atomics))
+    }
+
+    /// The memory for a group of which this many threads per axis are under way at once.
+    fn group_bytes(&self, threads: [u64; 3]) -> u128 {
+        // A byte of a variable may come with four of poison.
+        let size = |variables: &[Variable]| variables.iter().map(|variable| 5 * variable.bytes as u128).sum::<u128>();
+        let thread = size(&self.code.thread_variables) + (self.code.registers.len() * size_of::<Lane>()) as u128;
+        size(&self.code.group_variables) + threads.map(u128::from).iter().product::<u128>() * thread
     }
 
     fn check_room(&self, plan: &Plan) -> hat_runtime::Result<()> {
-        // A byte of a variable may come with four of poison.
-        let size = |variables: &[Variable]| variables.iter().map(|variable| 5 * variable.bytes as u128).sum::<u128>();
-        let threads =
-            if self.code.has_barrier() { plan.threads_per_group().map(u128::from).iter().product() } else { 1 };
-        let thread = size(&self.code.thread_variables) + (self.code.registers.len() * size_of::<Lane>()) as u128;
-        match size(&self.code.group_variables) + threads * thread {
+        match self.group_bytes(if self.code.has_barrier() { plan.threads_per_group() } else { [1; 3] }) {
             needed if needed > MOST_GROUP_BYTES.into() => Err(Error::Launch(format!(
                 "the interpreter would need {needed} bytes for a group of `{}`, over its limit of {MOST_GROUP_BYTES}",
                 self.contract.name

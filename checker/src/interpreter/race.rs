@@ -4,6 +4,9 @@
 //! turns is a *phase*. Two accesses are concurrent if they are in different groups, or in different turns of one
 //! phase. Each word of memory keeps the earliest accesses of each instruction: if a later one would be concurrent with
 //! some new access, so would they.
+//!
+//! Only the first few instructions at a word have records of their own. The others are *pooled*: they count as one
+//! instruction, so an access costs the same however many there are. A race with them is still found, but not each pair.
 
 use rustc_hash::FxHashMap;
 
@@ -58,9 +61,15 @@ pub(crate) struct Record {
     pub(crate) touch: Touch,
     /// One bit for each byte of the word.
     bytes: u8,
+    is_pooled: bool,
 }
 
 impl Record {
+    /// Records of one kind can stand in for each other.
+    fn kind(&self) -> (Option<u32>, Touch, u8) {
+        ((!self.is_pooled).then_some(self.instruction), self.touch, self.bytes)
+    }
+
     fn mask(&self) -> u32 {
         u32::from_le_bytes([0, 1, 2, 3].map(|byte| (self.bytes >> byte & 1) * 0xff))
     }
@@ -81,6 +90,8 @@ impl Record {
 
 const WORD: usize = 4;
 const PAGE_WORDS: usize = 1024;
+/// Once a word has this many records, instructions that have none there are pooled.
+const CROWD: usize = 12;
 
 /// The accesses that one allocation has seen.
 #[derive(Default)]
@@ -105,6 +116,30 @@ impl Witnesses {
 
     fn suffice(&self) -> bool {
         self.0 >= 2
+    }
+}
+
+/// The records of a word that are of one kind.
+#[derive(Default)]
+struct Peers {
+    in_phase: Witnesses,
+    before_phase: u32,
+    /// The first in the list of those from before this phase.
+    stale: Option<usize>,
+}
+
+impl Peers {
+    fn add(&mut self, clock: &Clock, at: usize, old: &Record, new: &Record) {
+        if old.turn >= clock.phase_start {
+            self.in_phase.add(old, new);
+        } else {
+            self.before_phase += 1;
+            self.stale = self.stale.or(Some(at));
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.in_phase.0 == 0 && self.before_phase == 0
     }
 }
 
@@ -133,7 +168,7 @@ impl History {
     ) {
         for word in offset / WORD..(offset + bytes.len()).div_ceil(WORD) {
             let (turn, thread) = (clock.turn, clock.thread);
-            let mut new = Record { turn, thread, instruction, value: 0, next: 0, touch, bytes: 0 };
+            let mut new = Record { turn, thread, instruction, value: 0, next: 0, touch, bytes: 0, is_pooled: false };
             for at in offset.max(word * WORD)..(offset + bytes.len()).min((word + 1) * WORD) {
                 new.value |= u32::from(bytes[at - offset]) << (at % WORD * 8);
                 new.bytes |= 1 << (at % WORD);
@@ -166,21 +201,21 @@ impl History {
         if new.touch == Touch::Read && self.reads_back(word, head, &new) {
             new.touch = Touch::ReadBack;
         }
-        let (mut in_phase, mut before_phase, mut stale) = (Witnesses::default(), 0, None);
+        let (mut own, mut pooled, mut count) = (Peers::default(), Peers::default(), 0);
         for (at, old) in self.list(head) {
             if clock.is_concurrent(old.turn) && old.conflicts_with(&new) {
                 report(old);
             }
-            if (old.instruction, old.touch, old.bytes) != (new.instruction, new.touch, new.bytes) {
-                continue;
-            }
-            if old.turn >= clock.phase_start {
-                in_phase.add(old, &new);
-            } else {
-                before_phase += 1;
-                stale = stale.or(Some(at));
+            count += 1;
+            match old.kind() {
+                (_, touch, bytes) if (touch, bytes) != (new.touch, new.bytes) => {}
+                (None, ..) => pooled.add(clock, at, old, &new),
+                (Some(instruction), ..) if instruction == new.instruction => own.add(clock, at, old, &new),
+                _ => {}
             }
         }
+        new.is_pooled = count >= CROWD && own.is_empty();
+        let Peers { in_phase, before_phase, stale } = if new.is_pooled { pooled } else { own };
         match stale {
             _ if in_phase.suffice() => self.repeat(word, &new),
             Some(at) if before_phase > 1 && self.is_redundant(head, at) => {
@@ -200,12 +235,8 @@ impl History {
     /// Whether earlier records tell later groups all that this one, of a finished phase, would.
     fn is_redundant(&self, head: u32, at: usize) -> bool {
         let record = &self.records[at];
-        let earlier = || {
-            self.list(head).map(|(_, old)| old).filter(|old| {
-                (old.instruction, old.touch, old.bytes) == (record.instruction, record.touch, record.bytes)
-                    && old.turn < record.turn
-            })
-        };
+        let earlier =
+            || self.list(head).map(|(_, old)| old).filter(|old| old.kind() == record.kind() && old.turn < record.turn);
         let Some(first) = earlier().next() else { return false };
         matches!(record.touch, Touch::Read | Touch::Atomic)
             || first.value == record.value
@@ -291,8 +322,33 @@ mod tests {
                 })
                 .collect();
             events.sort_by_key(|event| (event.group, event.phase, event.thread));
-            assert_eq!(detect(&events).0, racing_pairs(&events));
+            let (found, records) = detect(&events);
+            let all = racing_pairs(&events);
+            assert!(found == all || (records > CROWD && found.is_subset(&all) && !found.is_empty()));
         }
+    }
+
+    #[test]
+    fn a_crowded_word_keeps_few_records_and_hides_no_race() {
+        let (mut random, mut outcomes) = (fastrand::Rng::with_seed(5), [0, 0]);
+        for _ in 0..1000 {
+            // One thread in each phase is busy, and one access may come from another.
+            let (phases, rival) = (random.u64(1..6), random.u32(..200));
+            let event = |instruction| {
+                let touch = [Touch::Read, Touch::Write, Touch::Atomic][random.usize(..3)];
+                let value = if touch == Touch::Write { random.u8(..2) } else { 9 };
+                let phase = random.u64(..phases);
+                let [group, thread] = [(); 2].map(|()| if instruction == rival { random.u64(..3) } else { 1 });
+                Event { group, phase, thread, instruction, touch, value }
+            };
+            let mut events: Vec<_> = (0..100).map(event).collect();
+            events.sort_by_key(|event| (event.group, event.phase, event.thread));
+            let ((found, records), all) = (detect(&events), racing_pairs(&events));
+            assert!(found.is_subset(&all) && found.is_empty() == all.is_empty());
+            assert!(records <= CROWD + 14, "{records}");
+            outcomes[usize::from(found.is_empty())] += 1;
+        }
+        assert!(outcomes.iter().all(|&count| count > 300), "{outcomes:?}");
     }
 
     #[test]

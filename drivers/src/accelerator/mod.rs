@@ -6,7 +6,7 @@ mod tests;
 
 pub use queue::Queue;
 
-use crate::compilation::on_big_stack;
+use crate::compilation::{Compilation, on_big_stack};
 use crate::engine::{Engine, TargetName};
 use crate::{Options, Source};
 use hat_runtime::{Device, Error, Kernel, NDRange, Result, Transfers};
@@ -39,6 +39,8 @@ impl Accelerator {
     }
 
     /// `cpu`, `cuda`, `hip`, `interp`, or `auto` for the first usable. A named target never falls back to another.
+    ///
+    /// On `interp`, a launch with a data race ends in [`Error::Race`].
     pub fn named(target: &str) -> Result<Self> {
         Self::open(TargetName::parse(target).map_err(Error::Device)?)
     }
@@ -79,7 +81,7 @@ impl Accelerator {
         let slot = || CACHE.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_default().clone();
         let compile = || {
             self.compilations.fetch_add(1, Relaxed);
-            self.engine.load(self.engine.compilation(source.clone(), options.clone())?)
+            self.compile(self.engine.compilation(source.clone(), options.clone())?)
         };
         match slot().get_or_init(compile) {
             Ok(kernel) => kernel.on(self.device()),
@@ -89,6 +91,15 @@ impl Accelerator {
                 Err(error.clone())
             }
         }
+    }
+
+    fn compile(&self, compilation: Compilation) -> Result<Kernel> {
+        if !self.engine.interpreted {
+            return self.engine.load(compilation);
+        }
+        Kernel::new(self.device(), move |variant| {
+            on_big_stack(|| Ok(compilation.interpreter(variant)?.into_race_detector()))?
+        })
     }
 
     /// Compiles a Rust kernel now instead of at its first launch. The result tells its contract, and can be timed.

@@ -116,3 +116,20 @@ fn a_kernel_compiles_once_for_all_threads_and_accelerators() {
         Ok(())
     });
 }
+
+#[test]
+fn the_interpreter_reports_races() -> Result<()> {
+    let source = "compute void shift(device int[] from, device int[] to) {\nint next = from[(gix() + 1) % 3];\nto[gix()] = next;\n}";
+    let shift = Accelerator::named("interp")?.load(&Source::wsl("shift.wsl", source), &Options::default())?;
+    let (mut from, mut to) = (Buffer::from_slice(&[1, 2, 3])?, Buffer::<i32>::zeroed(3)?);
+    shift.launch(3, &mut [(&from).into(), (&mut to).into()])?;
+    assert_eq!(to.read()?, [2, 3, 1]);
+
+    let outcome = shift.launch(3, &mut [(&mut from).into(), Arg::Same(0)]);
+    let Err(Error::Race(message)) = outcome else { panic!("{outcome:?}") };
+    for part in ["data race on device memory `from[1]`", "reads at shift.wsl:2:", "writes at shift.wsl:3:"] {
+        assert!(message.contains(part), "{message}");
+    }
+    assert!(matches!(shift.launch(4, &mut [(&mut from).into(), Arg::Same(0)]), Err(Error::Fault(_))));
+    Ok(())
+}

@@ -1,18 +1,18 @@
 //! `hat blame`.
 
-use super::Failure;
 use super::experiment::{self, Experiment, Lowered, save};
 use super::launch::LaunchArgs;
 use super::options::KernelArgs;
 use super::output::{to_stderr, to_stdout};
 use super::values::Tolerance;
+use super::{Failure, check};
 use crate::compilation::Compilation;
 use crate::engine::TargetName;
 use crate::options::pass_name;
 use crate::place::protect;
 use crate::printable::line;
 use crate::tool::{self, command};
-use hat_checker::{Change, Culprit};
+use hat_checker::{Baseline, Change, Culprit};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -38,9 +38,13 @@ impl Blame {
         {
             protect(&compilation.source.path, &saved)?;
         }
-        experiment::set_up(&compilation, &self.launch, self.tolerance, |experiment| {
-            self.conduct(&compilation, experiment)
-        })
+        experiment::set_up_with(
+            |interpreter, trial| Baseline::in_many_orders(interpreter, trial),
+            &compilation,
+            &self.launch,
+            self.tolerance,
+            |experiment| self.conduct(&compilation, experiment),
+        )
     }
 
     fn conduct(&self, compilation: &Compilation, experiment: &Experiment) -> Result<(), Failure> {
@@ -48,6 +52,8 @@ impl Blame {
             return Err("the kernel faults, so with --unchecked it has no defined result".to_owned().into());
         }
         compilation.check_passes(&experiment.passes)?;
+        let report = experiment.baseline.report();
+        check::warn_of_order(report, &compilation.source);
         let outcome = experiment.blame();
         if let Some(error) = experiment.dump_error.get() {
             return Err(error.clone().into());
@@ -73,6 +79,10 @@ impl Blame {
                     return Err("the lowering is to blame".to_owned().into());
                 }
             }
+        }
+        if !report.dependences.is_empty() {
+            let names: Vec<_> = report.dependences.iter().map(|dependence| format!("`{}`", line(&dependence.name))).collect();
+            verdict += &format!(", not counting {}", names.join(", "));
         }
         to_stdout(|out| writeln!(out, "{verdict}"))
     }

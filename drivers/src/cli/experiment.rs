@@ -6,7 +6,7 @@ use super::values::Tolerance;
 use super::{Failure, check};
 use crate::compilation::Compilation;
 use crate::options::pass_name;
-use hat_checker::{Baseline, Change, Culprit, Trial};
+use hat_checker::{Baseline, Change, Culprit, Interpreter, Trial};
 use hat_dialect::{Diagnostics, Module};
 use hat_runtime::{DataType, Device, Error, Executable, Kernel, Variant};
 use std::cell::OnceCell;
@@ -32,7 +32,19 @@ pub(super) enum Lowered {
 }
 
 /// Runs the kernel as written, and hands the experiment to `conduct`. A kernel that is flawed to begin with is an error.
+/// Its result must not depend on the order of its atomics.
 pub(super) fn set_up<T>(
+    compilation: &Compilation,
+    launch: &LaunchArgs,
+    tolerance: Tolerance,
+    conduct: impl FnOnce(&Experiment) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    set_up_with(|interpreter, trial| Baseline::new(interpreter, trial), compilation, launch, tolerance, conduct)
+}
+
+/// Like [`set_up`], with another way to run the kernel as written.
+pub(super) fn set_up_with<T>(
+    baseline: for<'a> fn(&Interpreter, Trial<'a>) -> Result<Baseline<'a>, Error>,
     compilation: &Compilation,
     launch: &LaunchArgs,
     tolerance: Tolerance,
@@ -46,10 +58,11 @@ pub(super) fn set_up<T>(
     let (range, args) = (launch.range, launch.bindings.args());
     let variant = contract.variant_for(&range, &args);
     let compare = |element: &DataType, actual: &[u8], expected: &[u8]| tolerance.difference(element, actual, expected);
-    let baseline = Baseline::new(&interpreter, Trial { range, args: &args, compare: &compare })?;
+    let baseline = baseline(&interpreter, Trial { range, args: &args, compare: &compare })?;
     if let Some(flaw) = baseline.flaws().first() {
         let verdict = format!("no pass is to blame: the kernel has {} to begin with", flaw.kind());
-        return Err(Failure::rendered(format!("{}\n\nerror: {verdict}", check::show(baseline.flaws(), source))));
+        let flaws = check::show(baseline.flaws(), baseline.report(), source);
+        return Err(Failure::rendered(format!("{flaws}\n\nerror: {verdict}")));
     }
     let passes = compilation.passes(&compilation.settings(variant))?;
     conduct(&Experiment { compilation, module, variant, passes, baseline, dump_error: OnceCell::new() })

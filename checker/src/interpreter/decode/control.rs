@@ -257,6 +257,7 @@ impl<'c> Decoder<'c> {
         let more = self.binary(Binary::CompareInt(int, repeat.sign(), Outcomes(Outcomes::LESS)), counter, upper);
         let exit = self.jump_unless(more);
         self.region(repeat.0, 0, &arguments[1..])?;
+        self.enter(repeat.0);
         let op = Binary::Wrapping(Wrapping::Add, int);
         self.emit(Instruction::Binary { op, to: counter.first, a: counter.first, b: step.first, lanes: 1 });
         self.emit(Instruction::Jump { target: start });
@@ -274,6 +275,7 @@ impl<'c> Decoder<'c> {
         let exit = self.jump_unless(condition);
         repeat.after().arguments().into_iter().zip(&forwarded).for_each(|(value, &span)| self.bind(value, span));
         self.region(repeat.0, 1, &carried)?;
+        self.enter(repeat.0);
         self.emit(Instruction::Jump { target: start });
         self.land(exit);
         repeat.0.results().into_iter().zip(forwarded).for_each(|(value, span)| self.bind(value, span));

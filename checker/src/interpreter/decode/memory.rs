@@ -264,7 +264,8 @@ impl<'c> Decoder<'c> {
                 expected.map_or(Update::Exchange, |expected| Update::CompareExchange { expected: expected.first })
             }
         };
-        self.emit(Instruction::Update { update, to: to.first, from: value.first, place });
+        let is_used = !self.op.result().uses().is_empty();
+        self.emit(Instruction::Update { update, to: to.first, from: value.first, place, is_used });
         to
     }
 }

@@ -1,0 +1,51 @@
+//! Runs a launch in several orders, to find what one order hides.
+//!
+//! Work-items that do not race can affect each other between barriers only through atomics. So a launch that is clean
+//! and runs no atomic does the same in every order, and is run once.
+
+use crate::interpreter::Scrutiny;
+use crate::trial::{copy_buffers, with_copies};
+use crate::{Comparison, Interpreter, Order, OrderDependence, Report, Trial};
+use hat_runtime::{Arg, NDRange, Result};
+
+impl Interpreter {
+    /// Like [`check`](Self::check). If that finds nothing, also runs the work-items backward, and then in as many
+    /// interleaved orders as `interleavings` says. The buffers keep the result of the forward order.
+    pub fn check_orders(
+        &self,
+        range: &NDRange,
+        args: &mut [Arg],
+        compare: Comparison,
+        interleavings: u64,
+    ) -> Result<Report> {
+        if !self.has_atomics() {
+            return self.check(range, args);
+        }
+        let mut initial = copy_buffers(args)?;
+        let (mut report, atomics) = self.launch(range, args, Order::Forward, Scrutiny::Atomics)?;
+        if !report.findings.is_empty() || atomics.is_empty() {
+            return Ok(report);
+        }
+        let trial = Trial { range: *range, args: &with_copies(args, &mut initial), compare };
+        let interleavings = if self.can_interleave(range)? { interleavings } else { 0 };
+        for order in std::iter::once(Order::Backward).chain((0..interleavings).map(Order::Interleaved)) {
+            let ((other, other_atomics), buffers) =
+                trial.run(|args| self.launch(range, args, order, Scrutiny::Atomics))?;
+            if !other.findings.is_empty() {
+                return Ok(other);
+            }
+            for (position, buffer) in buffers.iter().enumerate() {
+                let (Some(actual), Some(expected)) = (buffer, Arg::buffer(args, position)) else { continue };
+                if report.dependences.iter().any(|known| known.position == position) {
+                    continue;
+                }
+                let Some(how) = trial.difference(actual, expected)? else { continue };
+                let offset = std::iter::zip(actual.bytes()?, expected.bytes()?).take_while(|(a, b)| a == b).count();
+                let atomic = atomics.suspect(&other_atomics, position, offset).map(|atomic| self.site(atomic));
+                let name = self.contract().params[position].name.clone();
+                report.dependences.push(OrderDependence { name, position, order, how, atomic });
+            }
+        }
+        Ok(report)
+    }
+}
