@@ -4,14 +4,8 @@
 import sys
 
 import numpy as np
-from floats import all_pairs, from_bits
-from harness import Array, assert_same, launch, output_of, saved
-
-
-def choose(a: Array, b: Array, least: bool) -> Array:
-    below = (a < b) | ((a == b) & np.signbit(a))
-    return np.where(np.isnan(b) | (~np.isnan(a) & (below == least)), a, b)
-
+from floats import all_pairs, choose, from_bits
+from harness import assert_same, launch, output_of, saved
 
 np.seterr(invalid="ignore", over="ignore")
 for name, real in [("half", np.float16), ("float", np.float32), ("double", np.float64)]:
@@ -22,11 +16,11 @@ for name, real in [("half", np.float16), ("float", np.float32), ("double", np.fl
     constants = {"0.0": 0.0, "-0.0": -0.0, "1.0": 1.0, "-INFINITY": -np.inf, "INFINITY": np.inf, "NAN": np.nan}
     operands = {f"{name}({text})": np.full_like(x, value) for text, value in constants.items()}
     operands |= {
-        "max(x, 1.0)": choose(x, np.ones_like(x), False),
-        "max(y, 0.0)": choose(y, np.zeros_like(y), False),
-        "min(y, -0.0)": choose(y, -np.zeros_like(y), True),
-        "min(max(y, -1.0), 1.0)": choose(choose(y, -np.ones_like(y), False), np.ones_like(y), True),
-        "max(x, y)": choose(x, y, False),
+        "max(x, 1.0)": choose(x, np.ones_like(x), least=False),
+        "max(y, 0.0)": choose(y, np.zeros_like(y), least=False),
+        "min(y, -0.0)": choose(y, -np.zeros_like(y), least=True),
+        "min(max(y, -1.0), 1.0)": choose(choose(y, -np.ones_like(y), least=False), np.ones_like(y), least=True),
+        "max(x, y)": choose(x, y, least=False),
         "-abs(y)": -abs(y),
         "(y > 0 ? y : 0.0)": np.where(y > 0, y, real(0)),
         f"(y > 0 ? {name}(-0.0) : 1.0)": np.where(y > 0, real(-0.0), real(1)),
@@ -34,7 +28,7 @@ for name, real in [("half", np.float16), ("float", np.float32), ("double", np.fl
         f"-{name}(n)": -whole.astype(real),
     }
     results = {
-        f"{function}({first}, {second})": choose(x, value, function == "min")
+        f"{function}({first}, {second})": choose(x, value, least=function == "min")
         for text, value in operands.items()
         for function in ("min", "max")
         for first, second in [("x", text), (text, "x")]

@@ -59,3 +59,9 @@ def corners(dtype: Any) -> Array:
 
 def all_pairs(values: Array) -> tuple[Array, Array]:
     return np.repeat(values, len(values)), np.tile(values, len(values))
+
+
+def choose(a: Array, b: Any, *, least: bool) -> Array:
+    """`min` or `max`: one NaN gives the other operand, and -0 is below +0."""
+    below = (a < b) | ((a == b) & np.signbit(a))
+    return np.where(np.isnan(b) | (~np.isnan(a) & (below == least)), a, b)

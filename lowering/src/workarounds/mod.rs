@@ -10,6 +10,7 @@ pub mod ptx;
 mod shifts;
 mod single_lane_stores;
 mod wrapping_subscripts;
+mod zero_choices;
 
 use hat_passes::{Isa, Target};
 use hat_runtime::Platform;
@@ -18,7 +19,9 @@ use inkwell::intrinsics::Intrinsic;
 use inkwell::llvm_sys::core::{LLVMBuildFreeze, LLVMReplaceAllUsesWith, LLVMSetOperand};
 use inkwell::module::Module;
 use inkwell::types::BasicTypeEnum;
-use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, InstructionOpcode, InstructionValue, VectorValue};
+use inkwell::values::{
+    AsValueRef, BasicValue, BasicValueEnum, CallSiteValue, InstructionOpcode, InstructionValue, VectorValue,
+};
 use std::ffi::CStr;
 
 /// The intrinsic that returns its operand, a float, and hides from LLVM all that it knew of it.
@@ -68,6 +71,8 @@ pub fn after_optimization(module: &Module, target: &Target) -> Result<(), Builde
     single_lane_stores::scalarize(module)?;
     if matches!(target.isa, Isa::X86(_)) {
         high_products::hide(module)?;
+    } else {
+        zero_choices::hide_comparisons(module)?;
     }
     if target.isa == Isa::X86(4) {
         min_max::hide_operands(module)?;
@@ -123,17 +128,21 @@ fn lane_bits(integers: BasicValueEnum) -> u32 {
     }
 }
 
+/// Each lane of a constant, or else a single `None`.
+fn lanes(numbers: BasicValueEnum) -> Vec<Option<BasicValueEnum>> {
+    match numbers {
+        _ if !numbers.is_const() => vec![None],
+        BasicValueEnum::VectorValue(vector) => {
+            let index = |lane: u32| vector.get_type().get_context().i32_type().const_int(lane.into(), false);
+            (0..vector.get_type().get_size()).map(|lane| Some(vector.const_extract_element(index(lane)))).collect()
+        }
+        scalar => vec![Some(scalar)],
+    }
+}
+
 /// The value of each lane, where it is known.
 fn constant_lanes(integers: BasicValueEnum) -> Vec<Option<u64>> {
-    match integers {
-        BasicValueEnum::IntValue(scalar) => vec![scalar.get_zero_extended_constant()],
-        BasicValueEnum::VectorValue(vector) if vector.is_const() => {
-            let index = |lane: u32| vector.get_type().get_context().i32_type().const_int(lane.into(), false);
-            let lane = |lane| vector.const_extract_element(index(lane)).into_int_value().get_zero_extended_constant();
-            (0..vector.get_type().get_size()).map(lane).collect()
-        }
-        _ => vec![None],
-    }
+    lanes(integers).into_iter().map(|lane| lane?.into_int_value().get_zero_extended_constant()).collect()
 }
 
 /// Puts a [`FENCE`] before an operand that holds floats.
