@@ -5,6 +5,7 @@ mod host;
 mod language;
 #[path = "../../../examples/matmul/kernels.rs"]
 mod matmul;
+mod namesakes;
 mod numbers;
 mod views;
 

@@ -24,6 +24,7 @@ fn with_companion(function: &ItemFn, body: Body) -> Result<TokenStream> {
     let generics = bounded(&without_lifetimes(&signature.generics));
     let (parameters, arguments, conditions) = generics.split_for_impl();
     let (lifetimes, pointer, callee) = (lifetimes(signature), pointer(signature), body::callee(signature, body));
+    let turbofish = arguments.as_turbofish();
     Ok(quote! {
         #[allow(clippy::needless_range_loop)]
         #function
@@ -32,7 +33,10 @@ fn with_companion(function: &ItemFn, body: Body) -> Result<TokenStream> {
         impl #parameters #name #arguments #conditions {
             #[doc(hidden)]
             pub fn marked_for_kernels<#lifetimes>() -> ::hat::reflect::Signature<#pointer> {
-                ::hat::reflect::Signature::new(#callee)
+                ::hat::reflect::Signature::new(::hat::reflect::Callee {
+                    function: ::core::any::type_name_of_val(&#name #turbofish),
+                    ..#callee
+                })
             }
         }
     })

@@ -1,7 +1,7 @@
 //! `impl` blocks. A method or operator is found through the trait `Member`, by the hash of its name.
 
 use crate::body::{self, Body};
-use crate::function::{check_signature, lifetimes, pointer};
+use crate::function::{check_signature, lifetimes, pointer, ungrouped};
 use crate::{bounded, generated, take_attribute};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -49,6 +49,12 @@ fn member(block: &ItemImpl, mut function: ImplItemFn) -> Result<TokenStream> {
     let generics = bounded(&block.generics);
     let (parameters, _, conditions) = generics.split_for_impl();
     let conditional: Vec<_> = function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
+    let name = &signature.ident;
+    let implemented = block.trait_.as_ref().map(|(_, path, _)| quote!(as #path));
+    let is_hidden = is_hidden(block, signature).unwrap_or(quote!(false));
+    let takes_reference = [signature.receiver().map(|receiver| &*receiver.ty), Some(&**owner)]
+        .iter()
+        .any(|ty| matches!(ty.map(ungrouped), Some(Type::Reference(_))));
     let by_path = (block.trait_.is_none() && !elides_to_self(signature)).then(|| {
         let (name, pointer) = (companion(&signature.ident), pointer(signature));
         quote! {
@@ -68,10 +74,29 @@ fn member(block: &ItemImpl, mut function: ImplItemFn) -> Result<TokenStream> {
         #[diagnostic::do_not_recommend]
         impl #parameters ::hat::reflect::Member<#key, #operand> for #owner #conditions {
             fn callee<#lifetimes>() -> ::hat::reflect::Callee {
-                #callee
+                ::hat::reflect::Callee {
+                    function: ::core::any::type_name_of_val(&<Self #implemented>::#name),
+                    is_hidden: #is_hidden,
+                    takes_reference: #takes_reference,
+                    ..#callee
+                }
             }
         }
         #by_path
+    })
+}
+
+/// Tells whether the type has an inherent method with the name of this method of a trait.
+fn is_hidden(block: &ItemImpl, signature: &Signature) -> Option<TokenStream> {
+    let (name, (_, implemented, _)) = (&signature.ident, block.trait_.as_ref()?);
+    // With several implementations of the trait, asking would be ambiguous.
+    let has_one_form =
+        operand(block).to_string() == "()" && implemented.segments.iter().all(|it| it.arguments.is_none());
+    (has_one_form && signature.receiver().is_some()).then(|| {
+        quote! {{
+            use #implemented as _;
+            ::core::any::type_name_of_val(&<Self>::#name) != ::core::any::type_name_of_val(&<Self as #implemented>::#name)
+        }}
     })
 }
 

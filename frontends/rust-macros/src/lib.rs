@@ -15,7 +15,8 @@ mod structure;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Attribute, Error, GenericParam, Generics, Item, ItemMod, Result, parse_quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Error, Expr, GenericParam, Generics, Item, ItemMod, Result, parse_quote};
 
 /// Marks a kernel. Calling it on the host gives a `Call` to run, and `name::ir()` gives its IR.
 ///
@@ -58,8 +59,24 @@ pub fn builtin(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> pro
 /// Keeps the item beside an error, so that its users report nothing more.
 fn expand(item: proc_macro::TokenStream, mark: impl FnOnce(Item) -> Result<TokenStream>) -> proc_macro::TokenStream {
     let item = TokenStream::from(item);
-    let marked = syn::parse2(item.clone()).and_then(mark);
+    let marked = syn::parse2(item.clone()).and_then(|mut item| {
+        Ungroup.visit_item_mut(&mut item);
+        mark(item)
+    });
     marked.unwrap_or_else(|error| [error.into_compile_error(), item].into_iter().collect()).into()
+}
+
+/// `macro_rules!` puts invisible brackets around an expression, which rustc ignores in an attribute's output. Without
+/// them, `syn` writes real ones where precedence needs it.
+struct Ungroup;
+
+impl VisitMut for Ungroup {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Group(group) = expr {
+            *expr = std::mem::replace(&mut group.expr, Expr::PLACEHOLDER);
+        }
+    }
 }
 
 fn mark_module(mut module: ItemMod) -> Result<TokenStream> {

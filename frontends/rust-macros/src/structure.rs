@@ -42,12 +42,16 @@ fn traits(item: &ItemStruct, label: &str) -> TokenStream {
     let predicates = types.iter().map(|ty| -> WherePredicate { parse_quote!(for<'any> #ty: ::hat::reflect::Zero) });
     zero.make_where_clause().predicates.extend(predicates);
     let (data, zero) = (&data.where_clause, &zero.where_clause);
+    let derives_clone = item.attrs.iter().any(derives_clone);
     quote! {
         #generated
         #[diagnostic::do_not_recommend]
         impl #parameters ::hat::reflect::KernelType for #name #arguments #conditions {
             fn ty(types: &mut ::hat::reflect::Types) -> ::hat::reflect::Type {
-                types.declare(#label, &[#((#names, <#types as ::hat::reflect::KernelType>::ty)),*])
+                use ::hat::reflect::NotData as _;
+                let ty = types.declare(#label, &[#((#names, <#types as ::hat::reflect::KernelType>::ty)),*]);
+                let cloning = ::hat::reflect::Cloning::<Self>(::core::marker::PhantomData);
+                types.with_habits(ty, #derives_clone || cloning.is_copy(), ::core::mem::needs_drop::<Self>())
             }
 
             fn literal(&self) -> ::hat::reflect::Literal {
@@ -73,6 +77,12 @@ fn traits(item: &ItemStruct, label: &str) -> TokenStream {
             }
         }
     }
+}
+
+fn derives_clone(attribute: &Attribute) -> bool {
+    let traits = attribute.parse_args_with(punctuated::Punctuated::<Path, Token![,]>::parse_terminated);
+    let is_clone = |path: &Path| path.segments.last().is_some_and(|last| last.ident == "Clone");
+    attribute.path().is_ident("derive") && traits.is_ok_and(|traits| traits.iter().any(is_clone))
 }
 
 fn schema(mut item: ItemStruct, element: &Type) -> Result<TokenStream> {

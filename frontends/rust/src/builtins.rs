@@ -80,7 +80,7 @@ impl AtomicInteger for u32 {}
 
 pub(crate) mod functions {
     use super::*;
-    use crate::reflect::Zero;
+    use crate::reflect::{Zero, note_launch_call};
     use hat_rust_macros::builtin;
     use std::mem::replace;
 
@@ -92,6 +92,7 @@ pub(crate) mod functions {
             #[doc = concat!($what, " along ", $axis, ". On the host it is ", $on_host, ".")]
             #[builtin]
             pub fn $name() -> usize {
+                note_launch_call();
                 $on_host
             }
         };
@@ -108,7 +109,9 @@ pub(crate) mod functions {
 
     /// Waits for the whole group, and orders its memory accesses.
     #[builtin]
-    pub fn barrier() {}
+    pub fn barrier() {
+        note_launch_call();
+    }
 
     /// Memory that the work-items of a group share. It starts undefined.
     #[builtin]
@@ -168,6 +171,10 @@ pub(crate) mod functions {
 pub trait Rsqrt {
     /// `1 / sqrt(self)`.
     fn rsqrt(self) -> Self;
+
+    /// Shows the attributes that this trait is in scope.
+    #[doc(hidden)]
+    fn probe_hat_rsqrt(&self) {}
 }
 
 impl Rsqrt for f32 {
@@ -187,6 +194,10 @@ macro_rules! half_math {
         /// The methods of `f32` that `f16` and `bf16` lack. Each computes in `f32` and rounds once.
         pub trait HalfMath: Sized {
             $(#[doc = concat!("`", stringify!($name), "` as for `f32`.")] fn $name(self) -> Self;)*
+
+            /// Shows the attributes that this trait is in scope.
+            #[doc(hidden)]
+            fn probe_hat_half_math(&self) {}
         }
         half_math!(f16: $($name)*);
         half_math!(bf16: $($name)*);

@@ -1,6 +1,11 @@
 //! Blocks, branches and loops.
 
+use super::hoisting::has_glob;
+use super::lookup::{is_iterable, is_iterator, method_meaning};
 use super::*;
+
+/// Variants of `Condition`, each with the token that it is about.
+type Conditions = Vec<(Span, TokenStream)>;
 
 fn label_of(label: Option<&Lifetime>) -> TokenStream {
     optional(label.map(|label| label.ident.to_string()))
@@ -9,12 +14,18 @@ fn label_of(label: Option<&Lifetime>) -> TokenStream {
 impl Translator {
     pub(super) fn block(&mut self, label: Option<&Label>, block: &mut Block) -> TokenStream {
         let (mut nodes, mut has_value) = (Vec::new(), false);
+        let outer_globs = self.globs.len();
+        if self.depth > 0 {
+            self.enter_inner_block(block);
+        }
+        self.depth += 1;
         self.scoped(|this| {
             for mut stmt in std::mem::take(&mut block.stmts) {
                 if let Stmt::Macro(StmtMacro { attrs, mac, semi_token }) = stmt {
                     stmt = Stmt::Expr(ExprMacro { attrs, mac }.into(), semi_token);
                 }
                 let node = match &mut stmt {
+                    Stmt::Item(Item::Use(import)) if this.depth > 1 && has_glob(&import.tree) => continue,
                     Stmt::Item(item) => {
                         crate::mark_item(item);
                         this.items.push(item.clone());
@@ -36,8 +47,12 @@ impl Translator {
                 block.stmts.push(stmt);
             }
         });
+        self.depth -= 1;
         let (label, value) = (label_of(label.map(|label| &label.name)), optional(nodes.pop_if(|_| has_value)));
-        node(block.brace_token.span.open(), quote!(Block(#label, ::std::vec![#(#nodes),*], #value)))
+        let whole = node(block.brace_token.span.open(), quote!(Block(#label, ::std::vec![#(#nodes),*], #value)));
+        let globs = self.globs.split_off(outer_globs);
+        block.stmts.splice(..0, globs.iter().map(|glob| Stmt::Item(glob.clone().into())));
+        if globs.is_empty() { whole } else { quote!({ #(#globs)* #whole }) }
     }
 
     fn local(&mut self, local: &mut Local) -> TokenStream {
@@ -80,9 +95,11 @@ impl Translator {
                 quote!(Loop(#label, ::core::option::Option::Some(#condition), #body))
             }
             Expr::ForLoop(ExprForLoop { label, pat, expr, body, .. }) => {
-                let (label, items) = (label_of(label.as_ref().map(|label| &label.name)), self.items(expr));
+                let (label, mut conditions) = (label_of(label.as_ref().map(|label| &label.name)), Vec::new());
+                let items = self.items(expr, &mut conditions);
                 let (pattern, body) = self.scoped(|this| (this.pattern(pat, false), this.block(None, body)));
-                quote!(For(#label, #pattern, #items, #body))
+                let repeat = node(span, quote!(For(#label, #pattern, #items, #body)));
+                return conditions.into_iter().rfold(repeat, |inner, (span, holds)| provided(span, holds, inner));
             }
             Expr::Break(jump) => {
                 let value = optional(jump.expr.as_mut().map(|value| self.expr(value)));
@@ -123,15 +140,20 @@ impl Translator {
     }
 
     /// What a `for` runs over.
-    fn items(&mut self, expr: &mut Expr) -> TokenStream {
+    fn items(&mut self, expr: &mut Expr, conditions: &mut Conditions) -> TokenStream {
         let expr = bare(expr);
         let adapter = match expr {
             Expr::Range(range) => {
                 let range = self.range(range);
                 Some(quote!(Range(#range)))
             }
-            Expr::MethodCall(call) if call.method == "into_iter" => return self.items(&mut call.receiver),
-            Expr::MethodCall(call) => self.adapter(call),
+            Expr::MethodCall(call) if call.method == "into_iter" => {
+                let items = self.items(&mut call.receiver, conditions);
+                let holds = is_iterable(&self.receiver(call));
+                conditions.push((call.method.span(), quote!(Means("into_iter", #holds))));
+                return items;
+            }
+            Expr::MethodCall(call) => self.adapter(call, conditions),
             _ => None,
         };
         let items = adapter.unwrap_or_else(|| {
@@ -141,11 +163,13 @@ impl Translator {
         quote!(::std::boxed::Box::new(__hat::Items::#items))
     }
 
-    fn adapter(&mut self, call: &mut ExprMethodCall) -> Option<TokenStream> {
-        let name = call.method.to_string();
+    fn adapter(&mut self, call: &mut ExprMethodCall, conditions: &mut Conditions) -> Option<TokenStream> {
+        let (span, name) = (call.method.span(), call.method.to_string());
         let variant = match &*name {
             "iter" | "iter_mut" => {
                 let (collection, access) = (self.expr(&mut call.receiver), access(name == "iter_mut"));
+                let meaning = method_meaning(&self.receiver(call), &call.method, 0, optional(None::<Ident>));
+                conditions.push((span, quote!(Means(#name, #meaning.is_builtin()))));
                 return Some(quote!(Borrowed(#collection, #access)));
             }
             "rev" => quote!(Reversed),
@@ -157,9 +181,17 @@ impl Translator {
             "zip" => quote!(Zip),
             _ => return None,
         };
-        let inner = self.items(&mut call.receiver);
-        let argument =
-            call.args.first_mut().map(|first| if name == "zip" { self.items(first) } else { self.expr(first) });
+        let inner = self.items(&mut call.receiver, conditions);
+        let site = self.receiver(call);
+        let holds = is_iterator(&site);
+        conditions.push((span, quote!(Means(#name, #holds))));
+        if name == "cloned" {
+            conditions.push((span, quote_spanned!(span=> CloneCopies(#site.item()))));
+        }
+        let argument = call
+            .args
+            .first_mut()
+            .map(|first| if name == "zip" { self.items(first, conditions) } else { self.expr(first) });
         Some(quote!(#variant(#inner, #argument)))
     }
 }

@@ -12,7 +12,7 @@ impl Translator {
         let kind = match expr {
             Expr::Paren(ExprParen { expr, .. }) | Expr::Group(ExprGroup { expr, .. }) => return self.expr(expr),
             Expr::Path(path) => match self.variable(&path.path) {
-                Some(name) => quote!(Variable(#name)),
+                Some(variable) => variable,
                 None => return self.constant(expr),
             },
             Expr::Const(_) => return self.constant(expr),
@@ -44,7 +44,8 @@ impl Translator {
                 let (base, subscript) = (self.expr(&mut index.expr), self.expr(&mut index.index));
                 let site = self.operands("index", span, &mut index.expr, Some(&mut index.index));
                 let (shared, key) = (resolve(&site), key("index_mut"));
-                quote!(Index(#base, #subscript, #shared, __hat::if_marked((&&&#site.renamed::<#key>()).resolve())))
+                let mutable = quote!(__hat::if_marked((&&&#site.renamed::<#key>()).resolve()));
+                quote!(Index(#base, #subscript, __hat::standard(#shared), __hat::standard(#mutable)))
             }
             Expr::Tuple(tuple) => {
                 let members = self.exprs(&mut tuple.elems);
@@ -84,8 +85,13 @@ impl Translator {
         quote!(::std::vec![#(#nodes),*])
     }
 
-    pub(super) fn variable(&self, path: &Path) -> Option<String> {
-        path.get_ident().map(|name| name.unraw().to_string()).filter(|name| self.scope.contains(name))
+    /// The `Kind` of a path that names a variable. rustc picks among those of one name, as only it knows hygiene.
+    pub(super) fn variable(&self, path: &Path) -> Option<TokenStream> {
+        let used = path.get_ident()?;
+        let name = used.unraw().to_string();
+        let namesakes: Vec<_> = self.scope.iter().filter(|declared| declared.unraw() == name).collect();
+        let later = (0..namesakes.len()).rev();
+        (!namesakes.is_empty()).then(|| quote!(Variable(#name, { #(let #namesakes = #later;)* #used })))
     }
 
     /// An expression that the host evaluates when it builds the kernel.
@@ -148,7 +154,9 @@ impl Translator {
 
     /// The marked function that implements an operator on these operands, if it is not built in.
     fn operator(&mut self, name: &str, span: Span, left: &mut Expr, right: Option<&mut Expr>) -> TokenStream {
-        resolve(&self.operands(name, span, left, right))
+        let site = self.operands(name, span, left, right);
+        let marked = resolve(&site);
+        quote!(#site.operator(#marked))
     }
 
     /// A site with the types of these operands.

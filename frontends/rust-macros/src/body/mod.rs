@@ -4,6 +4,8 @@
 mod calls;
 mod control;
 mod expressions;
+mod hoisting;
+mod lookup;
 mod patterns;
 
 use crate::function::parameter_type;
@@ -23,11 +25,19 @@ pub enum Body<'a> {
 #[derive(Default)]
 struct Translator {
     /// The variables in scope.
-    scope: Vec<String>,
+    scope: Vec<Ident>,
     /// The items that the body declares. Both halves of the companion need them.
     items: Vec<Item>,
+    /// The glob imports of the open inner blocks, outermost first. These stay where they are.
+    globs: Vec<ItemUse>,
     /// The declarations of the handles.
     handles: Vec<TokenStream>,
+    /// Statements that never run, and compile only if a name means what it was taken for.
+    checks: Vec<TokenStream>,
+    /// The function's body as it was written.
+    body: TokenStream,
+    /// How many blocks are open.
+    depth: usize,
     errors: Vec<Error>,
 }
 
@@ -53,9 +63,14 @@ pub fn callee(signature: &Signature, body: Body) -> TokenStream {
         Body::Block(block) => {
             let mut block = block.clone();
             RenameSelf.visit_block_mut(&mut block);
+            translator.body = block.to_token_stream();
             let node = translator.block(None, &mut block);
+            let checks = &translator.checks;
             // After `loop {}` rustc infers types, but checks no moves or borrows.
-            let typing = quote!(let _ = || -> #result { loop {} #(let #patterns: #types = __hat::any();)* #block };);
+            let typing = quote! {
+                let _ = || -> #result { loop {} #(let #patterns: #types = __hat::any();)* #block };
+                let _ = || { loop {} #(#checks)* };
+            };
             (typing, quote!(::core::option::Option::Some(#node)))
         }
     };
@@ -72,6 +87,9 @@ pub fn callee(signature: &Signature, body: Body) -> TokenStream {
         __hat::Callee {
             name: #name,
             owner: ::core::any::type_name::<Self>(),
+            function: "",
+            is_hidden: false,
+            takes_reference: false,
             module: ::core::module_path!(),
             file: #file,
             position: #position,
@@ -99,6 +117,11 @@ fn position(span: Span) -> TokenStream {
 fn node(span: Span, kind: TokenStream) -> TokenStream {
     let position = position(span);
     quote!(__hat::node(#position, __hat::Kind::#kind))
+}
+
+/// A node that is right only if a variant of `Condition` holds.
+fn provided(span: Span, condition: TokenStream, inner: TokenStream) -> TokenStream {
+    node(span, quote!(Provided(__hat::Condition::#condition, #inner)))
 }
 
 fn optional(value: Option<impl ToTokens>) -> TokenStream {
@@ -134,8 +157,13 @@ impl Translator {
     /// Declares a handle. Errors about its type point to `span`.
     fn handle(&mut self, span: Span, value: TokenStream) -> Ident {
         let name = Ident::new(&format!("__handle_{}", self.handles.len()), span);
+        let value = self.under_globs(value);
         self.handles.push(quote!(let #name = #value;));
         name
+    }
+
+    fn check(&mut self, statements: TokenStream) {
+        self.checks.push(self.under_globs(quote!({ #statements })));
     }
 
     /// A handle with the type of the expression.

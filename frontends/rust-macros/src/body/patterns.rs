@@ -16,7 +16,11 @@ impl Translator {
                 } else {
                     let inner = subpat.as_ref().map(|(_, inner)| self.pattern(inner, in_match));
                     let inner = inner.unwrap_or(quote!(__hat::Pattern::Any));
-                    self.scope.push(name.clone());
+                    if in_match {
+                        // A constant cannot stand before `@`.
+                        self.check(quote!(let #ident @ _ = ();));
+                    }
+                    self.scope.push(ident.clone());
                     quote!(Bind(#name, ::std::boxed::Box::new(#inner)))
                 }
             }

@@ -52,7 +52,11 @@ impl Lowerer {
     pub(super) fn builtin_method(&mut self, name: &str, arguments: &[Node], result: Type, at: Location) -> Outcome {
         let [receiver, others @ ..] = arguments else { return refuse(format!("`{name}` needs an argument"), at) };
         match name {
-            "clone" | "as_slice" => self.value_as(receiver, &result, Access::Shared),
+            "clone" => {
+                self.require_plain_clone(&result, at)?;
+                self.value_as(receiver, &result, Access::Shared)
+            }
+            "as_slice" => self.value_as(receiver, &result, Access::Shared),
             "as_mut_slice" => self.value_as(receiver, &result, Access::Mutable),
             "len" | "is_empty" => {
                 let collection = pointee(self.base(receiver, Access::Shared)?);
@@ -69,7 +73,10 @@ impl Lowerer {
                 let others = self.values(others)?;
                 let mut others: Vec<Expr> = others.into_iter().map(|other| self.keep(other)).collect();
                 match name {
-                    "fill" => self.fill(target, others.remove(0), at)?,
+                    "fill" => {
+                        self.require_plain_clone(&others[0].ty, at)?;
+                        self.fill(target, others.remove(0), at)?;
+                    }
                     _ if is_mem_swap => self.swap([target, places::deref(others.remove(0), at)])?,
                     _ => {
                         let mut element = || self.element(target.clone(), vec![others.remove(0)], at);
@@ -87,6 +94,13 @@ impl Lowerer {
                 value.ok_or_else(|| Stop::Error(format!("kernels do not support `{name}` on this type"), at))
             }
         }
+    }
+
+    /// Refuses to copy a value that Rust would clone in another way.
+    pub(super) fn require_plain_clone(&self, ty: &Type, at: Location) -> Outcome<()> {
+        let Some(name) = self.types.own_clone(ty) else { return Ok(()) };
+        let remedy = "derive `Clone` below `#[device]`, or mark the `impl` and call `clone` on the struct itself";
+        refuse(format!("kernels cannot call the `clone` of `{name}` here; {remedy}"), at)
     }
 
     fn swap(&mut self, [first, second]: [Place; 2]) -> Outcome<()> {

@@ -2,7 +2,7 @@
 
 use super::places::{plain, pointee};
 use super::*;
-use crate::reflect::Literal;
+use crate::reflect::{Condition, Literal, Meaning};
 use std::rc::Rc;
 
 /// A longer `[value; N]` is filled by a loop.
@@ -11,9 +11,17 @@ const MAX_SPELLED_REPEAT: u64 = 64;
 impl Lowerer {
     pub(super) fn value(&mut self, node: &Node) -> Outcome {
         let at = self.at(node);
+        let value = self.any_value(node, at)?;
+        match self.types.own_drop(&value.ty) {
+            Some(name) => refuse(format!("kernels never call `drop`, so they cannot have a `{name}`"), at),
+            None => Ok(value),
+        }
+    }
+
+    fn any_value(&mut self, node: &Node, at: Location) -> Outcome {
         match &*node.kind {
             Kind::Constant(literal) => self.literal(literal, at),
-            Kind::Variable(_) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) => {
+            Kind::Variable(..) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) => {
                 self.place(node, Access::Shared).map(read)
             }
             Kind::Borrow(place, access) => self.place(place, *access).map(|place| self.borrow(place)),
@@ -21,10 +29,21 @@ impl Lowerer {
                 ty @ Type::Scalar(_) => Ok(self.value(value)?.convert(ty)),
                 ty => self.value_as(value, &ty, Access::Shared),
             },
-            Kind::Call(callee, arguments) | Kind::Known(_, arguments, _, Some(callee)) => {
-                self.call(callee, &Vec::from_iter(arguments), at)
+            Kind::Call(callee, arguments)
+            | Kind::Known(_, arguments, _, Meaning::Marked(callee))
+            | Kind::Method(_, arguments, Meaning::Marked(callee)) => self.call(callee, &Vec::from_iter(arguments), at),
+            Kind::Known(name, _, _, Meaning::Other)
+            | Kind::Method(name, ..)
+            | Kind::Provided(Condition::Means(name, false), _) => {
+                let problem = format!("in Rust this `{name}` is not the built-in or marked function of that name");
+                refuse(format!("{problem}; call a `#[device]` function that has a name of its own"), at)
             }
-            Kind::Known(name, arguments, result, None) => {
+            Kind::Provided(Condition::Means(_, true), inner) => self.value(inner),
+            Kind::Provided(Condition::CloneCopies(reference), inner) => {
+                let referent = reference(&mut self.types).element().unwrap_or(Type::Unit);
+                self.require_plain_clone(&referent, at).and_then(|()| self.value(inner))
+            }
+            Kind::Known(name, arguments, result, Meaning::Builtin) => {
                 let result = result(&mut self.types);
                 self.builtin_method(name, arguments, result, at)
             }
@@ -116,6 +135,7 @@ impl Lowerer {
                 self.coerce(construct(members, ty, at).into_place(), &element.slice(Space::Thread))
             }
             Literal::Reference(referent) => self.literal(referent, at).map(|value| self.borrow(value.into_place())),
+            Literal::Varying => refuse("the host computes this call, so it cannot use ids, sizes or barriers", at),
             Literal::Opaque => refuse("a kernel reaches the host's memory only through its parameters", at),
         }
     }
@@ -146,7 +166,7 @@ impl Lowerer {
 
     /// Rust evaluates the right side first.
     fn assign(&mut self, target: &Node, value: Expr) -> Outcome<()> {
-        let value = if matches!(*target.kind, Kind::Variable(_)) { value } else { self.keep(value) };
+        let value = if matches!(*target.kind, Kind::Variable(..)) { value } else { self.keep(value) };
         match &*target.kind {
             Kind::Ignore => Ok(()),
             Kind::Tuple(targets) => targets.iter().zip(self.member_names(&value.ty)).try_for_each(|(target, name)| {
@@ -160,7 +180,7 @@ impl Lowerer {
     fn update(&mut self, operator: Binary, target: &Node, operand: &Node, at: Location) -> Outcome {
         let operand = number(self.value(operand)?)?;
         // A loop's step stays in the one statement by which the tree recognises counted loops.
-        let is_step = matches!(*target.kind, Kind::Variable(_))
+        let is_step = matches!(*target.kind, Kind::Variable(..))
             && matches!(operand.kind, ExprKind::Geometry(..) | ExprKind::Read(_));
         let operand = if is_step { operand } else { self.keep(operand) };
         let place = pointee(self.base(target, Access::Mutable)?);
@@ -170,7 +190,7 @@ impl Lowerer {
     }
 
     fn compare(&mut self, comparison: Comparison, left: Expr, right: Expr, at: Location) -> Outcome {
-        if let Type::Scalar(_) = left.ty {
+        if let (Type::Scalar(_), Type::Scalar(_)) = (&left.ty, &right.ty) {
             return Ok(left.compare(comparison, right).located(at));
         }
         let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);

@@ -52,8 +52,8 @@ impl Lowerer {
     pub(super) fn place(&mut self, node: &Node, access: Access) -> Outcome<Place> {
         let at = self.at(node);
         match &*node.kind {
-            Kind::Variable(name) => {
-                let found = self.frame.scope.iter().rfind(|entry| entry.0 == *name);
+            Kind::Variable(name, hidden) => {
+                let found = self.frame.scope.iter().filter(|entry| entry.0 == *name).nth_back(*hidden);
                 Ok(self.place_of(found.expect("the attribute tracks scopes").1, at))
             }
             Kind::Deref(pointer) => {
@@ -68,7 +68,9 @@ impl Lowerer {
                 self.member(base, name, at)
             }
             Kind::Index(base, subscript, Some(shared), mutable) => {
-                let callee = mutable.as_ref().filter(|_| access == Access::Mutable).unwrap_or(shared);
+                let Some(callee) = (if access == Access::Mutable { mutable.as_ref() } else { Some(shared) }) else {
+                    return refuse("this needs an `impl IndexMut` that is marked `#[device]`", at);
+                };
                 let pointer = self.call(callee, &[base, subscript], at)?;
                 Ok(deref(self.keep(pointer), at))
             }
@@ -154,7 +156,9 @@ impl Lowerer {
     }
 
     pub(super) fn element(&mut self, mut base: Place, mut subscripts: Vec<Expr>, at: Location) -> Outcome<Place> {
-        if let [pair @ Expr { ty: Type::Struct(_), .. }] = &subscripts[..] {
+        if let [pair @ Expr { ty: Type::Struct(_), .. }] = &subscripts[..]
+            && !self.types.is_users(&pair.ty)
+        {
             let axes = ["0", "1"].map(|axis| self.member(pair.clone().into_place(), axis, at).map(read));
             subscripts = axes.into_iter().collect::<Outcome<_>>()?;
         }
@@ -183,6 +187,7 @@ impl Lowerer {
                 }
                 Ok(Expr::number(length.into(), USIZE, at))
             }
+            _ if self.types.is_users(&place.ty) => refuse("kernels cannot iterate over a struct", at),
             Type::Reference(..) => Ok(ExprKind::Length(read(place).into()).typed(USIZE, at)),
             _ => self.member(place, "elements", at).and_then(|elements| self.length(elements, at)),
         }

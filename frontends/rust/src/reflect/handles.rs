@@ -1,7 +1,9 @@
 //! Typed handles. Code that never runs passes values through them, which fixes their types; code that runs then
 //! asks them about those types.
 
-use super::{Callee, KernelType, Literal, TypeFn};
+use super::habits::if_constant;
+use super::{Callee, KernelType, Literal, Name, Receiver, TypeFn, standard};
+use std::any::type_name;
 use std::marker::PhantomData;
 
 /// Stands for a parameter in code that never runs.
@@ -22,6 +24,20 @@ impl<T> Slot<T> {
         value
     }
 
+    /// Like `is`, where the expected type must not change the value's.
+    pub fn is_behind<'a>(&self, value: &'a T) -> &'a T {
+        value
+    }
+
+    pub fn value(&self) -> T {
+        any()
+    }
+
+    /// The type of a function names it, and the trait that declares it.
+    pub fn name(&self) -> Name {
+        type_name::<T>()
+    }
+
     pub fn ty(&self) -> TypeFn
     where
         T: KernelType,
@@ -35,6 +51,14 @@ impl<T> Slot<T> {
     {
         value.literal()
     }
+
+    /// The result of a function that the host calls.
+    pub fn computed(&self, call: impl FnOnce() -> T) -> Literal
+    where
+        T: KernelType,
+    {
+        if_constant(call).map_or(Literal::Varying, |value| value.literal())
+    }
 }
 
 /// A marked function with the type `F`. A call through `pointer` infers its generic arguments.
@@ -47,6 +71,11 @@ impl<F> Signature<F> {
 
     pub fn pointer(&self) -> F {
         any()
+    }
+
+    /// Also infers the generic arguments of `function`.
+    pub fn pointer_to(&self, function: F) -> F {
+        function
     }
 
     pub fn callee(&self) -> Callee {
@@ -101,6 +130,26 @@ impl<const NAME: u64, Left: ?Sized, Right> Site<NAME, Left, Right> {
     /// The same operands for another method.
     pub fn renamed<const OTHER: u64>(&self) -> Site<OTHER, Left, Right> {
         Site::new()
+    }
+
+    pub fn receiver<const ARRAYS: bool>(&self) -> Receiver<Left, ARRAYS> {
+        Receiver::new()
+    }
+
+    pub fn operand(&self) -> Right {
+        any()
+    }
+
+    pub fn item(&self) -> TypeFn
+    where
+        Left: Iterator<Item: KernelType>,
+    {
+        Left::Item::ty
+    }
+
+    /// Keeps a marked function only if it implements an operator for just this type. Operators do not dereference.
+    pub fn operator(&self, marked: Option<Callee>) -> Option<Callee> {
+        standard(marked).filter(|callee| callee.function.starts_with(&format!("<{} as ", type_name::<Left>())))
     }
 
     pub fn member(&self) -> Callee

@@ -1,13 +1,18 @@
 //! What the attributes' output uses. None of it is a stable interface.
 #![allow(missing_docs)]
 
+mod habits;
 mod handles;
+mod meaning;
 mod syntax;
 mod types;
 
 pub use crate::lower::kernel_ir;
+pub(crate) use habits::note_launch_call;
+pub use habits::{Cloning, NotData};
 pub use handles::*;
 pub use hat_tree::{Binary, Comparison, Type, Unary};
+pub use meaning::*;
 pub use syntax::*;
 pub use types::*;
 

@@ -1,6 +1,6 @@
 //! The syntax of a marked function, with the types, constants and callees that rustc has resolved.
 
-use super::{Literal, TypeFn};
+use super::{Literal, Meaning, TypeFn};
 use hat_tree::{Binary, Comparison, Unary};
 
 /// A line and a column.
@@ -13,6 +13,12 @@ pub struct Callee {
     pub name: Name,
     /// The type that the function belongs to, with its generic arguments.
     pub owner: Name,
+    /// The name of the function's own type. It is empty for a kernel.
+    pub function: Name,
+    /// For a trait's method: the type has an inherent one of that name.
+    pub is_hidden: bool,
+    /// For a method: `self` is a reference.
+    pub takes_reference: bool,
     pub module: Name,
     pub file: Name,
     pub position: Position,
@@ -48,7 +54,8 @@ pub fn node(position: Position, kind: Kind) -> Node {
 /// An `Option<Callee>` is the marked function that stands in for a built-in operation. An `Option<Name>` is a label.
 pub enum Kind {
     Constant(Literal),
-    Variable(Name),
+    /// With the number of later variables of that name, which macro hygiene hides from it.
+    Variable(Name, usize),
     /// `_` left of `=`.
     Ignore,
     Field(Node, Name),
@@ -73,8 +80,12 @@ pub enum Kind {
     /// The named fields, and the struct after `..`.
     Struct(Vec<(Name, Node)>, Option<Node>, TypeFn),
     Call(Callee, Vec<Node>),
-    /// A method or constructor that the compiler knows by its name, and its result.
-    Known(Name, Vec<Node>, TypeFn, Option<Callee>),
+    /// A method or constructor with a name that the compiler knows, and its result.
+    Known(Name, Vec<Node>, TypeFn, Meaning),
+    /// A method with any other name.
+    Method(Name, Vec<Node>, Meaning),
+    /// The node is right only if the condition holds, which is reported at this node's position.
+    Provided(Condition, Node),
     Let(Pattern, Option<Node>),
     Block(Option<Name>, Vec<Node>, Option<Node>),
     If(Node, Node, Option<Node>),
@@ -87,6 +98,13 @@ pub enum Kind {
     Continue(Option<Name>),
     Return(Option<Node>),
     Trap,
+}
+
+pub enum Condition {
+    /// Whether rustc takes this name for the function that the attribute took it for.
+    Means(Name, bool),
+    /// To clone what this type refers to is to copy it.
+    CloneCopies(TypeFn),
 }
 
 pub struct Range {

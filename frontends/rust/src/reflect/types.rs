@@ -21,12 +21,49 @@ pub struct Types {
     pub(crate) structs: Vec<Struct>,
     /// The name of each struct before it was made distinct.
     labels: Vec<&'static str>,
+    /// The structs whose `clone` may do more than copy.
+    own_clones: Vec<StructId>,
+    /// The structs that have a `drop`, or a field with one.
+    own_drops: Vec<StructId>,
 }
 
 impl Types {
     pub fn declare(&mut self, label: &'static str, fields: &[(&str, TypeFn)]) -> Type {
         let fields = fields.iter().map(|(name, ty)| (name.to_string(), ty(self))).collect();
         self.intern(label, fields)
+    }
+
+    /// Notes what a struct does when it is cloned and dropped.
+    pub fn with_habits(&mut self, ty: Type, clone_copies: bool, needs_drop: bool) -> Type {
+        let Type::Struct(id) = ty else { unreachable!("only a struct has habits") };
+        for (list, belongs) in [(&mut self.own_clones, !clone_copies), (&mut self.own_drops, needs_drop)] {
+            if belongs && !list.contains(&id) {
+                list.push(id);
+            }
+        }
+        ty
+    }
+
+    /// The name of a struct in a value of this type whose `clone` may do more than copy.
+    pub(crate) fn own_clone(&self, ty: &Type) -> Option<&str> {
+        self.find_within(ty, &self.own_clones)
+    }
+
+    /// The name of a struct in a value of this type that needs to be dropped.
+    pub(crate) fn own_drop(&self, ty: &Type) -> Option<&str> {
+        self.find_within(ty, &self.own_drops)
+    }
+
+    fn find_within(&self, ty: &Type, wanted: &[StructId]) -> Option<&str> {
+        match ty {
+            _ if wanted.is_empty() => None,
+            Type::Struct(id) => {
+                let inner = self.structs[id.0].fields.iter().find_map(|(_, field)| self.find_within(field, wanted));
+                inner.or(wanted.contains(id).then_some(self.labels[id.0]))
+            }
+            Type::Array(element, _) => self.find_within(element, wanted),
+            _ => None,
+        }
     }
 
     pub fn schema<Header: KernelType, Element: KernelType>(&mut self) -> Type {
@@ -87,6 +124,8 @@ pub enum Literal {
     Reference(Box<Literal>),
     /// Host memory, which a kernel reaches only through its parameters.
     Opaque,
+    /// The result of a function that has asked about the launch, which the host cannot answer.
+    Varying,
 }
 
 impl Literal {
