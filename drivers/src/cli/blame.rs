@@ -81,7 +81,8 @@ impl Blame {
             }
         }
         if !report.dependences.is_empty() {
-            let names: Vec<_> = report.dependences.iter().map(|dependence| format!("`{}`", line(&dependence.name))).collect();
+            let names: Vec<_> =
+                report.dependences.iter().map(|dependence| format!("`{}`", line(&dependence.name))).collect();
             verdict += &format!(", not counting {}", names.join(", "));
         }
         to_stdout(|out| writeln!(out, "{verdict}"))

@@ -1,7 +1,10 @@
 //! The parts of the tree that WSL does not use. The lit suite runs the IR that this test keeps up to date; set
 //! `UPDATE_EXPECTED` to rewrite it.
 
+mod support;
+
 use hat_tree::*;
+use support::expect;
 
 const AT: Location = Location { file: 0, line: 1, column: 1 };
 const INT: Type = Type::Scalar(Scalar::I32);
@@ -63,13 +66,63 @@ fn search() -> Function {
     }
 }
 
-#[test]
-fn labelled_jumps_block_values_headers_views_and_tuples() {
+fn emitted(function: Function) -> String {
     let ints =
         |name: &str, fields: [&str; 2]| Struct { name: name.into(), fields: fields.map(|f| (f.into(), INT)).into() };
     let structs = vec![ints("Size", ["width", "height"]), ints("(i32, i32)", ["0", "1"])];
-    let text = emit(Program { files: vec!["search.rs".into()], structs, functions: vec![search()] }).unwrap();
+    emit(Program { files: vec!["search.rs".into()], structs, functions: vec![function] }).unwrap()
+}
 
+#[test]
+fn headers_views_and_jumps_need_no_memory_and_no_branches() {
+    let directives = r#"
+        check: $(size=!\w+) = !hat.struct<"Size", "width": i32, "height": i32>
+        check: func.func @"search::<f32>"($(image=$V): !hat.buffer<$size, f32, device> {hat.name = "image"}
+        not: hat.variable
+        check: scf.while
+        check: hat.field $image["height"]
+        check: scf.while
+        check: $(elements=$V) = hat.view $image
+        check: $(view=$V) = hat.view2d $elements,
+        check: hat.load $view[$V, $V]
+        not: $(=\bcf\.)
+        check: return $V : i32 loc("search.rs":1:1)
+    "#;
+    expect(&emitted(search()), directives);
+}
+
+#[test]
+fn a_counted_loop_carries_what_it_assigns() {
+    let [i, sum] = [0, 1].map(|local| PlaceKind::Local(Local(local)).typed(INT, AT));
+    let add = sum.clone().assign(sum.clone().read().binary(Binary::Add, i.clone().read())).into_stmt();
+    let mut body = vec![StmtKind::Declare(Local(1), Some(int(7))).at(AT)];
+    body.extend(count(Label(0), &i, int(10), vec![add]));
+    body.push(StmtKind::Return(Some(sum.read())).at(AT));
+    let locals = [INT, INT].map(Variable::temporary).into();
+    let directives = "
+        unordered: $(seven=$V) = arith.constant 7 : i32
+        unordered: $(ten=$V) = arith.constant 10 : i32
+        check: $(total=$V) = scf.for $(i=$V) = $V to $ten step $V iter_args($(sum=$V) = $seven)
+        nextln: $(next=$V) = arith.addi $sum, $i : i32
+        nextln: scf.yield $next
+        check: return $total
+    ";
+    expect(&emitted(Function { parameters: Vec::new(), locals, body, ..search() }), directives);
+}
+
+#[test]
+fn expectations_can_fail() {
+    let ir = emitted(search());
+    for directives in
+        ["check: scf.parallel", "check: func.func\nnot: scf.while", "CHECK: func.func", "not: scf.parallel"]
+    {
+        assert!(std::panic::catch_unwind(|| expect(&ir, directives)).is_err(), "{directives}");
+    }
+}
+
+#[test]
+fn labelled_jumps_block_values_headers_views_and_tuples() {
+    let text = emitted(search());
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../test/frontends/tree/search.mlir");
     let stored = std::fs::read_to_string(path).unwrap();
     let expected =

@@ -1,9 +1,12 @@
 //! Tests that need no MLIR. What programs compute is tested in `test/frontends/wsl`.
 
 mod diagnostics;
+mod emitted;
 mod limits;
 mod mutation;
 mod rules;
+#[path = "../../../tree/tests/support/mod.rs"]
+mod support;
 
 use std::path::{Path, PathBuf};
 
