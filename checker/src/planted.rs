@@ -2,7 +2,7 @@
 
 use hat_dialect::{Builder, Op, OpKind, Options, Pass, PassOption, Result, TypeKind};
 
-static PASSES: [Pass; 5] = [
+static PASSES: [Pass; 7] = [
     Pass {
         name: "test-drop-barrier",
         summary: "Wrong on purpose: removes the first barrier of each function",
@@ -33,9 +33,11 @@ static PASSES: [Pass; 5] = [
         options: &[PassOption { name: "limit", default: "1000", help: "The most stores that it survives" }],
         run: panic_halfway,
     },
+    Pass { name: "test-hang", summary: "Wrong on purpose: never ends", options: &[], run: hang },
+    Pass { name: "test-crash", summary: "Wrong on purpose: aborts if there is a store", options: &[], run: crash },
 ];
 
-/// Makes the `test-*` passes known by name. Each miscompiles or panics.
+/// Makes the `test-*` passes known by name. Each miscompiles, panics, hangs or crashes.
 pub fn register_planted_faults() {
     for pass in &PASSES {
         pass.register().expect("our passes have names of their own");
@@ -82,4 +84,14 @@ fn panic_halfway<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
     stores.iter().copied().for_each(Op::erase);
     assert!(stores.len() <= options.get("limit", root)?, "too many stores: {}", stores.len());
     Ok(())
+}
+
+fn hang<'c>(_: Op<'c>, _: &Options) -> Result<'c> {
+    loop {
+        std::thread::park();
+    }
+}
+
+fn crash<'c>(root: Op<'c>, _: &Options) -> Result<'c> {
+    if root.find(OpKind::Store).is_empty() { Ok(()) } else { std::process::abort() }
 }

@@ -73,7 +73,10 @@ impl Generator {
     fn atom(&mut self, ty: Type, want: Want) -> Node {
         let same_type = self.percent(80);
         match self.random.u32(..10) {
-            0 | 1 => Node::leaf(ty, self.literal(ty)),
+            0 | 1 => {
+                let literal = self.literal(ty);
+                Node::leaf(ty, if self.percent(10) { self.veiled(ty, &literal) } else { literal })
+            }
             2 | 3 if want.depth == 0 => self.load(ty, want),
             _ => {
                 let scalar = self
@@ -97,11 +100,7 @@ impl Generator {
             return self.random.u8(..2).to_string();
         }
         if ty.is_float() {
-            let (tiny, huge) = match ty {
-                Type::Half => ("6.0e-7", "65000.0"),
-                Type::Double => ("1.0e-310", "1.0e308"),
-                _ => ("1.0e-39", "3.0e38"),
-            };
+            let (tiny, huge) = ty.float_limits();
             return match self.random.u32(..10) {
                 0 => self.pick(&[tiny, huge, "-0.0", "INFINITY", "NAN"]).into(),
                 1..=4 => self.pick(&["0.0", "1.0", "-1.0", "0.5", "2.0", "0.1", "3.0", "255.5", "256.0"]).into(),

@@ -1,11 +1,12 @@
 //! The parameters, the helpers and the frame of a kernel.
 
-use super::Case;
 use super::expression::Want;
 use super::launch::Launch;
 use super::pattern::Pattern;
+use super::probe::Probe;
 use super::scope::{Array, Exit, Generator, Helper, Input, Length, Passed, Scalar, Scope, Shape, Style};
 use super::tree::{Node, Type};
+use super::{Case, Language};
 
 pub(super) fn generate(seed: u64) -> Case {
     Generator { random: fastrand::Rng::with_seed(seed), ..Generator::default() }.case()
@@ -14,10 +15,12 @@ pub(super) fn generate(seed: u64) -> Case {
 impl Generator {
     fn case(mut self) -> Case {
         self.style = match self.random.u32(..100) {
-            0..24 => Style::Mixed,
-            24..38 => Style::Plain,
-            38..88 => Style::Pattern(self.pick(&Pattern::CHOICES)),
-            _ => Style::Sections,
+            0..11 => Style::Mixed,
+            11..17 => Style::Plain,
+            17..42 => Style::Pattern(self.pick(&Pattern::CHOICES)),
+            42..47 => Style::Sections,
+            47..97 => Style::Probe(self.pick(&Probe::CHOICES)),
+            _ => return self.graph_case(),
         };
         self.palette =
             (0..self.random.u32(if self.is_plain() { 0..2 } else { 1..4 })).map(|_| self.pick(&Type::ALL)).collect();
@@ -38,9 +41,10 @@ impl Generator {
         let body = self.body(&launch);
         self.pass_inputs(shortfall);
 
-        let declares_local = self.percent(50);
+        let declares_local = self.percent(if matches!(self.style, Style::Probe(_)) { 85 } else { 50 });
         let local = launch.local.filter(|_| declares_local || !launch.has_default_groups());
         Case {
+            language: Language::Wsl,
             parts: [Node::block(self.declarations), body],
             parameters: self.parameters,
             global: launch.global,
@@ -137,6 +141,7 @@ impl Generator {
         }
         let work = match self.style {
             Style::Pattern(pattern) => self.pattern(pattern),
+            Style::Probe(probe) => self.probes(probe),
             Style::Sections => [self.tile(), self.sections(0)].concat(),
             Style::Mixed | Style::Plain => self.mixture(launch),
         };

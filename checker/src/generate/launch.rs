@@ -1,5 +1,6 @@
 //! The sizes of a launch, and the variables through which a kernel knows its place in it.
 
+use super::probe::Probe;
 use super::scope::{Generator, Scalar, Shape, Style};
 use super::tree::{Node, Type};
 
@@ -18,17 +19,14 @@ impl Launch {
 
 impl Generator {
     pub(super) fn launch(&mut self) -> Launch {
-        let dimensions = self.pick(match self.style {
-            Style::Pattern(pattern) => pattern.dimensions(),
-            Style::Sections => &[1, 1, 1, 1, 1, 1, 2, 3],
-            Style::Mixed | Style::Plain => &[1, 1, 1, 2, 2, 3],
-        });
-        let (grouped, large) = match self.style {
-            Style::Mixed => (45, 0),
-            Style::Plain => (25, 30),
-            Style::Pattern(_) => (10, 25),
-            Style::Sections => (100, 0),
+        let (dimensions, grouped, large): (&[_], _, _) = match self.style {
+            Style::Mixed => (&[1, 1, 1, 2, 2, 3], 45, 0),
+            Style::Plain => (&[1, 1, 1, 2, 2, 3], 25, 30),
+            Style::Pattern(pattern) => (pattern.dimensions(), 10, 25),
+            Style::Sections => (&[1, 1, 1, 1, 1, 1, 2, 3], 100, 0),
+            Style::Probe(probe) => return self.small_launch(probe),
         };
+        let dimensions = self.pick(dimensions);
         if self.percent(grouped) {
             return self.launch_in_groups(dimensions);
         }
@@ -44,6 +42,18 @@ impl Generator {
             _ => [self.pick(&[3, 8, 19, 65]), self.pick(&[1, 4, 5, 17]), self.pick(&[2, 3])],
         };
         Launch { dimensions, global, local: None }
+    }
+
+    fn small_launch(&mut self, probe: Probe) -> Launch {
+        // In groups, each GPU thread chooses its path alone, and not with its team.
+        if self.percent(if probe == Probe::Overruns { 85 } else { 8 }) {
+            let size = self.pick(&[16, 32, 64, 256]);
+            return Launch { dimensions: 1, global: [size * self.random.u64(1..3), 1, 1], local: Some([size, 1, 1]) };
+        }
+        match self.percent(90) {
+            true => Launch { dimensions: 1, global: [self.pick(&[33, 48, 64, 67, 80, 131, 259]), 1, 1], local: None },
+            false => Launch { dimensions: 2, global: [self.pick(&[19, 36]), self.pick(&[2, 5]), 1], local: None },
+        }
     }
 
     fn launch_in_groups(&mut self, dimensions: usize) -> Launch {
@@ -78,7 +88,7 @@ impl Generator {
         };
         let count = x * y * depth;
         let group = launch.local.map_or(1, |local| local.iter().product());
-        self.shape = Shape { width, height, count, group, dimensions: launch.dimensions };
+        self.shape = Shape { width, height, count, group, dimensions: launch.dimensions, columns: launch.global[0] };
         for (name, value) in [("w", width), ("h", height), ("n", count)] {
             self.parameter(Type::Uint, name, value);
             self.scope.scalars.push(Scalar::counter(name, value, true));

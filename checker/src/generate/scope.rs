@@ -2,6 +2,7 @@
 
 use super::Parameter;
 use super::pattern::Pattern;
+use super::probe::Probe;
 use super::tree::{Node, Type};
 use std::fmt::Display;
 
@@ -158,6 +159,8 @@ pub(super) struct Shape {
     pub(super) group: u64,
     /// Of the launch.
     pub(super) dimensions: usize,
+    /// Its size along x.
+    pub(super) columns: u64,
 }
 
 /// What a kernel is made of. The cost models optimise only kernels that are as regular as real ones.
@@ -172,6 +175,8 @@ pub(super) enum Style {
     Pattern(Pattern),
     /// Sections between barriers and nothing else.
     Sections,
+    /// A few probes of one kind and nothing else.
+    Probe(Probe),
 }
 
 #[derive(Default)]
@@ -212,7 +217,7 @@ impl Generator {
 
     /// The kernel has one subject, and only stores its results.
     pub(super) fn is_bare(&self) -> bool {
-        matches!(self.style, Style::Pattern(_) | Style::Sections)
+        matches!(self.style, Style::Pattern(_) | Style::Sections | Style::Probe(_))
     }
 
     pub(super) fn percent(&mut self, chance: u32) -> bool {

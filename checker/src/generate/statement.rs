@@ -36,6 +36,7 @@ impl Generator {
             13..=15 => self.departure().into_iter().collect(),
             16..=19 if self.scope.in_kernel && self.scope.repeats <= 3 => self.any_pattern(),
             20 if self.scope.in_kernel => self.atomic(),
+            21 if self.scope.in_kernel && self.scope.repeats <= 3 => self.any_probe(),
             _ => vec![self.assignment()],
         }
     }

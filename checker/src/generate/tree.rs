@@ -25,6 +25,9 @@ use Type::*;
 impl Type {
     pub(crate) const ALL: [Self; 13] =
         [Bool, Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Bfloat, Float, Double];
+    pub(crate) const INTEGERS: [Self; 8] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong];
+    /// The types for which most processors have masked and wide accesses.
+    pub(crate) const WORDS: [Self; 5] = [Int, Uint, Float, Long, Double];
 
     pub(crate) fn is_float(self) -> bool {
         matches!(self, Half | Bfloat | Float | Double)
@@ -45,6 +48,27 @@ impl Type {
             Short | Ushort | Half | Bfloat => 16,
             Int | Uint | Float => 32,
             Long | Ulong | Double => 64,
+        }
+    }
+
+    /// The least and the greatest value of an integer type.
+    pub(crate) fn limits(self) -> (i128, i128) {
+        let least = if self.is_signed() { -1 << (self.bits() - 1) } else { 0 };
+        (least, least + (1 << self.bits()) - 1)
+    }
+
+    /// The value of an integer type that has the same low bits.
+    pub(crate) fn wrap(self, value: i128) -> i128 {
+        let (least, _) = self.limits();
+        least + value.wrapping_sub(least).rem_euclid(1 << self.bits())
+    }
+
+    /// The digits of a subnormal value of a float type, and of one near its greatest.
+    pub(crate) fn float_limits(self) -> (&'static str, &'static str) {
+        match self {
+            Half => ("6.0e-7", "65000.0"),
+            Double => ("1.0e-310", "1.0e308"),
+            _ => ("1.0e-39", "3.0e38"),
         }
     }
 

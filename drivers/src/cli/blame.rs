@@ -38,11 +38,12 @@ impl Blame {
         {
             protect(&compilation.source.path, &saved)?;
         }
-        experiment::set_up_with(
+        experiment::set_up(
             |interpreter, trial| Baseline::in_many_orders(interpreter, trial),
             &compilation,
             &self.launch,
             self.tolerance,
+            &|_| (),
             |experiment| self.conduct(&compilation, experiment),
         )
     }

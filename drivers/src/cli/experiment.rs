@@ -4,19 +4,24 @@ use super::launch::LaunchArgs;
 use super::output::OutputFile;
 use super::values::Tolerance;
 use super::{Failure, check};
+use crate::Source;
 use crate::compilation::Compilation;
 use crate::options::pass_name;
 use hat_checker::{Baseline, Change, Culprit, Interpreter, Trial};
-use hat_dialect::{Diagnostics, Module};
+use hat_dialect::{Context, Diagnostics, Module};
 use hat_runtime::{DataType, Device, Error, Executable, Kernel, Variant};
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+
+/// Is told what runs next, in words that can be the subject of a sentence.
+pub(super) type Watch<'a> = &'a dyn Fn(&str);
 
 /// A kernel whose result is defined, and the passes that must keep it.
 pub(super) struct Experiment<'a> {
     compilation: &'a Compilation,
     module: Module,
     variant: Variant,
+    watch: Watch<'a>,
     pub(super) passes: Vec<String>,
     pub(super) baseline: Baseline<'a>,
     /// The first failure to write to `--dump-dir`, for which no pass is to blame.
@@ -32,27 +37,20 @@ pub(super) enum Lowered {
 }
 
 /// Runs the kernel as written, and hands the experiment to `conduct`. A kernel that is flawed to begin with is an error.
-/// Its result must not depend on the order of its atomics.
+/// `baseline` says how to run it, and `watch` lets the caller name what a hang or a crash came from.
 pub(super) fn set_up<T>(
-    compilation: &Compilation,
-    launch: &LaunchArgs,
-    tolerance: Tolerance,
-    conduct: impl FnOnce(&Experiment) -> Result<T, Failure>,
-) -> Result<T, Failure> {
-    set_up_with(|interpreter, trial| Baseline::new(interpreter, trial), compilation, launch, tolerance, conduct)
-}
-
-/// Like [`set_up`], with another way to run the kernel as written.
-pub(super) fn set_up_with<T>(
     baseline: for<'a> fn(&Interpreter, Trial<'a>) -> Result<Baseline<'a>, Error>,
     compilation: &Compilation,
     launch: &LaunchArgs,
     tolerance: Tolerance,
+    watch: Watch,
     conduct: impl FnOnce(&Experiment) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let (source, module) = (&compilation.source, compilation.parse()?);
+    watch("a pass that vets the kernel");
     let selected = compilation.select(&module).map_err(|errors| source.error(&errors))?;
     let contract = compilation.vet(&selected)?;
+    watch("the interpreter");
     let interpreter = compilation.decode(&selected)?;
     let mut launch = launch.bind(&contract)?;
     let (range, args) = (launch.range, launch.bindings.args());
@@ -65,13 +63,20 @@ pub(super) fn set_up_with<T>(
         return Err(Failure::rendered(format!("{flaws}\n\nerror: {verdict}")));
     }
     let passes = compilation.passes(&compilation.settings(variant))?;
-    conduct(&Experiment { compilation, module, variant, passes, baseline, dump_error: OnceCell::new() })
+    conduct(&Experiment { compilation, module, variant, watch, passes, baseline, dump_error: OnceCell::new() })
 }
 
 impl Experiment<'_> {
     /// The kernel faults, and nothing would catch that.
     pub(super) fn is_undefined(&self) -> bool {
         self.compilation.options.unchecked && self.baseline.faults()
+    }
+
+    /// Interprets another text of the same kernel.
+    pub(super) fn compare_source(&self, source: Source) -> Result<Option<Change>, Error> {
+        let module = source.parse(&Context::new())?;
+        let selected = self.compilation.select(&module).map_err(|errors| source.error(&errors))?;
+        Ok(self.baseline.compare_module(&selected))
     }
 
     /// The IR after the pass at `position`, with the entry selected.
@@ -99,13 +104,18 @@ impl Experiment<'_> {
     pub(super) fn run_passes(&self, count: usize) -> Result<Module, Change> {
         let mut module = self.module.clone();
         let Some(last) = count.min(self.passes.len()).checked_sub(1) else { return Ok(module) };
-        self.passes[..=last].iter().try_for_each(|pass| module.run_pipeline(pass).map(drop)).map_err(Change::Fails)?;
+        for pass in &self.passes[..=last] {
+            (self.watch)(&format!("`{}`", pass_name(pass)));
+            module.run_pipeline(pass).map_err(Change::Fails)?;
+        }
+        (self.watch)("the interpreter");
         let runnable = self.runnable(last, &module).map_err(Change::Fails)?;
         self.baseline.compare_module(&runnable).map_or(Ok(module), Err)
     }
 
     /// Generates code from what the whole pipeline leaves, and runs it.
     pub(super) fn lower(&self, module: &Module, device: &Device) -> Lowered {
+        (self.watch)("the lowering");
         let program = match hat_lowering::compile(module, &self.compilation.settings(self.variant)) {
             Ok(program) => program,
             Err(errors) => return Lowered::Changed(Change::Fails(errors)),
@@ -113,6 +123,7 @@ impl Experiment<'_> {
         if let Err(error) = Executable::check_suits(device, &program) {
             return Lowered::NotRun(error);
         }
+        (self.watch)("the generated code");
         let owner = device.clone();
         match Kernel::new(device, move |_| hat_lowering::load(&owner, program.clone())) {
             Ok(kernel) => self.baseline.compare_kernel(&kernel).map_or(Lowered::Same, Lowered::Changed),

@@ -36,6 +36,10 @@ impl Failure {
         Self { text: format!("{}\nnote: {}", self.text, printable::line(note)), ..self }
     }
 
+    pub(super) fn into_text(self) -> String {
+        self.text
+    }
+
     pub(super) fn report(self) -> ExitCode {
         to_stderr(&self.text);
         self.status.into()

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import output_of
 
-KERNELS = 150
+KERNELS = 300
 CPU, GPU = "x86-64-v4", "sm_90"
 
 
@@ -84,6 +84,10 @@ count = int(sys.argv[1]) if counts_all else KERNELS
 listing = output_of("hat", "fuzz", "--target", "cpu", "--print-kernels", "--count", count)
 tally: Counter[str] = Counter()
 kernels = re.findall(r"(.*?)// hat blame FILE --target cpu ([^\n]*)", listing, re.DOTALL)
+# Probes and graphs are not meant to be optimised.
+kernels = [
+    kernel for kernel in kernels if not re.search(r"func\.func|\b(edges|seeds|data)\d|uint sum\d* = 0;", kernel[0])
+]
 # Short kernels compile quickest, and the test compiles only while it is still looking for something.
 for source, launch in sorted(kernels, key=lambda kernel: len(kernel[0])):
     tally.update(reached(source, shlex.split(launch), [name for name in SIGNS if counts_all or not tally[name]]))

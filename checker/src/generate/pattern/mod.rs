@@ -121,7 +121,7 @@ impl Generator {
         trips.min(self.most_trips(cost))
     }
 
-    fn most_trips(&self, cost: u64) -> u64 {
+    pub(super) fn most_trips(&self, cost: u64) -> u64 {
         MAX_ITERATIONS / (self.shape.count * cost * self.scope.repeats.max(1))
     }
 

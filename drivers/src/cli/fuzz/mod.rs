@@ -1,26 +1,27 @@
 //! `hat fuzz`.
 
+mod judge;
+mod worker;
+
 use super::Failure;
 use super::counts::{parse_count, parse_positive};
-use super::experiment::{self, Experiment, Lowered, save};
-use super::launch::LaunchArgs;
+use super::experiment::save;
 use super::options::{CompilerArgs, TargetArgs};
 use super::output::{to_stderr, to_stdout};
 use super::values::Tolerance;
-use crate::compilation::{Compilation, on_big_stack};
+use crate::Options;
 use crate::engine::Engine;
-use crate::options::pass_name;
 use crate::tool::{self, command};
-use crate::{Options, Source};
-use clap::Parser;
-use hat_checker::{Case, Change};
+use hat_checker::Case;
 use indicatif::ProgressBar;
-use std::mem::discriminant;
+use judge::{Defect, Goal, Kind, Question, Verdict, file_name};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
+use std::time::Duration;
+use worker::Worker;
 
 /// The distance between the seeds of one run, so that runs from nearby seeds share no kernel.
 const SEED_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -28,6 +29,10 @@ const SEED_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 const STEP_LIMIT: u64 = 200_000_000;
 /// The most candidates that one failure is shrunk through.
 const SHRINK_ATTEMPTS: u32 = 1500;
+
+/// The widths of `--vary-width` along x and y. On a CPU the widest take longest to compile, and are the rarest.
+const CPU_WIDTHS: [&[u32]; 2] = [&[1, 1, 1, 2, 4, 4, 8, 8, 8, 16, 16, 32, 64], &[1, 1, 1, 1, 1, 2, 2, 4]];
+const GPU_WIDTHS: [&[u32]; 2] = [&[1, 1, 2, 4, 4, 8, 16], &[1, 1, 1, 2, 4, 8]];
 
 #[derive(clap::Args)]
 pub(super) struct Fuzz {
@@ -43,6 +48,9 @@ pub(super) struct Fuzz {
     /// Give each kernel a width of its own
     #[arg(long, conflicts_with = "widen")]
     vary_width: bool,
+    /// Count a kernel as failed if trying it takes longer
+    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = parse_seconds)]
+    time_limit: Duration,
     /// Go on after a failure
     #[arg(long)]
     keep_going: bool,
@@ -52,12 +60,15 @@ pub(super) struct Fuzz {
     /// Print the kernels instead of running them
     #[arg(long)]
     print_kernels: bool,
-    /// Name each seed before trying it, to find one that ends the process
+    /// Name each seed before trying it
     #[arg(long)]
     verbose: bool,
     /// Where to save failing kernels [default: a new temporary folder]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+    /// Try the kernels that another `hat fuzz` sends
+    #[arg(long, hide = true)]
+    worker: bool,
     #[command(flatten)]
     tolerance: Tolerance,
     #[command(flatten)]
@@ -66,12 +77,9 @@ pub(super) struct Fuzz {
     compiler: CompilerArgs,
 }
 
-/// Reads a case's launch as `hat blame` will.
-#[derive(Parser)]
-#[command(no_binary_name = true)]
-struct CaseLaunch {
-    #[command(flatten)]
-    launch: LaunchArgs,
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
 }
 
 #[derive(Default)]
@@ -83,14 +91,7 @@ struct Tally {
     failed: AtomicU64,
 }
 
-/// Where and how a kernel goes wrong.
-struct Defect {
-    /// The position and name of the pass, unless it is the lowering.
-    pass: Option<(usize, String)>,
-    change: Change,
-}
-
-/// What the workers share.
+/// What the threads share, each of which keeps one worker busy.
 struct Campaign<'a> {
     args: &'a Fuzz,
     engine: Engine,
@@ -101,10 +102,14 @@ struct Campaign<'a> {
 
 impl Fuzz {
     pub(super) fn execute(self) -> Result<(), Failure> {
+        if self.worker {
+            return worker::serve(&self);
+        }
         let (engine, progress) = (self.target.engine()?, ProgressBar::new(self.count));
         let is_gpu = self.target.description()?.is_gpu();
         let campaign = Campaign { args: &self, engine, is_gpu, tally: Tally::default(), progress };
-        let compilation = campaign.compilation(self.seed, &Case::generate(self.seed))?;
+        let first = Question::new(self.seed, &Case::generate(self.seed), Goal::Target);
+        let compilation = campaign.engine.compilation(first.source(), self.options(self.seed, is_gpu))?;
         let passes = compilation.passes(&compilation.settings(hat_runtime::Variant::Fast))?;
         if self.compiler.print_pipeline {
             return to_stdout(|out| writeln!(out, "{}", passes.join(",")));
@@ -142,10 +147,21 @@ impl Fuzz {
     fn seed_of(&self, number: u64) -> u64 {
         self.seed.wrapping_add(number.wrapping_mul(SEED_STEP))
     }
+
+    fn options(&self, seed: u64, is_gpu: bool) -> Options {
+        let mut options = self.compiler.options(&self.target);
+        options.step_limit = options.step_limit.or(Some(STEP_LIMIT));
+        if self.vary_width {
+            let [x, y] = if is_gpu { GPU_WIDTHS } else { CPU_WIDTHS };
+            options.widen = Some([x[(seed >> 32) as usize % x.len()], y[(seed >> 48) as usize % y.len()]]);
+        }
+        options
+    }
 }
 
 impl Campaign<'_> {
     fn work(&self) -> Result<(), Failure> {
+        let mut worker = Worker::new(self.args.time_limit);
         loop {
             let number = self.tally.started.fetch_add(1, Relaxed);
             if number >= self.args.count {
@@ -155,8 +171,7 @@ impl Campaign<'_> {
             if self.args.verbose {
                 self.progress.suspend(|| to_stderr(&format!("seed {seed}")));
             }
-            let outcome = on_big_stack(|| self.try_seed(seed)).unwrap_or_else(|panic| Err(panic.into()));
-            outcome
+            self.try_seed(&mut worker, seed)
                 .map_err(|failure| failure.note(&format!("in the kernel of --seed {seed}")))
                 .inspect_err(|_| self.stop())?;
             self.progress.inc(1);
@@ -167,97 +182,68 @@ impl Campaign<'_> {
         self.tally.started.fetch_max(self.args.count.min(u64::MAX / 2), Relaxed);
     }
 
-    fn options(&self, seed: u64) -> Options {
-        let mut options = self.args.compiler.options(&self.args.target);
-        options.step_limit = options.step_limit.or(Some(STEP_LIMIT));
-        if self.args.vary_width {
-            let [x, y] = if self.is_gpu {
-                [&[1, 2, 4, 8, 16][..], &[1, 1, 2, 4, 8]]
-            } else {
-                [&[2, 4, 8, 16, 32, 64][..], &[1, 1, 1, 2, 4]]
-            };
-            options.widen = Some([x[(seed >> 32) as usize % x.len()], y[(seed >> 48) as usize % y.len()]]);
-        }
-        options
-    }
-
-    fn compilation(&self, seed: u64, case: &Case) -> Result<Compilation, Failure> {
-        Ok(self.engine.compilation(Source::wsl(&format!("fuzz-{seed}.wsl"), case.source()), self.options(seed))?)
-    }
-
-    fn conduct<T>(
-        &self,
-        seed: u64,
-        case: &Case,
-        conduct: impl FnOnce(&Experiment) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        let CaseLaunch { launch } = CaseLaunch::try_parse_from(case.launch_options()).map_err(|it| it.to_string())?;
-        experiment::set_up(&self.compilation(seed, case)?, &launch, self.args.tolerance, conduct)
-    }
-
-    /// How the whole pipeline and then the target change the kernel. Code that the interpreter finds wrong never runs.
-    fn compare(&self, experiment: &Experiment) -> Result<Option<Change>, Failure> {
-        match experiment.run_passes(usize::MAX) {
-            Err(change) => Ok(Some(change)),
-            Ok(_) if self.engine.interpreted => Ok(None),
-            Ok(module) => match experiment.lower(&module, &self.engine.device) {
-                Lowered::Same => Ok(None),
-                Lowered::Changed(change) => Ok(Some(change)),
-                Lowered::NotRun(error) => Err(error.into()),
-            },
-        }
-    }
-
-    fn try_seed(&self, seed: u64) -> Result<(), Failure> {
+    fn try_seed(&self, worker: &mut Worker, seed: u64) -> Result<(), Failure> {
         let case = Case::generate(seed);
-        let defect = self.conduct(seed, &case, |experiment| {
-            if experiment.is_undefined() {
-                self.tally.skipped.fetch_add(1, Relaxed);
-                return Ok(None);
-            }
-            let change = self.compare(experiment)?;
-            if change.is_none() {
+        match worker.ask(&Question::new(seed, &case, Goal::Target))? {
+            Verdict::Unusable(message) => return Err(Failure::rendered(message)),
+            Verdict::Undefined => _ = self.tally.skipped.fetch_add(1, Relaxed),
+            Verdict::Agrees { faults } => {
                 self.tally.agreed.fetch_add(1, Relaxed);
-                self.tally.faulted.fetch_add(experiment.baseline.faults().into(), Relaxed);
+                self.tally.faulted.fetch_add(faults.into(), Relaxed);
             }
-            Ok(change.map(|change| locate(experiment, change)))
-        })?;
-        let Some(defect) = defect else { return Ok(()) };
-        let is_first = self.tally.failed.fetch_add(1, Relaxed) == 0;
-        if !self.args.keep_going {
-            self.stop();
+            Verdict::Fails(defect) => {
+                let is_first = self.tally.failed.fetch_add(1, Relaxed) == 0;
+                if !self.args.keep_going {
+                    self.stop();
+                }
+                if is_first || self.args.keep_going {
+                    worker.renew();
+                    let (case, defect) = self.examine(worker, seed, case, defect);
+                    worker.renew();
+                    self.report(seed, &case, defect)?;
+                }
+            }
         }
-        if is_first || self.args.keep_going { self.report(seed, case, defect) } else { Ok(()) }
+        Ok(())
     }
 
-    /// The change, if a case goes wrong in the same place and way.
-    fn reproduce(&self, seed: u64, case: &Case, defect: &Defect) -> Option<Change> {
-        let found = self.conduct(seed, case, |experiment| match defect.pass {
-            _ if experiment.is_undefined() => Ok(None),
-            Some((position, _)) => Ok(experiment.run_passes(position + 1).err()),
-            None => self.compare(experiment),
-        });
-        found.ok().flatten().filter(|change| match (change, &defect.change) {
-            (Change::Finding(new), Change::Finding(old)) => new.kind() == old.kind(),
-            (new, old) => discriminant(new) == discriminant(old),
-        })
-    }
-
-    fn report(&self, seed: u64, case: Case, mut defect: Defect) -> Result<(), Failure> {
-        let mut attempts = if self.args.no_shrink { 0..0 } else { 0..SHRINK_ATTEMPTS };
+    /// Finds the pass to blame, and a small case that goes wrong in the same place and way.
+    fn examine(&self, worker: &mut Worker, seed: u64, case: Case, defect: Defect) -> (Case, Defect) {
+        let mut ask = |case: &Case, goal| match worker.ask(&Question::new(seed, case, goal)) {
+            Ok(Verdict::Fails(defect)) => Some(defect),
+            _ => None,
+        };
+        let is_change = |defect: &Defect| matches!(defect.kind, Kind::Changed(_) | Kind::Error);
+        let may_be_a_pass = is_change(&defect);
+        let mut defect = may_be_a_pass.then(|| ask(&case, Goal::Blame)).flatten().filter(is_change).unwrap_or(defect);
+        // Each candidate that still hangs would take the whole time limit.
+        if self.args.no_shrink || defect.kind == Kind::Hang {
+            return (case, defect);
+        }
+        let mut attempts = 0..SHRINK_ATTEMPTS;
         let case = case.shrink(|candidate| {
-            let change = attempts.next().and_then(|_| self.reproduce(seed, candidate, &defect));
-            change.map(|change| defect.change = change).is_some()
+            let found = attempts.next().and_then(|_| ask(candidate, defect.goal));
+            found.filter(|found| found.kind == defect.kind).map(|found| defect.text = found.text).is_some()
         });
-        let Defect { pass, change } = self.conduct(seed, &case, |experiment| Ok(locate(experiment, defect.change)))?;
-        let name = format!("fuzz-{seed}.wsl");
-        let [path] = save(self.args.out_dir.as_deref(), [(&name, &self.file_text(seed, &case, &name))])?;
-        let culprit = pass.map_or("the lowering".to_owned(), |(_, name)| format!("`{name}`"));
-        let (path, lines) = (path.to_string_lossy(), case.source().lines().count());
+        let blamed = may_be_a_pass.then(|| ask(&case, Goal::Blame)).flatten().filter(is_change);
+        (case, blamed.unwrap_or(defect))
+    }
+
+    fn report(&self, seed: u64, case: &Case, Defect { culprit, text, kind, .. }: Defect) -> Result<(), Failure> {
+        let name = file_name(seed, case);
+        let [path] = save(self.args.out_dir.as_deref(), [(&name, &self.file_text(seed, case, &name))])?;
+        // `hat blame` takes the front end on trust.
+        let evidence = match case.uncounted_source().filter(|_| kind == Kind::Miscounted) {
+            Some(uncounted) => {
+                let [other] = save(path.parent(), [(&format!("uncounted-{name}"), &uncounted)])?;
+                format!("with uncounted loops: {}", other.display())
+            }
+            None => format!("reproduce: {}", self.blame_command(seed, case, &path.to_string_lossy())),
+        };
+        let (path, lines) = (path.display(), case.source().lines().count());
         self.progress.suspend(|| {
             to_stdout(|out| {
-                writeln!(out, "seed {seed}: {culprit} {change}\nkernel: {path} ({lines} lines)")?;
-                writeln!(out, "reproduce: {}\n", self.blame_command(seed, &case, &path))
+                writeln!(out, "seed {seed}: {culprit} {text}\nkernel: {path} ({lines} lines)\n{evidence}\n")
             })
         })
     }
@@ -268,7 +254,7 @@ impl Campaign<'_> {
     }
 
     fn blame_command(&self, seed: u64, case: &Case, file: &str) -> String {
-        let (options, Tolerance { rtol, atol }) = (self.options(seed), self.args.tolerance);
+        let (options, Tolerance { rtol, atol }) = (self.args.options(seed, self.is_gpu), self.args.tolerance);
         let mut words = vec![tool::name(), "blame".into(), file.into(), "--target".into(), self.engine.name()];
         let mut add =
             |flag: &str, values: Vec<String>| words.extend(values.into_iter().flat_map(|it| [flag.into(), it]));
@@ -286,16 +272,5 @@ impl Campaign<'_> {
         words.extend(options.unchecked.then(|| "--unchecked".into()));
         words.extend(case.launch_options());
         command(words.iter().map(String::as_str))
-    }
-}
-
-/// Finds the pass behind a change that the whole pipeline or the target makes.
-fn locate(experiment: &Experiment, change: Change) -> Defect {
-    match experiment.blame() {
-        Ok(_) => Defect { pass: None, change },
-        Err(culprit) => {
-            let name = pass_name(&experiment.passes[culprit.position]).to_owned();
-            Defect { pass: Some((culprit.position, name)), change: culprit.change }
-        }
     }
 }
