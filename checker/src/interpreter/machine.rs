@@ -78,14 +78,14 @@ pub(crate) struct Machine<'a> {
 impl Machine<'_> {
     /// Runs from `thread.at`.
     pub(crate) fn run(&mut self, thread: &mut Thread) -> Result<Pause, Stop> {
-        let code = self.code;
+        let instructions = &self.code.instructions[..];
         loop {
             self.steps += 1;
             if self.steps > self.watch.alarm {
                 self.watch_step(thread)?;
             }
             let mut next = thread.at + 1;
-            match code.instructions[thread.at as usize] {
+            match instructions[thread.at as usize] {
                 Instruction::Copy { to, from, lanes } => {
                     for lane in 0..lanes {
                         thread.set(to + lane, thread.get(from.at(lane)));

@@ -166,9 +166,14 @@ impl History {
         bytes: &[u8],
         report: &mut impl FnMut(&Record),
     ) {
+        let (turn, thread) = (clock.turn, clock.thread);
+        let blank = Record { turn, thread, instruction, value: 0, next: 0, touch, bytes: 0, is_pooled: false };
+        if let (Ok(whole), 0) = (bytes.try_into(), offset % WORD) {
+            let new = Record { value: u32::from_le_bytes(whole), bytes: 0b1111, ..blank };
+            return self.touch_word(clock, offset / WORD, new, report);
+        }
         for word in offset / WORD..(offset + bytes.len()).div_ceil(WORD) {
-            let (turn, thread) = (clock.turn, clock.thread);
-            let mut new = Record { turn, thread, instruction, value: 0, next: 0, touch, bytes: 0, is_pooled: false };
+            let mut new = blank;
             for at in offset.max(word * WORD)..(offset + bytes.len()).min((word + 1) * WORD) {
                 new.value |= u32::from(bytes[at - offset]) << (at % WORD * 8);
                 new.bytes |= 1 << (at % WORD);
@@ -177,6 +182,7 @@ impl History {
         }
     }
 
+    #[inline]
     fn head(&mut self, word: usize) -> &mut u32 {
         if self.pages.len() <= word / PAGE_WORDS {
             self.pages.resize_with(word / PAGE_WORDS + 1, || None);
@@ -189,6 +195,7 @@ impl History {
         std::iter::successors(at(head), move |(_, record)| at(record.next))
     }
 
+    #[inline]
     fn reads_back(&self, word: usize, head: u32, read: &Record) -> bool {
         let wrote = |value: u32, mask: u32| mask & read.mask() == read.mask() && value & read.mask() == read.value;
         let is_own_write = |old: &Record| old.thread == read.thread && old.touch == Touch::Write;
