@@ -4,7 +4,7 @@ use crate::bridge;
 use crate::panic::catch_panic;
 use crate::pass::{guarded, register};
 use crate::{NameTaken, Op, OpKind, Options, PassOption, Result};
-use mlir_sys::{MlirOperation, MlirStringRef};
+use mlir_sys::{MlirOperation, MlirStringRef, mlirOperationVerify};
 use std::ffi::c_void;
 
 /// A pass on a module that alternates between editing it and running pipelines on it.
@@ -39,6 +39,11 @@ impl Running {
         let (mut result, who) = (None, format!("the pass `{}`", self.name));
         let succeeded = unsafe { guarded(self.root, &who, |root| edit(root).map(|value| result = Some(value))) };
         result.filter(|_| succeeded).ok_or(Reported(()))
+    }
+
+    /// Checks what an edit has left, before an upstream pass relies on it.
+    pub fn verify(&mut self) -> std::result::Result<(), Reported> {
+        unsafe { mlirOperationVerify(self.root) }.then_some(()).ok_or(Reported(()))
     }
 
     /// Runs passes given as for `mlir-opt`.

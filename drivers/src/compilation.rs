@@ -83,12 +83,13 @@ impl Compilation {
 
     pub(crate) fn emit(&self, kind: Emit) -> Result<Vec<u8>> {
         let settings = self.settings(Variant::Fast);
-        hat_lowering::emit(&self.lower(&settings)?.0, &settings, kind).map_err(|errors| self.source.error(&errors))
+        hat_lowering::emit(settings.record(&self.lower(&settings)?.0), kind)
+            .map_err(|errors| self.source.error(&errors))
     }
 
     pub(crate) fn program(&self, variant: Variant) -> Result<Program> {
         let settings = self.settings(variant);
-        hat_lowering::compile(&self.lower(&settings)?.0, &settings).map_err(|errors| self.source.error(&errors))
+        hat_lowering::compile(settings.record(&self.lower(&settings)?.0)).map_err(|errors| self.source.error(&errors))
     }
 
     pub(crate) fn executable(&self, device: &Device, variant: Variant) -> Result<Executable> {

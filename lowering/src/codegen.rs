@@ -1,29 +1,17 @@
 //! From the LLVM dialect to machine code, through inkwell.
 
-use crate::to_llvm::{self, Gpu, Lowered};
-use crate::workarounds::{self, LOOP_VECTORIZER, countdowns, ptx};
-use crate::{Settings, amdgpu, cpu, nvptx};
-use hat_dialect::{Diagnostics, Module};
-use hat_runtime::{Platform, Program};
+use crate::backend::{self, Backend, Machine, workarounds};
+use crate::convert;
+use crate::failures::{contain, llvm_error};
+use crate::interface::{Interface, damaged};
+use hat_dialect::{Diagnostics, Module, Op, Stage};
+use hat_runtime::Program;
 use inkwell::OptimizationLevel;
-use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
 use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetTriple};
-use std::fmt::Display;
+use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
 use std::sync::Once;
-
-/// LLVM's `default<O3>`, cut around the loop vectoriser.
-pub(crate) const DEFAULT_PASSES: [&str; 3] = [
-    "thinlto-pre-link<O3>,function(float2int,lower-constant-intrinsics,loop(loop-rotate,loop-deletion))",
-    LOOP_VECTORIZER,
-    "function(infer-alignment,loop-load-elim,instcombine<no-verify-fixpoint>,\
-    simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-arithmetic;switch-to-lookup;no-keep-loops;\
-    hoist-common-insts;sink-common-insts>,slp-vectorizer,vector-combine,instcombine<no-verify-fixpoint>,\
-    loop-unroll<O3>,sroa<preserve-cfg>,infer-alignment,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-sink,\
-    instsimplify,div-rem-pairs,simplifycfg<switch-range-to-icmp;switch-to-arithmetic;speculate-unpredictables>),\
-    globaldce,constmerge",
-];
+use std::sync::atomic::AtomicPtr;
 
 /// A form of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,22 +22,6 @@ pub enum Emit {
     Asm,
     /// What a launcher loads: a relocatable object for the CPU, PTX for CUDA, a linked code object for HIP.
     Obj,
-}
-
-/// What LLVM needs to know of a target.
-pub(crate) struct Machine {
-    pub triple: &'static str,
-    pub processor: String,
-    /// In LLVM's syntax: `+avx2,-sse4a`.
-    pub features: String,
-    /// The calling convention of the entry.
-    pub convention: u32,
-    /// String attributes of every function that we define.
-    pub attributes: Vec<(&'static str, String)>,
-}
-
-pub(crate) fn llvm_error(error: impl Display) -> Diagnostics {
-    Diagnostics::error(format!("LLVM failed: {error}"))
 }
 
 pub(crate) fn initialize() {
@@ -63,17 +35,36 @@ pub(crate) fn initialize() {
     });
 }
 
-/// Generates code for a module that has been through [`pipeline`](crate::pipeline).
-pub fn emit(module: &Module, settings: &Settings, kind: Emit) -> Result<Vec<u8>, Diagnostics> {
-    generate(module, settings, kind).map(|(code, _)| code)
+/// Generates code for a module that `hat-to-llvm` has converted, or can.
+pub fn emit(module: &Module, kind: Emit) -> Result<Vec<u8>, Diagnostics> {
+    generate(module, kind).map(|program| program.code)
 }
 
 /// As [`emit`], with all that a launcher needs.
-pub fn compile(module: &Module, settings: &Settings) -> Result<Program, Diagnostics> {
-    let (code, Lowered { contract, symbol, fault_sites, scratch_bytes, threadgroup_bytes, accumulators, .. }) =
-        generate(module, settings, Emit::Obj)?;
-    let (platform, arch) = (settings.target.platform, settings.target.arch.clone());
-    let features = if platform == Platform::Cpu { cpu::required_features(&settings.target) } else { Vec::new() };
+pub fn compile(module: &Module) -> Result<Program, Diagnostics> {
+    generate(module, Emit::Obj)
+}
+
+fn generate(module: &Module, kind: Emit) -> Result<Program, Diagnostics> {
+    let mut copy = None;
+    if module.inspect(|root| root.stage() < Stage::Llvm) {
+        crate::register();
+        copy.insert(module.clone()).run_pipeline(convert::PASS.name)?;
+    }
+    let module = copy.as_ref().unwrap_or(module);
+    let (backend, interface) = module.inspect(|root| examine(root).map_err(Diagnostics::from))?;
+    let (platform, features) = (backend.target().platform, backend.required_features());
+    let Interface { arch, contract, symbol, fault_sites, scratch_bytes, threadgroup_bytes, accumulators, .. } =
+        interface.clone();
+
+    initialize();
+    let context = Context::create();
+    // The translation gives a new module of this context. Both go to LLVM's thread, where inkwell owns them.
+    let translated = AtomicPtr::new(unsafe { module.translate(context.raw().cast()) }?);
+    let code = contain(context, move |_| {
+        let llvm = unsafe { inkwell::module::Module::new(translated.into_inner().cast()) };
+        optimize_and_write(&llvm, &*backend, &interface, kind)
+    })?;
     Ok(Program {
         contract,
         platform,
@@ -88,77 +79,68 @@ pub fn compile(module: &Module, settings: &Settings) -> Result<Program, Diagnost
     })
 }
 
-fn generate(module: &Module, settings: &Settings, kind: Emit) -> Result<(Vec<u8>, Lowered), Diagnostics> {
-    type Describe = fn(&hat_passes::Target, &Lowered) -> Machine;
-    let (gpu, describe): (Option<&Gpu>, Describe) = match settings.target.platform {
-        Platform::Cpu => (None, cpu::machine),
-        Platform::Cuda => (Some(&nvptx::GPU), nvptx::machine),
-        Platform::Hip => (Some(&amdgpu::GPU), amdgpu::machine),
-    };
-    let mut module = module.clone();
-    let lowered = to_llvm::convert(&mut module, settings, gpu)?;
-    let description = describe(&settings.target, &lowered);
-
-    initialize();
-    let triple = TargetTriple::create(description.triple);
-    let (processor, features) = (&description.processor, &description.features);
-    let machine = Target::from_triple(&triple)
-        .map_err(llvm_error)?
-        .create_target_machine(
-            &triple,
-            processor,
-            features,
-            OptimizationLevel::Aggressive,
-            RelocMode::PIC,
-            CodeModel::Default,
-        )
-        .ok_or_else(|| llvm_error(format!("it has no target {processor}")))?;
-    let context = Context::create();
-    // The translation gives a new module of this context, which inkwell then owns.
-    let llvm = unsafe { inkwell::module::Module::new(module.translate(context.raw().cast())?.cast()) };
-    llvm.set_triple(&triple);
-    llvm.set_data_layout(&machine.get_target_data().get_data_layout());
-    prepare_functions(&context, &llvm, &description, &lowered.symbol);
-    llvm.verify().map_err(llvm_error)?;
-
-    countdowns::hide_steps(&llvm).map_err(llvm_error)?;
-    let blocks = llvm.get_functions().map(|function| function.count_basic_blocks()).sum();
-    let stages = match settings.target.platform {
-        Platform::Cpu => cpu::passes(settings, &lowered, blocks).to_vec(),
-        Platform::Cuda => DEFAULT_PASSES.to_vec(),
-        Platform::Hip => [&DEFAULT_PASSES[..], &[amdgpu::LAST_PASSES]].concat(),
-    };
-    for passes in stages {
-        workarounds::pin_for(&llvm, passes);
-        llvm.run_passes(passes, &machine, PassBuilderOptions::create()).map_err(llvm_error)?;
-        workarounds::unpin(&llvm);
+/// Reads what `hat-to-llvm` recorded, and checks that other passes have left the module true to it.
+fn examine(root: Op) -> hat_dialect::Result<(Box<dyn Backend>, Interface)> {
+    let (interface, target) = (Interface::read(root)?, convert::target(root)?);
+    let Interface { arch, symbol, .. } = &interface;
+    if *arch != target.arch {
+        return Err(root.error(format!("the module was converted for {arch}, so it cannot be for {}", target.arch)));
     }
-    workarounds::after_optimization(&llvm, &settings.target).map_err(llvm_error)?;
-
-    let write = |file_type| machine.write_to_memory_buffer(&llvm, file_type).map_err(llvm_error);
-    let text = |bytes: &[u8]| bytes.strip_suffix(&[0]).unwrap_or(bytes).to_vec();
-    let code = match (kind, settings.target.platform) {
-        (Emit::Llvm, _) => llvm.print_to_string().to_bytes().to_vec(),
-        (_, Platform::Cuda) => ptx::rewrite(&text(write(FileType::Assembly)?.as_slice())),
-        (Emit::Asm, _) => text(write(FileType::Assembly)?.as_slice()),
-        (Emit::Obj, Platform::Cpu) => write(FileType::Object)?.as_slice().to_vec(),
-        (Emit::Obj, Platform::Hip) => amdgpu::link(write(FileType::Object)?.as_slice())?,
+    let backend = backend::of(target);
+    if interface.block != backend.block(&interface.contract) {
+        return Err(damaged(root, "its `block` does not follow from its `contract`"));
+    }
+    let is_known = |op: &Op| op.name().split_once('.').is_some_and(|(name, _)| backend.dialects().contains(&name));
+    if let Some(op) = root.block(0).walk().into_iter().find(|op| !is_known(op)) {
+        let dialects = backend.dialects().join("` and `");
+        return Err(
+            op.error(format!("`{}` is left after `hat-to-llvm`; {arch} takes only `{dialects}` ops", op.name()))
+        );
+    }
+    let is_entry = |function: &Op| {
+        let is_visible = function.attr("linkage") == Some(convert::llvm::linkage(function.ir(), "external"));
+        function.str_attr("sym_name").is_some_and(|name| name == *symbol) && is_visible
     };
-    Ok((code, lowered))
+    let entry = convert::llvm::definitions(root).into_iter().find(is_entry);
+    let entry = entry.ok_or_else(|| root.error(format!("the module no longer exports its entry `{symbol}`")))?;
+    if let Some(marker) = backend.kernel_marker().filter(|marker| entry.attr(marker).is_none()) {
+        return Err(entry.error(format!("the entry `{symbol}` has lost its attribute `{marker}`")));
+    }
+    Ok((backend, interface))
 }
 
-fn prepare_functions<'l>(context: &'l Context, llvm: &inkwell::module::Module<'l>, machine: &Machine, entry: &str) {
-    let flag = |name| context.create_enum_attribute(inkwell::attributes::Attribute::get_named_enum_kind_id(name), 0);
-    for function in llvm.get_functions().filter(|function| function.count_basic_blocks() > 0) {
-        for (name, value) in &machine.attributes {
-            function.add_attribute(AttributeLoc::Function, context.create_string_attribute(name, value));
-        }
-        function.add_attribute(AttributeLoc::Function, flag("nounwind"));
-        if function.get_name().to_bytes() == entry.as_bytes() {
-            function.set_call_conventions(machine.convention);
-        } else {
-            function.set_linkage(inkwell::module::Linkage::Internal);
-            function.add_attribute(AttributeLoc::Function, flag("alwaysinline"));
-        }
+fn optimize_and_write(
+    llvm: &inkwell::module::Module,
+    backend: &dyn Backend,
+    interface: &Interface,
+    kind: Emit,
+) -> Result<Vec<u8>, Diagnostics> {
+    let machine = create(&backend.machine(interface))?;
+    llvm.set_triple(&machine.get_triple());
+    llvm.set_data_layout(&machine.get_target_data().get_data_layout());
+    llvm.verify().map_err(llvm_error)?;
+
+    workarounds::before_optimization(llvm).map_err(llvm_error)?;
+    let blocks = llvm.get_functions().map(|function| function.count_basic_blocks()).sum();
+    for passes in backend.llvm_passes(interface, blocks) {
+        workarounds::pin_for(llvm, passes);
+        llvm.run_passes(passes, &machine, PassBuilderOptions::create()).map_err(llvm_error)?;
+        workarounds::unpin(llvm);
     }
+    workarounds::after_optimization(llvm);
+    backend.work_around(llvm).map_err(llvm_error)?;
+
+    match kind {
+        Emit::Llvm => Ok(llvm.print_to_string().to_bytes().to_vec()),
+        Emit::Asm => backend.assembly(&machine, llvm),
+        Emit::Obj => backend.object(&machine, llvm),
+    }
+}
+
+fn create(Machine { triple, processor, features }: &Machine) -> Result<TargetMachine, Diagnostics> {
+    let (triple, level) = (TargetTriple::create(triple), OptimizationLevel::Aggressive);
+    Target::from_triple(&triple)
+        .map_err(llvm_error)?
+        .create_target_machine(&triple, processor, features, level, RelocMode::PIC, CodeModel::Default)
+        .ok_or_else(|| llvm_error(format!("it has no target {processor}")))
 }

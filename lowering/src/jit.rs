@@ -1,6 +1,7 @@
 //! Loads a CPU kernel into this process with ORC.
 
-use crate::codegen::{initialize, llvm_error};
+use crate::codegen::initialize;
+use crate::failures::llvm_error;
 use hat_dialect::Diagnostics;
 use hat_runtime::abi::GroupFn;
 use hat_runtime::{Device, Error, Executable, Platform, Program};

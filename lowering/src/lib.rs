@@ -3,14 +3,13 @@
 //! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
 #![warn(missing_docs)]
 
-mod amdgpu;
+mod backend;
 mod codegen;
-mod cpu;
+mod convert;
+mod failures;
+mod interface;
 mod jit;
-mod nvptx;
 mod pipeline;
-mod to_llvm;
-mod workarounds;
 
 pub use codegen::{Emit, compile, emit};
 pub use jit::load;
@@ -19,6 +18,7 @@ pub use pipeline::{PIPELINES, Settings, pipeline};
 /// Makes all our passes and pipelines known by name. Calling it again does nothing.
 pub fn register() {
     hat_passes::register();
+    convert::PASS.register().expect("our passes have names of their own");
     for pipeline in PIPELINES {
         pipeline.register().expect("our pipelines have names of their own");
     }

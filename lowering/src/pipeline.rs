@@ -1,6 +1,6 @@
 //! The default sequence of passes for each target.
 
-use hat_dialect::{Options, PassOption, Pipeline};
+use hat_dialect::{Entry, Module, Options, PassOption, Pipeline, Stage};
 use hat_passes::Target;
 use hat_runtime::{Platform, Variant};
 
@@ -21,6 +21,21 @@ pub struct Settings {
     pub widen: Option<[u32; 2]>,
     /// Let the passes report their decisions as remarks.
     pub explain: bool,
+}
+
+impl Settings {
+    /// Records what `hat-to-llvm` reads in a module that has been through [`pipeline`].
+    pub fn record<'m>(&self, module: &'m Module) -> &'m Module {
+        module.inspect(|root| {
+            let Some(entry) = Entry::of(root).ok().filter(|_| root.stage() < Stage::Llvm) else { return };
+            let (mut config, mut schedule) = (root.config().unwrap_or_default(), entry.op().schedule());
+            (config.arch, config.contract_fp) = (Some(self.target.arch.clone()), self.contract_fp);
+            schedule.autovectorize = Some(self.widen.is_none() && entry.width().unwrap_or([1, 1]) == [1, 1]);
+            root.set_config(Some(&config));
+            entry.op().set_schedule(&schedule);
+        });
+        module
+    }
 }
 
 /// A pass with those of its options that are given.

@@ -116,7 +116,7 @@ impl Experiment<'_> {
     /// Generates code from what the whole pipeline leaves, and runs it.
     pub(super) fn lower(&self, module: &Module, device: &Device) -> Lowered {
         (self.watch)("the lowering");
-        let program = match hat_lowering::compile(module, &self.compilation.settings(self.variant)) {
+        let program = match hat_lowering::compile(self.compilation.settings(self.variant).record(module)) {
             Ok(program) => program,
             Err(errors) => return Lowered::Changed(Change::Fails(errors)),
         };

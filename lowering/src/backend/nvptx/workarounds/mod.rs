@@ -1,0 +1,15 @@
+//! Ways around faults of LLVM's NVPTX back end and of `ptxas`. Each has a test in `test/regression`.
+
+pub mod float_to_bit;
+pub mod ptx;
+mod shifts;
+
+use crate::backend::workarounds::zero_choices;
+use inkwell::builder::BuilderError;
+use inkwell::module::Module;
+
+pub fn after_optimization(module: &Module) -> Result<(), BuilderError> {
+    zero_choices::hide_comparisons(module)?;
+    shifts::allow_overflow(module);
+    shifts::hide_long_counts(module)
+}

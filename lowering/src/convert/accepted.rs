@@ -1,0 +1,48 @@
+//! What the conversion accepts on every target. It errs towards refusal, since only here an error has a location.
+
+use hat_dialect::{Cost, Entry, Error, Float, Op, OpKind, Result, Stage, Type, TypeKind, Value};
+
+pub fn check(entry: Entry) -> Result {
+    for op in entry.0.body().walk() {
+        if let Some(pass) = missing_pass(op) {
+            return Err(needs(op, pass));
+        }
+        let known_types = op.result_types().into_iter().all(|ty| {
+            matches!(ty.lane().kind(), TypeKind::Int(1..=64) | TypeKind::Index | TypeKind::Float(_) | TypeKind::Base(_))
+        });
+        if matches!(op.kind(), OpKind::Other | OpKind::Module | OpKind::Func) || !known_types {
+            return Err(op.error(format!("this `{}` is not supported in a kernel", op.name())));
+        }
+    }
+    Ok(())
+}
+
+/// The error for an op that a pass should have removed.
+pub fn needs<'c>(op: Op<'c>, pass: &str) -> Error<'c> {
+    op.error(format!("`{}` cannot be compiled; the pipeline needs `{pass}`", op.name()))
+}
+
+/// The pass that should have removed this op.
+fn missing_pass(op: Op) -> Option<&'static str> {
+    use OpKind::*;
+    let info = op.kind().info();
+    let is_parameter = |value: Value| value.op().is_none() && value.block().parent().kind() == Func;
+    let has_references = || op.operands().into_iter().chain(op.results()).any(|value| value.ty().is_reference());
+    let takes_aggregate = || op.operands().into_iter().any(|value| is_parameter(value) && !value.ty().is_scalar());
+    let is_half = |ty: Type| matches!(ty.lane().float(), Some(Float::F16 | Float::BF16));
+    Some(match op.kind() {
+        Br | CondBr | Switch | Unreachable => "lift-cf-to-scf",
+        IndexSwitch | ExecuteRegion | Assert => "hat-adopt-upstream",
+        _ if info.last_stage < Stage::Inlined => "hat-inline",
+        _ if info.last_stage < Stage::Flat => "hat-lower-views",
+        Length if !is_parameter(op.operand(0)) => "hat-lower-views",
+        Base | Argument | Length => return None,
+        _ if has_references() || takes_aggregate() => "hat-lower-views",
+        _ if info.last_stage < Stage::Checked => "hat-insert-checks",
+        Div | Rem if op.attr("unchecked").is_none() => "hat-insert-checks",
+        Check => "hat-lower-checks",
+        kind if info.cost == Cost::Library || matches!(kind, RemF | Round) => "hat-expand-math",
+        Sqrt | Floor | Ceil | Trunc | RoundEven | DivF if is_half(op.result().ty()) => "hat-legalize-bf16",
+        _ => return None,
+    })
+}

@@ -1,0 +1,100 @@
+//! Ending a thread early. That needs branches, so it is finished after `scf` is gone.
+
+use super::llvm::{Llvm, Ordering, SYSTEM_SCOPE};
+use hat_dialect::{AtomicKind, Block, Builder, IntPredicate, Op, OpKind, OpSpec, Sign, Value};
+use hat_runtime::FaultSite;
+
+/// Marks the op that stands for the end of the thread.
+const LEAVE: &str = "leave";
+
+/// Ends the thread.
+pub fn leave(b: Builder) {
+    Llvm(b).intrinsic("llvm.donothing", &[], None).set_attr(LEAVE, b.ir().unit_attr());
+}
+
+/// Ends the thread if the record at `fault` is taken.
+pub fn poll<'c>(b: Builder<'c>, fault: Value<'c>) -> Vec<Value<'c>> {
+    let site = Llvm(b).volatile_load(fault, b.ir().int(64));
+    b.if_then(b.cmp(IntPredicate::Ne, site, b.zero(site.ty())), leave);
+    Vec::new()
+}
+
+/// Tells LLVM that a branch which can only fault is cold.
+pub fn mark_unlikely(branch: Op) {
+    let ops = branch.block(0).walk();
+    let only_faults =
+        ops.iter().all(|op| op.is_pure() || matches!(op.kind(), OpKind::If | OpKind::Yield | OpKind::Fault));
+    if only_faults && branch.results().is_empty() && ops.iter().any(|op| op.kind() == OpKind::Fault) {
+        let (b, condition) = (Builder::before(branch), branch.operand(0));
+        branch.set_operand(0, Llvm(b).value("llvm.intr.expect", &[condition, b.bool(false)], condition.ty(), &[]));
+    }
+}
+
+/// Turns each fault and each [`leave`] into a branch, and gives the sites in the order of their numbers.
+pub fn connect(root: Op) -> Vec<FaultSite> {
+    let (mut sites, mut recorder, mut end) = (Vec::new(), None, None);
+    for op in root.walk().into_iter().filter(|op| op.kind() == OpKind::Fault || op.attr(LEAVE).is_some()) {
+        let (block, word) = (op.parent_block(), op.ir().int(64));
+        let (function, rest) = (block.parent(), block.add_block_after());
+        while let Some(next) = op.next() {
+            Builder::at_end(rest).take(next);
+        }
+        let b = Builder::after(op);
+        // Upstream's conversions pass over blocks that nothing leads to, so the rest stays a successor.
+        if op.kind() == OpKind::Fault {
+            let (file, line, column) =
+                op.location().position().map(|at| (at.file, at.line, at.column)).unwrap_or_default();
+            let site = FaultSite { kind: op.keyword(), file, line, column };
+            let number = sites.iter().position(|known| *known == site).unwrap_or_else(|| {
+                sites.push(site);
+                sites.len() - 1
+            });
+            let mut words: Vec<_> =
+                op.operands().into_iter().map(|value| b.resize(Sign::Signed, value, word)).collect();
+            words.resize(5, b.zero(word));
+            words.rotate_left(3);
+            words.insert(0, b.int(word, number as i64 + 1));
+            branch(b, b.bool(true), &words, [*recorder.get_or_insert_with(|| record(function)), rest]);
+        } else {
+            branch(b, b.bool(true), &[], [*end.get_or_insert_with(|| returning(function).parent_block()), rest]);
+        }
+        op.erase();
+    }
+    sites
+}
+
+/// `cf.cond_br`, with `arguments` for the first successor.
+fn branch<'c>(b: Builder<'c>, condition: Value<'c>, arguments: &[Value<'c>], successors: [Block<'c>; 2]) {
+    b.create(OpSpec {
+        name: OpKind::CondBr.name(),
+        operands: &[&[condition], arguments].concat(),
+        attributes: &[("operandSegmentSizes", b.ir().i32s_attr(&[1, arguments.len() as i32, 0]))],
+        successors: &successors,
+        ..OpSpec::default()
+    });
+}
+
+/// The return of a new block.
+fn returning(function: Op) -> Op {
+    Builder::at_end(function.add_block(0)).op(OpKind::Return, &[], &[], &[])
+}
+
+/// A block that takes the six words of a fault record, stores them if they are the first, and returns.
+fn record(function: Op) -> Block {
+    let (claim, fault) = (function.add_block(0), function.block(0).argument(0));
+    let words: Vec<_> = (0..6).map(|_| claim.add_argument(function.ir().int(64))).collect();
+    let (first, later) = (returning(function), returning(function));
+
+    let b = Builder::at_end(claim);
+    let free = b.zero(words[0].ty());
+    let before = Llvm(b).atomic(AtomicKind::CompareExchange, fault, words[0], Some(free), SYSTEM_SCOPE);
+    // The threads that wait at a barrier must find the record when this one's end releases them.
+    Llvm(b).fence(Ordering::Release, SYSTEM_SCOPE);
+    branch(b, b.cmp(IntPredicate::Eq, before, free), &[], [first.parent_block(), later.parent_block()]);
+
+    let l = Llvm(Builder::before(first));
+    for (position, &word) in words.iter().enumerate().skip(1) {
+        l.store(word, l.at(fault, 8 * position as u64), 8);
+    }
+    claim
+}

@@ -1,0 +1,234 @@
+//! `hat-to-llvm`: converts the kernel to the `llvm` dialect, with `nvvm` or `rocdl` ops for a GPU's ids and barriers.
+//!
+//! The `hat` ops become LLVM ops in a new function with the launcher's signature, and upstream's conversions then do
+//! `scf`, `arith`, `math` and `vector`. Every base is a generic pointer; LLVM infers the address spaces. The target and
+//! the floating-point mode are those of `hat.config`. All else that code generation and a launcher need is left in the
+//! module's attribute `hat.interface`, so the output can be saved, or changed by other passes, and compiled later. The
+//! pass leaves alone a module that it has converted.
+
+pub mod accepted;
+pub mod atomics;
+pub mod faults;
+mod halves;
+pub mod llvm;
+mod memory;
+pub mod numbers;
+pub mod signature;
+
+use crate::backend::{self, Backend, Ids};
+use crate::interface::Interface;
+
+use hat_dialect::{
+    Axis, Builder, CompoundPass, Entry, MemoryAccess, Op, OpKind, Options, PassOption, Reported, Result, Running,
+    Space, Stage, Value,
+};
+use hat_passes::Target;
+use llvm::Llvm;
+use signature::Inputs;
+
+pub static PASS: CompoundPass = CompoundPass {
+    name: "hat-to-llvm",
+    summary: "Convert the kernel to the llvm, nvvm and rocdl dialects",
+    options: &[PassOption { name: "arch", default: "", help: "The target, in place of that in `hat.config`" }],
+    run,
+};
+
+fn run(module: &mut Running, options: &Options) -> std::result::Result<(), Reported> {
+    if module.edit(|root| Ok(root.stage() >= Stage::Llvm))? {
+        return Ok(());
+    }
+    let backend = module.edit(|root| {
+        record_arch(root, options)?;
+        target(root).map(backend::of)
+    })?;
+    let mut interface = module.edit(|root| convert_hat_ops(root, &*backend))?;
+    module.verify()?;
+    module.run_pipeline("convert-scf-to-cf")?;
+    let has_exotic_vectors = module.edit(|root| {
+        use OpKind::*;
+        interface.fault_sites = faults::connect(root);
+        Ok(root
+            .walk()
+            .iter()
+            .any(|op| matches!(op.kind(), Step | Reduction | ExtractStridedSlice | InsertStridedSlice)))
+    })?;
+    if has_exotic_vectors {
+        module.run_pipeline("convert-vector-to-llvm")?;
+    }
+    module.run_pipeline("convert-to-llvm,reconcile-unrealized-casts")?;
+    module.edit(|root| {
+        llvm::definitions(root).into_iter().for_each(|function| describe(function, &*backend, &interface));
+        interface.write(root);
+        root.advance_to(Stage::Llvm);
+        Ok(())
+    })
+}
+
+fn record_arch<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
+    let arch: String = options.get("arch", root)?;
+    if !arch.is_empty() {
+        let mut config = root.config().unwrap_or_default();
+        config.arch = Some(Target::named(&arch).map_err(|error| root.error(error.to_string()))?.arch);
+        root.set_config(Some(&config));
+    }
+    Ok(())
+}
+
+/// The target in the module's configuration, or else the host.
+pub fn target(root: Op) -> Result<Target> {
+    let arch = root.config().and_then(|config| config.arch);
+    Target::named(arch.as_deref().unwrap_or("native")).map_err(|error| root.error(error.to_string()))
+}
+
+/// Gives an `llvm.func` its attributes. Only the entry is left once LLVM has inlined.
+fn describe(function: Op, backend: &dyn Backend, interface: &Interface) {
+    let ir = function.ir();
+    function.set_attr("no_unwind", ir.unit_attr());
+    if function.str_attr("sym_name").is_none_or(|name| name != interface.symbol) {
+        function.set_attr("linkage", llvm::linkage(ir, "internal"));
+        function.set_attr("always_inline", ir.unit_attr());
+    } else if let Some(marker) = backend.kernel_marker() {
+        function.set_attr(marker, ir.unit_attr());
+    }
+    let (name, value) = backend.function_attribute(ir, interface);
+    function.set_attr(name, value);
+}
+
+/// A kernel in the course of its conversion, as a back end sees it.
+pub struct Kernel<'c> {
+    pub inputs: Inputs<'c>,
+    pub interface: Interface,
+    /// The atomics on accumulators.
+    pub accumulating: Vec<Op<'c>>,
+    /// The stack that allocations have taken so far, for a back end that limits it.
+    pub stack_bytes: u64,
+}
+
+fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interface> {
+    let (ir, entry) = (root.ir(), Entry::of(root)?);
+    let contract = entry.contract();
+    accepted::check(entry)?;
+    backend.check(entry, &contract)?;
+    let loaded = backend.dialects().iter().chain(&["cf"]).all(|name| ir.load_dialect(name));
+    assert!(loaded, "the context knows all upstream dialects");
+    let (accumulators, accumulating): (_, Vec<_>) = backend.accumulators(entry).into_iter().unzip();
+    let interface = Interface {
+        arch: backend.target().arch.clone(),
+        symbol: signature::symbol(&contract.name),
+        block: backend.block(&contract),
+        contract,
+        fault_sites: Vec::new(),
+        scratch_bytes: 0,
+        threadgroup_bytes: 0,
+        accumulators,
+        autovectorize: backend.autovectorize(&entry.op().schedule()),
+    };
+    let old = root.block(0).ops();
+    let inputs = backend.declare(entry, &interface.symbol)?;
+    let function = inputs.function;
+    let kernel = Kernel { inputs, interface, accumulating: accumulating.concat(), stack_bytes: 0 };
+    let top = Builder::at_end(function.body()).at(entry.op().location());
+    let ids = backend.ids(top, &kernel);
+    top.take_block(entry.0.body(), &[]);
+    top.op(OpKind::Return, &[], &[], &[]);
+    kernel.inputs.replace_scalars(entry);
+    halves::retype(function);
+    let body = function.body().walk();
+
+    let contract_fp = root.config().is_some_and(|config| config.contract_fp);
+    let mut converter = Converter { backend, kernel, ids, contract_fp };
+    retype_bases(&body);
+    for op in body {
+        if let Some(values) = converter.op(op) {
+            op.replace(&values);
+        }
+    }
+    // The code made above narrows indices too.
+    for op in function.0.find(OpKind::Narrow) {
+        op.replace(&[Builder::before(op).value(OpKind::IndexCastUI, &op.operands(), op.result().ty())]);
+    }
+    old.into_iter().for_each(Op::erase);
+    root.remove_attr("hat.explain");
+    Ok(converter.kernel.interface)
+}
+
+/// Makes every base a pointer. The space of each access is kept in an attribute of its op until that is converted.
+fn retype_bases(body: &[Op]) {
+    let Some(ir) = body.first().map(|op| op.ir()) else { return };
+    for &op in body {
+        let base = if op.kind() == OpKind::Alloc { Some(op.result()) } else { MemoryAccess::of(op).map(|a| a.base) };
+        if let Some(space) = base.and_then(|base| base.ty().space()) {
+            let (name, value) = ir.keyword(space);
+            op.set_attr(name, value);
+        }
+    }
+    let generic = llvm::pointer(ir, 0);
+    for &op in body {
+        let arguments = op.blocks().into_iter().flat_map(|block| block.arguments());
+        for value in op.results().into_iter().chain(arguments).filter(|value| value.ty().space().is_some()) {
+            value.set_type(value.ty().with_lane(generic));
+        }
+    }
+}
+
+struct Converter<'a, 'c> {
+    backend: &'a dyn Backend,
+    kernel: Kernel<'c>,
+    ids: Ids<'c>,
+    contract_fp: bool,
+}
+
+impl<'c> Converter<'_, 'c> {
+    /// What replaces an op, or `None` if it stays.
+    fn op(&mut self, op: Op<'c>) -> Option<Vec<Value<'c>>> {
+        use OpKind::*;
+        let (b, backend, inputs) = (Builder::before(op), self.backend, &self.kernel.inputs);
+        let (l, axis) = (Llvm(b), || op.keyword::<Axis>() as usize);
+        let param = || &inputs.params[op.operand(0).position()];
+        let value = match op.kind() {
+            GroupId => self.ids.group[axis()],
+            LocalId => self.ids.local[axis()],
+            GlobalId => self.ids.global[axis()],
+            GlobalSize => inputs.global_size[axis()],
+            LocalSize => inputs.local_size[axis()],
+            NumGroups => inputs.num_groups[axis()],
+            Base => param()[0],
+            Length => param()[1],
+            Argument => l.load(l.address(param()[0], op.operand(1), 1), op.result().ty(), op.result().ty().size()),
+            Null => l.value("llvm.mlir.zero", &[], op.result().ty(), &[]),
+            Same => l.value("llvm.icmp", &op.operands(), op.result().ty(), &[("predicate", b.ir().i64_attr(0))]),
+            Advance => l.address(op.operand(0), op.operand(1), 1),
+            Alloc => self.allocate(op),
+            Read | Write | Gather | Scatter => return Some(memory::convert(op)),
+            Update => backend.atomic(b, atomics::Update::of(op), &self.kernel),
+            Barrier => {
+                backend.barrier(b, &self.kernel);
+                return Some(Vec::new());
+            }
+            Prefetch => {
+                backend.prefetch(b, op.operand(0), op.operand(1));
+                return Some(Vec::new());
+            }
+            LeaveIfFaulted => return Some(faults::poll(b, inputs.fault)),
+            If => {
+                faults::mark_unlikely(op);
+                return None;
+            }
+            _ => {
+                let may_fuse = self.contract_fp && op.attr("hat.exact").is_none();
+                op.remove_attr("hat.exact");
+                backend.arithmetic(op, &self.kernel).or_else(|| numbers::convert(op, may_fuse, backend))?
+            }
+        };
+        Some(vec![value])
+    }
+
+    fn allocate(&mut self, op: Op<'c>) -> Value<'c> {
+        let (bytes, space) = (op.int_attr("bytes").unwrap_or(0) as u64, op.keyword());
+        if space == Space::Threadgroup {
+            let total = &mut self.kernel.interface.threadgroup_bytes;
+            *total = total.next_multiple_of(16) + bytes;
+        }
+        self.backend.allocate(Builder::before(op), space, bytes, &mut self.kernel)
+    }
+}
