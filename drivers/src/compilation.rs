@@ -1,10 +1,11 @@
 //! From a source to machine code for one target.
 
-use crate::options::pass_name;
+use crate::pass_list::above_llvm;
 use crate::{Options, Source};
 use hat_dialect::{Context, Diagnostics, Module, catch_panic, without_reproducers};
-use hat_lowering::{Emit, Settings};
+use hat_lowering::Emit;
 use hat_passes::Target;
+use hat_passes::pipeline::{CONVERSION, REMAINING, pass_name};
 use hat_runtime::{Device, Error, Executable, Program, Result, Variant};
 use std::cell::Cell;
 use std::{fs, thread};
@@ -20,59 +21,79 @@ pub(crate) struct Compilation {
     pub(crate) target: Target,
 }
 
+/// What the pipeline is run for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    Code,
+    Interpreter,
+    Remarks,
+}
+
 impl Compilation {
-    pub(crate) fn settings(&self, variant: Variant) -> Settings {
-        let Options { ref entry, unchecked, contract_fp, widen, .. } = self.options;
-        let (target, entry) = (self.target.clone(), entry.clone());
-        Settings { target, entry, variant, unchecked, contract_fp, widen, explain: false }
-    }
-
-    /// The pipeline with the user's edits, one pass per string.
-    pub(crate) fn passes(&self, settings: &Settings) -> Result<Vec<String>> {
-        let passes = self.options.edit(hat_lowering::pipeline(settings), settings.variant).map_err(compile_error)?;
-        // A command may stop before it reaches a pass that the user added.
-        if !self.options.passes_after.is_empty() || self.options.pipeline.is_some() {
-            self.check_passes(&passes)?;
-        }
-        Ok(passes)
-    }
-
     /// The IR as the front end gives it.
     pub(crate) fn parse(&self) -> Result<Module> {
         register();
         self.source.parse(&Context::new())
     }
 
-    /// Runs passes one by one, and gives their remarks. `variant` only names the files in the dump folder.
-    pub(crate) fn run(&self, module: &mut Module, passes: &[String], variant: Variant) -> Result<Diagnostics> {
+    /// That IR with the target and the options recorded in it.
+    pub(crate) fn configured(&self, variant: Variant) -> Result<Module> {
+        let mut module = self.parse()?;
+        self.configure(&mut module, variant).map(|()| module)
+    }
+
+    pub(crate) fn configure(&self, module: &mut Module, variant: Variant) -> Result<()> {
+        let request = self.request(variant)?;
+        let recorded = module.inspect(|root| {
+            root.remove_attr(REMAINING);
+            request.record(root).map(drop).map_err(Diagnostics::from)
+        });
+        recorded.map_err(|errors| self.source.error(&errors))
+    }
+
+    /// Runs the first `count` of the passes one by one, and gives their remarks.
+    pub(crate) fn run(
+        &self,
+        module: &mut Module,
+        passes: &[String],
+        count: usize,
+        variant: Variant,
+    ) -> Result<Diagnostics> {
         let mut remarks = Diagnostics::default();
-        self.dump(module, variant, 0, "input")?;
-        for (pass, number) in passes.iter().zip(1..) {
+        self.dump(module, passes, 0, variant)?;
+        for (pass, done) in passes[..count].iter().zip(1..) {
             remarks.0.extend(module.run_pipeline(pass).map_err(|errors| self.source.error(&errors))?.0);
-            self.dump(module, variant, number, pass_name(pass))?;
+            self.dump(module, passes, done, variant)?;
         }
         Ok(remarks)
     }
 
-    pub(crate) fn dump(&self, module: &Module, variant: Variant, number: usize, pass: &str) -> Result<()> {
+    /// Writes the IR after `done` of the passes, with the rest of them in it.
+    pub(crate) fn dump(&self, module: &Module, passes: &[String], done: usize, variant: Variant) -> Result<()> {
         let Some(folder) = &self.options.dump_dir else { return Ok(()) };
         let folder = if variant == Variant::General { folder.join("general") } else { folder.clone() };
+        let pass = passes[..done].last().map_or("input", |pass| pass_name(pass));
         let name: String = pass.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).take(100).collect();
-        let path = folder.join(format!("{number:02}-{name}.mlir"));
+        let path = folder.join(format!("{done:02}-{name}.mlir"));
         crate::place::protect(&self.source.path, &path).map_err(compile_error)?;
-        let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, module.to_text(true)));
+        let copy = module.clone();
+        if passes.iter().any(|pass| pass_name(pass) == CONVERSION) {
+            copy.inspect(|root| root.set_attr(REMAINING, root.ir().str_attr(&passes[done..].join(","))));
+        }
+        let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, copy.to_text(true)));
         written.map_err(|error| compile_error(format!("cannot write {}: {error}", path.display())))
     }
 
-    /// The IR after the whole pipeline, and the remarks of the passes.
-    pub(crate) fn lower(&self, settings: &Settings) -> Result<(Module, Diagnostics)> {
-        let passes = self.passes(settings)?;
+    /// The IR after the pipeline, as far as the goal needs it, and the remarks of the passes.
+    pub(crate) fn lower(&self, variant: Variant, goal: Goal) -> Result<(Module, Diagnostics)> {
+        let passes = self.passes(variant)?;
+        let count = if goal == Goal::Code { passes.len() } else { above_llvm(&passes) };
         let attempt = || {
-            let mut module = self.parse()?;
-            if settings.explain {
-                ask_for_remarks(&mut module).map_err(|errors| self.source.error(&errors))?;
+            let mut module = self.configured(variant)?;
+            if goal == Goal::Remarks {
+                module.inspect(|root| root.set_attr("hat.explain", root.ir().unit_attr()));
             }
-            self.run(&mut module, &passes, settings.variant).map(|remarks| (module, remarks))
+            self.run(&mut module, &passes, count, variant).map(|remarks| (module, remarks))
         };
         // Copying every pass's input would slow each compilation down, so only a second attempt does.
         match without_reproducers(attempt) {
@@ -82,27 +103,16 @@ impl Compilation {
     }
 
     pub(crate) fn emit(&self, kind: Emit) -> Result<Vec<u8>> {
-        let settings = self.settings(Variant::Fast);
-        hat_lowering::emit(settings.record(&self.lower(&settings)?.0), kind)
-            .map_err(|errors| self.source.error(&errors))
+        hat_lowering::emit(&self.lower(Variant::Fast, Goal::Code)?.0, kind).map_err(|errors| self.source.error(&errors))
     }
 
     pub(crate) fn program(&self, variant: Variant) -> Result<Program> {
-        let settings = self.settings(variant);
-        hat_lowering::compile(settings.record(&self.lower(&settings)?.0)).map_err(|errors| self.source.error(&errors))
+        hat_lowering::compile(&self.lower(variant, Goal::Code)?.0).map_err(|errors| self.source.error(&errors))
     }
 
     pub(crate) fn executable(&self, device: &Device, variant: Variant) -> Result<Executable> {
         hat_lowering::load(device, self.program(variant)?)
     }
-}
-
-/// `hat-select-entry` asks too, but the user's `--passes` come before it.
-fn ask_for_remarks(module: &mut Module) -> Result<(), Diagnostics> {
-    module.edit(|root| {
-        root.set_attr("hat.explain", root.ir().unit_attr());
-        Ok(())
-    })
 }
 
 /// Makes our passes known, and has any pass that panics leave a reproducer.

@@ -26,6 +26,7 @@ mod compilation;
 mod engine;
 mod interpret;
 mod options;
+mod pass_list;
 mod place;
 mod printable;
 mod render;

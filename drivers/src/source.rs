@@ -3,7 +3,8 @@
 use crate::compilation::compile_error;
 use crate::printable;
 use crate::render::render;
-use hat_dialect::{Context, Diagnostics, Module};
+use hat_dialect::{Context, Diagnostics, Module, Stage};
+use hat_passes::pipeline::{REMAINING, split};
 use hat_runtime::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -33,12 +34,19 @@ impl Contents {
     /// The language that they seem to be in.
     fn language(&self) -> Option<Language> {
         match self {
-            Self::Text(text) if !text.contains("func.func") => {
+            Self::Text(text) if !text.contains("func.func") && !text.contains("llvm.func") => {
                 (text.contains("compute ") || text.contains("test ")).then_some(Language::Wsl)
             }
             _ => Some(Language::Mlir),
         }
     }
+}
+
+/// The compilation that some IR is from.
+pub(crate) struct Recorded {
+    pub(crate) arch: String,
+    /// The passes that it has yet to go through, if it says.
+    pub(crate) remaining: Option<Vec<String>>,
 }
 
 /// A WSL or MLIR file with one or more kernels. Clones share the text.
@@ -120,6 +128,21 @@ impl Source {
             (Language::Mlir, Contents::Bytecode(bytes), None) => Module::parse_shallow(context, bytes, &self.name),
         };
         module.map_err(|diagnostics| self.error(&diagnostics))
+    }
+
+    /// What the file says of a compilation that it comes from. One that cannot be read says nothing.
+    pub(crate) fn recorded(&self) -> Option<Recorded> {
+        let bytes = match &self.contents {
+            Contents::Text(text) => text.as_bytes(),
+            Contents::Bytecode(bytes) => bytes,
+        };
+        const MARK: &[u8] = b"hat.config";
+        (self.language == Language::Mlir && bytes.windows(MARK.len()).any(|window| window == MARK)).then_some(())?;
+        self.parse(&Context::new()).ok()?.inspect(|root| {
+            let listed = root.str_attr(REMAINING).map(|passes| split(&passes));
+            let remaining = listed.or_else(|| (root.stage() == Stage::Llvm).then(Vec::new));
+            Some(Recorded { arch: root.config()?.arch?, remaining })
+        })
     }
 
     /// The file name of places in the IR that a front end made of this file.

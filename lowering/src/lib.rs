@@ -1,4 +1,4 @@
-//! Pipelines and code generation: from `hat` to the LLVM dialect, then to machine code through inkwell.
+//! Code generation: from `hat` to the LLVM dialect, then to machine code through inkwell.
 //!
 //! This crate is internal. Depend on `hat`, which exports the parts that later releases keep.
 #![warn(missing_docs)]
@@ -9,17 +9,12 @@ mod convert;
 mod failures;
 mod interface;
 mod jit;
-mod pipeline;
 
 pub use codegen::{Emit, compile, emit};
 pub use jit::load;
-pub use pipeline::{PIPELINES, Settings, pipeline};
 
 /// Makes all our passes and pipelines known by name. Calling it again does nothing.
 pub fn register() {
     hat_passes::register();
     convert::PASS.register().expect("our passes have names of their own");
-    for pipeline in PIPELINES {
-        pipeline.register().expect("our pipelines have names of their own");
-    }
 }

@@ -22,19 +22,7 @@ def compile_changed(arch: str, pattern: str, replacement: str) -> subprocess.Com
     text, count = re.subn(pattern, replacement, converted[arch], count=1)
     assert count, pattern
     path.write_text(text)
-    command = [
-        "hat",
-        "compile",
-        path,
-        "--arch",
-        arch,
-        "--pipeline",
-        "hat-to-llvm",
-        "--disable-pass",
-        "hat-select-entry",
-        "--emit",
-        "asm",
-    ]
+    command = ["hat", "compile", path, "--arch", arch, "--emit", "asm"]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 

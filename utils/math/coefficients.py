@@ -1,6 +1,6 @@
 """Derives the math library's constants and writes them as Rust.
 
-    python3 utils/math/coefficients.py | rustfmt > passes/src/expand_math/library/coefficients.rs
+    python3 utils/math/coefficients.py | rustfmt > passes/src/legalize/expand_math/library/coefficients.rs
 
 Needs mpmath. Each polynomial is a weighted minimax fit, found by Lawson's reweighting of least squares. Coefficients
 are rounded to the format from the lowest up, and the higher ones are fitted again to make up for each rounding.

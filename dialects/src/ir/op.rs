@@ -39,8 +39,25 @@ impl<'c> Op<'c> {
     /// Tells the user of a decision about this op, if the module has the attribute `hat.explain`.
     pub fn remark(self, message: impl Into<String>) {
         if self.ancestors().any(|op| op.attr("hat.explain").is_some()) {
-            self.error(message).emit(Severity::Remark);
+            self.report(message);
         }
+    }
+
+    /// Tells the user something that a pass was run to find out.
+    pub fn report(self, message: impl Into<String>) {
+        self.error(message).emit(Severity::Remark);
+    }
+
+    /// The op as text, as if nothing were around it. It must be valid.
+    #[doc(hidden)]
+    pub fn to_local_text(self) -> String {
+        bridge::collect_text(|callback, data| unsafe {
+            let flags = mlirOpPrintingFlagsCreate();
+            mlirOpPrintingFlagsUseLocalScope(flags);
+            mlirOpPrintingFlagsAssumeVerified(flags);
+            mlirOperationPrintWithFlags(self.raw, flags, callback, data);
+            mlirOpPrintingFlagsDestroy(flags);
+        })
     }
 
     /// The number of operands.

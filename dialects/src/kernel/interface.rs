@@ -125,12 +125,20 @@ impl<'c> Entry<'c> {
         self.op().set_schedule(&Schedule { width: Some(Width::UpTo(width)), ..self.op().schedule() });
     }
 
+    /// What a kernel that is not planned yet asks for, in its schedule or by `hat.planned_width`.
+    #[doc(hidden)]
+    pub fn asked_schedule(self) -> Schedule {
+        let width = self.sizes("hat.planned_width").map(Width::UpTo);
+        self.op().schedule().or(Schedule { width, ..Schedule::default() })
+    }
+
     /// Records a whole schedule, and the part of the interface that follows from it.
     #[doc(hidden)]
     pub fn adopt(self, schedule: &Schedule) {
         self.op().set_schedule(schedule);
-        self.op().remove_attr("hat.group_shape");
-        self.op().remove_attr("hat.groups_per_block");
+        ["hat.planned_width", "hat.group_shape", "hat.groups_per_block"]
+            .into_iter()
+            .for_each(|name| self.op().remove_attr(name));
         schedule.group.into_iter().for_each(|shape| self.set_group_shape(shape));
         schedule.groups_per_block.into_iter().filter(|&n| n > 1).for_each(|groups| self.set_groups_per_block(groups));
     }
@@ -168,6 +176,12 @@ impl<'c> Entry<'c> {
     #[doc(hidden)]
     pub fn variant(self) -> Variant {
         if self.op().attr("hat.fast").is_some() { Variant::Fast } else { Variant::General }
+    }
+
+    /// Records that it need only be right for the launches of the fast variant.
+    #[doc(hidden)]
+    pub fn set_fast(self) {
+        self.op().set_attr("hat.fast", self.op().ir().unit_attr());
     }
 
     /// Who decides on groups: as recorded, or else by whether the kernel or its callees observe them.

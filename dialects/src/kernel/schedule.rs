@@ -25,7 +25,7 @@ pub struct Schedule {
     /// Whether the rows of a group share a loop's loads through a panel.
     pub panels: Option<bool>,
     /// Whether LLVM's own vectorisers run.
-    pub autovectorize: Option<bool>,
+    pub autovec: Option<bool>,
 }
 
 /// Work-items per thread along x and y.
@@ -66,7 +66,7 @@ impl Schedule {
             tile: self.tile.or(other.tile),
             prefetch: self.prefetch.or(other.prefetch),
             panels: self.panels.or(other.panels),
-            autovectorize: self.autovectorize.or(other.autovectorize),
+            autovec: self.autovec.or(other.autovec),
         }
     }
 
@@ -90,11 +90,9 @@ impl Schedule {
             }
             "prefetch" => self.prefetch = switch()?,
             "panels" => self.panels = switch()?,
-            "autovectorize" => self.autovectorize = switch()?,
+            "autovec" => self.autovec = switch()?,
             _ => {
-                return Err(
-                    field.unknown("width, widen, group, groups_per_block, tile, prefetch, panels and autovectorize")
-                );
+                return Err(field.unknown("width, widen, group, groups_per_block, tile, prefetch, panels and autovec"));
             }
         }
         Ok(())
@@ -142,7 +140,7 @@ impl Display for Schedule {
                 ("tile", self.tile.map(|depth| if depth == 0 { "none".to_owned() } else { depth.to_string() })),
                 ("prefetch", switch(self.prefetch)),
                 ("panels", switch(self.panels)),
-                ("autovectorize", switch(self.autovectorize)),
+                ("autovec", switch(self.autovec)),
             ],
         )
     }

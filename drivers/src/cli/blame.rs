@@ -8,11 +8,11 @@ use super::values::Tolerance;
 use super::{Failure, check};
 use crate::compilation::Compilation;
 use crate::engine::TargetName;
-use crate::options::pass_name;
 use crate::place::protect;
 use crate::printable::line;
 use crate::tool::{self, command};
 use hat_checker::{Baseline, Change, Culprit};
+use hat_passes::pipeline::pass_name;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ impl Blame {
         if experiment.is_undefined() {
             return Err("the kernel faults, so with --unchecked it has no defined result".to_owned().into());
         }
-        compilation.check_passes(&experiment.passes)?;
+        compilation.check_passes(&experiment.pipeline)?;
         let report = experiment.baseline.report();
         check::warn_of_order(report, &compilation.source);
         let outcome = experiment.blame();
@@ -72,12 +72,14 @@ impl Blame {
                 Ok(Lowered::Same) => verdict += ", and on the device",
                 Ok(Lowered::NotRun(error)) => to_stderr(&format!("note: the machine code was not run: {error}")),
                 Err(_) => to_stderr(&format!("note: the machine code was not run: there is no device for {arch}")),
-                Ok(Lowered::Changed(change)) => {
+                Ok(Lowered::Changed(change, pass)) => {
+                    let culprit = pass.as_ref().map_or("the lowering".to_owned(), |pass| format!("`{pass}`"));
+                    let place = if pass.is_some() { " in the lowering" } else { "" };
                     let [before] = save(self.out_dir.as_deref(), [("before.mlir", &module.to_text(true))])?;
                     to_stdout(|out| {
-                        writeln!(out, "the lowering to {arch} {change}\nIR before: {}", line(before.display()))
+                        writeln!(out, "{culprit}{place} to {arch} {change}\nIR before: {}", line(before.display()))
                     })?;
-                    return Err("the lowering is to blame".to_owned().into());
+                    return Err(format!("{culprit} is to blame").into());
                 }
             }
         }

@@ -5,9 +5,9 @@ use super::output::{OutputFile, check_outputs, warn_of_extension};
 use super::{Failure, graphviz};
 use crate::compilation::{Compilation, compile_error};
 use crate::engine::TargetName;
-use crate::options::find_pass;
+use crate::pass_list::find_pass;
 use clap::{Args, ValueEnum};
-use hat_dialect::{Diagnostics, Module};
+use hat_dialect::{Diagnostics, Module, Stage};
 use hat_lowering::Emit;
 use hat_passes::Target;
 use hat_runtime::{Bundle, Platform, Variant};
@@ -127,16 +127,30 @@ impl Compile {
     /// The kernel level, or the IR at `--after`.
     fn module(&self) -> Result<(Compilation, Module), Failure> {
         let compilation = self.kernel.compilation()?;
-        let mut passes = compilation.passes(&compilation.settings(Variant::Fast))?;
-        let mut module = compilation.parse()?;
-        match (&self.after, &compilation.options.entry) {
-            (Some(last), _) => passes.truncate(find_pass(&passes, last)? + 1),
-            (None, Some(entry)) if !module.inspect(|root| root.functions().iter().any(|f| f.name() == *entry)) => {
-                return Err(format!("{} has no function `{entry}`", compilation.source.name).into());
-            }
-            (None, _) => passes = compilation.options.kernel_passes(),
+        let passes = compilation.passes(Variant::Fast)?;
+        if let Some(last) = &self.after {
+            let mut module = compilation.configured(Variant::Fast)?;
+            compilation.run(&mut module, &passes, find_pass(&passes, last)? + 1, Variant::Fast)?;
+            return Ok((compilation, module));
         }
-        compilation.run(&mut module, &passes, Variant::Fast)?;
+        let mut module = compilation.parse()?;
+        let is_defined = |entry: &&String| module.inspect(|root| root.functions().iter().any(|f| f.name() == **entry));
+        if let Some(entry) = compilation.options.entry.as_ref().filter(|entry| !is_defined(entry)) {
+            return Err(format!("{} has no function `{entry}`", compilation.source.name).into());
+        }
+        // The passes see the options, but what users store is for any launch and any target.
+        let own = compilation.kernel_passes();
+        let (config, schedule) = module.inspect(|root| (root.config(), root.schedule()));
+        if config.is_none() {
+            compilation.configure(&mut module, Variant::General)?;
+        }
+        compilation.run(&mut module, &own, own.len(), Variant::Fast)?;
+        module.inspect(|root| {
+            if config.is_none() && root.stage() != Stage::Llvm {
+                root.set_config(None);
+                root.set_schedule(&schedule);
+            }
+        });
         Ok((compilation, module))
     }
 

@@ -6,9 +6,10 @@ use super::values::Tolerance;
 use super::{Failure, check};
 use crate::Source;
 use crate::compilation::Compilation;
-use crate::options::pass_name;
+use crate::pass_list::above_llvm;
 use hat_checker::{Baseline, Change, Culprit, Interpreter, Trial};
 use hat_dialect::{Context, Diagnostics, Module};
+use hat_passes::pipeline::{SELECTION, pass_name};
 use hat_runtime::{DataType, Device, Error, Executable, Kernel, Variant};
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -22,7 +23,9 @@ pub(super) struct Experiment<'a> {
     module: Module,
     variant: Variant,
     watch: Watch<'a>,
+    /// The passes whose results the interpreter runs, and the whole pipeline.
     pub(super) passes: Vec<String>,
+    pub(super) pipeline: Vec<String>,
     pub(super) baseline: Baseline<'a>,
     /// The first failure to write to `--dump-dir`, for which no pass is to blame.
     pub(super) dump_error: OnceCell<Error>,
@@ -31,7 +34,8 @@ pub(super) struct Experiment<'a> {
 /// What came of generating code and running it.
 pub(super) enum Lowered {
     Same,
-    Changed(Change),
+    /// With the pass that did it, if that is one which the user added after `hat-to-llvm`.
+    Changed(Change, Option<String>),
     /// The device cannot run code for this architecture.
     NotRun(Error),
 }
@@ -46,7 +50,7 @@ pub(super) fn set_up<T>(
     watch: Watch,
     conduct: impl FnOnce(&Experiment) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let (source, module) = (&compilation.source, compilation.parse()?);
+    let (source, mut module) = (&compilation.source, compilation.parse()?);
     watch("a pass that vets the kernel");
     let selected = compilation.select(&module).map_err(|errors| source.error(&errors))?;
     let contract = compilation.vet(&selected)?;
@@ -62,8 +66,19 @@ pub(super) fn set_up<T>(
         let flaws = check::show(baseline.flaws(), baseline.report(), source);
         return Err(Failure::rendered(format!("{flaws}\n\nerror: {verdict}")));
     }
-    let passes = compilation.passes(&compilation.settings(variant))?;
-    conduct(&Experiment { compilation, module, variant, watch, passes, baseline, dump_error: OnceCell::new() })
+    let pipeline = compilation.passes(variant)?;
+    let passes = pipeline[..above_llvm(&pipeline)].to_vec();
+    compilation.configure(&mut module, variant)?;
+    conduct(&Experiment {
+        compilation,
+        module,
+        variant,
+        watch,
+        passes,
+        pipeline,
+        baseline,
+        dump_error: OnceCell::new(),
+    })
 }
 
 impl Experiment<'_> {
@@ -81,21 +96,20 @@ impl Experiment<'_> {
 
     /// The IR after the pass at `position`, with the entry selected.
     fn runnable(&self, position: usize, module: &Module) -> Result<Module, Diagnostics> {
-        let selection = self.compilation.selection();
-        let is_selected = self.passes[..=position].iter().any(|pass| pass_name(pass) == pass_name(&selection));
+        let is_selected = self.passes[..=position].iter().any(|pass| pass_name(pass) == SELECTION);
         if is_selected { Ok(module.clone()) } else { self.compilation.select(module) }
     }
 
     /// Interprets the IR after every pass.
     pub(super) fn blame(&self) -> Result<Module, Box<Culprit>> {
-        let dump = |module: &Module, number, name: &str| {
-            if let Err(error) = self.compilation.dump(module, self.variant, number, name) {
+        let dump = |module: &Module, done| {
+            if let Err(error) = self.compilation.dump(module, &self.pipeline, done, self.variant) {
                 self.dump_error.get_or_init(|| error);
             }
         };
-        dump(&self.module, 0, "input");
+        dump(&self.module, 0);
         self.baseline.blame(self.module.clone(), &self.passes, |position, module| {
-            dump(module, position + 1, pass_name(&self.passes[position]));
+            dump(module, position + 1);
             self.runnable(position, module)
         })
     }
@@ -115,10 +129,21 @@ impl Experiment<'_> {
 
     /// Generates code from what the whole pipeline leaves, and runs it.
     pub(super) fn lower(&self, module: &Module, device: &Device) -> Lowered {
+        let rest = &self.pipeline[self.passes.len()..];
+        let outcome = self.lower_through(rest, module, device);
+        let Lowered::Changed(change, _) = outcome else { return outcome };
+        let is_wrong =
+            |&last: &usize| matches!(self.lower_through(&rest[..=last], module, device), Lowered::Changed(..));
+        let first = (0..rest.len() - 1).find(is_wrong).unwrap_or(rest.len() - 1);
+        Lowered::Changed(change, (first > 0).then(|| pass_name(&rest[first]).to_owned()))
+    }
+
+    fn lower_through(&self, passes: &[String], module: &Module, device: &Device) -> Lowered {
         (self.watch)("the lowering");
-        let program = match hat_lowering::compile(self.compilation.settings(self.variant).record(module)) {
+        let mut module = module.clone();
+        let program = match module.run_pipeline(&passes.join(",")).and_then(|_| hat_lowering::compile(&module)) {
             Ok(program) => program,
-            Err(errors) => return Lowered::Changed(Change::Fails(errors)),
+            Err(errors) => return Lowered::Changed(Change::Fails(errors), None),
         };
         if let Err(error) = Executable::check_suits(device, &program) {
             return Lowered::NotRun(error);
@@ -126,8 +151,10 @@ impl Experiment<'_> {
         (self.watch)("the generated code");
         let owner = device.clone();
         match Kernel::new(device, move |_| hat_lowering::load(&owner, program.clone())) {
-            Ok(kernel) => self.baseline.compare_kernel(&kernel).map_or(Lowered::Same, Lowered::Changed),
-            Err(error) => Lowered::Changed(Change::Error(error)),
+            Ok(kernel) => {
+                self.baseline.compare_kernel(&kernel).map_or(Lowered::Same, |change| Lowered::Changed(change, None))
+            }
+            Err(error) => Lowered::Changed(Change::Error(error), None),
         }
     }
 }

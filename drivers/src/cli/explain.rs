@@ -4,6 +4,7 @@ use super::Failure;
 use super::launch::LaunchArgs;
 use super::options::KernelArgs;
 use super::output::to_stdout;
+use crate::compilation::Goal;
 use crate::render::render;
 use clap::Args;
 use hat_dialect::{Diagnostics, Entry};
@@ -23,26 +24,26 @@ impl Explain {
             return self.kernel.print_pipeline();
         }
         let compilation = self.kernel.compilation()?;
-        let mut settings = compilation.settings(Variant::Fast);
-        settings.explain = true;
-        let (module, mut remarks) = compilation.lower(&settings)?;
+        let mut variant = Variant::Fast;
+        let (mut module, mut remarks) = compilation.lower(variant, Goal::Remarks)?;
         // Arguments decide which variant a launch gets.
         if !self.launch.arguments.is_empty() {
             let contract = module.inspect(|root| Entry::of(root).map(Entry::contract).map_err(Diagnostics::from));
             let contract = contract.map_err(|errors| compilation.source.error(&errors))?;
             let mut launch = self.launch.bind(&contract)?;
-            settings.variant = contract.variant_for(&launch.range, &launch.bindings.args());
-            if settings.variant == Variant::General {
-                remarks = compilation.lower(&settings)?.1;
+            variant = contract.variant_for(&launch.range, &launch.bindings.args());
+            if variant == Variant::General {
+                (module, remarks) = compilation.lower(variant, Goal::Remarks)?;
             }
         }
+        let schedule = module.inspect(|root| Entry::of(root).map(|entry| entry.op().schedule().to_string()).ok());
+        let schedule = schedule.filter(|text| !text.is_empty()).map(|text| format!("schedule: {text}\n"));
         // Inlining repeats a place in the source.
         let mut seen = std::collections::HashSet::new();
         remarks.0.retain(|remark| seen.insert(remark.to_string()));
         let (target, text) = (&compilation.target, render(&remarks, Some(&compilation.source)));
-        let variant = if settings.variant == Variant::General { ", general variant" } else { "" };
-        to_stdout(|out| {
-            writeln!(out, "{} for {} ({}){variant}\n\n{text}", compilation.source.name, target.platform, target.arch)
-        })
+        let variant = if variant == Variant::General { ", general variant" } else { "" };
+        let head = format!("{} for {} ({}){variant}", compilation.source.name, target.platform, target.arch);
+        to_stdout(|out| writeln!(out, "{head}\n{}\n{text}", schedule.unwrap_or_default()))
     }
 }

@@ -9,7 +9,9 @@ use crate::source::Language;
 use crate::{Options, Source};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use hat_dialect::Schedule;
 use hat_passes::Target;
+use hat_passes::pipeline::{platform_of, split, why_needed};
 use hat_runtime::{Bundle, Variant};
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -18,6 +20,7 @@ use std::io::Read;
 use std::num::NonZeroUsize;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 /// Larger inputs are not kernels; `/dev/zero` would never end.
 const MAX_INPUT_SIZE: u64 = 1 << 30;
@@ -215,6 +218,9 @@ pub(super) struct CompilerArgs {
     /// Work-items per thread; 1 is scalar [default: the cost model's]
     #[arg(long, value_name = "X[,Y]", value_parser = parse_width)]
     widen: Option<[u32; 2]>,
+    /// Decisions in place of the cost model's, as `explain` prints them: "width=4x2 group=128x8"
+    #[arg(long, value_name = "TEXT")]
+    schedule: Option<Schedule>,
     /// Extra passes in mlir-opt syntax, run on the kernel level first
     #[arg(long, value_name = "PIPELINE")]
     passes: Vec<String>,
@@ -240,12 +246,19 @@ pub(super) struct CompilerArgs {
 
 impl CompilerArgs {
     pub(super) fn options(&self, target: &TargetArgs) -> Options {
+        static WARNED: Once = Once::new();
+        WARNED.call_once(|| {
+            for (name, why) in self.disable_pass.iter().filter_map(|name| Some((name, why_needed(name)?))) {
+                warn(&format!("`{name}` cannot be disabled: {why}"));
+            }
+        });
         Options {
             entry: self.entry.clone(),
             arch: target.arch.last().cloned(),
             unchecked: self.unchecked,
             contract_fp: self.fp == FloatMode::Contract,
             widen: self.widen,
+            schedule: self.schedule.clone().unwrap_or_default(),
             passes: self.passes.clone(),
             passes_after: self.passes_after.iter().map(Assignment::pair).collect(),
             disabled_passes: self.disable_pass.clone(),
@@ -274,12 +287,20 @@ impl KernelArgs {
 
     /// Reads the file. It needs no device.
     pub(super) fn compilation(&self) -> Result<Compilation, Failure> {
-        Ok(Compilation { target: self.target.description()?, source: self.file.source()?, options: self.options() })
+        let (described, source) = (self.target.description()?, self.file.source()?);
+        // The file or the pipeline may name a target where the options do not.
+        let (name, arch) = self.target.single()?;
+        let recorded = source.recorded().and_then(|recorded| Target::named(&recorded.arch).ok());
+        let named = self.compiler.pipeline.iter().flat_map(|passes| split(passes)).find_map(|pass| platform_of(&pass));
+        let implied = recorded.or_else(|| Target::new(named.filter(|&other| other != described.platform)?, None).ok());
+        let is_open =
+            |target: &Target| arch.is_none() && (name == TargetName::Auto || target.platform == described.platform);
+        Ok(Compilation { target: implied.filter(is_open).unwrap_or(described), source, options: self.options() })
     }
 
     pub(super) fn print_pipeline(&self) -> Result<(), Failure> {
         let compilation = self.compilation()?;
-        let passes = compilation.passes(&compilation.settings(Variant::Fast))?;
+        let passes = compilation.passes(Variant::Fast)?;
         to_stdout(|out| writeln!(out, "{}", passes.join(",")))
     }
 }

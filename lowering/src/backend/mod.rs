@@ -50,7 +50,7 @@ pub trait Backend: Send {
     }
 
     /// Whether LLVM's vectorisers run, if that is for the schedule to say.
-    fn autovectorize(&self, _: &Schedule) -> Option<bool> {
+    fn autovec(&self, _: &Schedule) -> Option<bool> {
         None
     }
 

@@ -19,8 +19,8 @@ use crate::backend::{self, Backend, Ids};
 use crate::interface::Interface;
 
 use hat_dialect::{
-    Axis, Builder, CompoundPass, Entry, MemoryAccess, Op, OpKind, Options, PassOption, Reported, Result, Running,
-    Space, Stage, Value,
+    Axis, Builder, CompoundPass, Entry, Function, MemoryAccess, Op, OpKind, Options, PassOption, Reported, Result,
+    Running, Space, Stage, Value,
 };
 use hat_passes::Target;
 use llvm::Llvm;
@@ -36,6 +36,12 @@ pub static PASS: CompoundPass = CompoundPass {
 fn run(module: &mut Running, options: &Options) -> std::result::Result<(), Reported> {
     if module.edit(|root| Ok(root.stage() >= Stage::Llvm))? {
         return Ok(());
+    }
+    // Alone on the kernel level, it is the end of the whole pipeline.
+    let is_early = |function: Function| function.0.stage() < Stage::Mapped && !hat_passes::level::is_flat(function);
+    let is_alone = |root: Op| root.config().is_none() && root.functions().into_iter().any(is_early);
+    if let Some(arch) = module.edit(|root| is_alone(root).then(|| options.get::<String>("arch", root)).transpose())? {
+        return module.run_pipeline(&format!("hat-pipeline{{arch={}}}", Options::escape(&arch)));
     }
     let backend = module.edit(|root| {
         record_arch(root, options)?;
@@ -121,7 +127,7 @@ fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interf
         scratch_bytes: 0,
         threadgroup_bytes: 0,
         accumulators,
-        autovectorize: backend.autovectorize(&entry.op().schedule()),
+        autovec: backend.autovec(&entry.op().schedule()),
     };
     let old = root.block(0).ops();
     let inputs = backend.declare(entry, &interface.symbol)?;

@@ -24,7 +24,7 @@ pub struct Interface {
     /// The threads of a GPU block along each axis, if every launch has the same.
     pub block: Option<[u32; 3]>,
     /// Whether LLVM's vectorisers run, if the back end leaves that to the schedule.
-    pub autovectorize: Option<bool>,
+    pub autovec: Option<bool>,
 }
 
 impl Interface {

@@ -69,7 +69,7 @@ macro_rules! structs {
 }
 
 structs! {
-    Interface { arch contract symbol fault_sites scratch_bytes threadgroup_bytes accumulators block autovectorize }
+    Interface { arch contract symbol fault_sites scratch_bytes threadgroup_bytes accumulators block autovec }
     Contract { name params once results local_size grouping group_shape width groups_per_block max_global variant }
     Param { name kind access max_length }
     Field { name offset ty }

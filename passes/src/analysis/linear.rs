@@ -15,9 +15,17 @@ pub struct Linear<'c> {
 
 impl<'c> Linear<'c> {
     pub fn of(value: Value<'c>) -> Self {
+        Self::of_terms(&[(value, 1)])
+    }
+
+    pub fn difference(a: Value<'c>, b: Value<'c>) -> Self {
+        Self::of_terms(&[(a, 1), (b, -1)])
+    }
+
+    fn of_terms(terms: &[(Value<'c>, i64)]) -> Self {
         let mut sum = Self::default();
-        sum.add(value, 1, MAX_DEPTH);
-        let unused = 64 - value.ty().bits().unwrap_or(64);
+        terms.iter().for_each(|&(value, factor)| sum.add(value, factor, MAX_DEPTH));
+        let unused = 64 - terms[0].0.ty().bits().unwrap_or(64);
         sum.constant = sum.constant << unused >> unused;
         sum.terms.retain(|&(_, factor)| factor << unused != 0);
         sum
@@ -54,6 +62,16 @@ impl<'c> Linear<'c> {
             (None, Some(term)) => term.1 = term.1.wrapping_add(factor),
             (None, None) => self.terms.push((value, factor)),
         }
+    }
+
+    /// Whether the sum is always a multiple of this power of two.
+    pub fn is_multiple_of(&self, power: u64) -> bool {
+        let zeros = |value: Value| {
+            let mask = value.defined_by(OpKind::AndI).and_then(|op| op.operand(1).as_int());
+            mask.map_or(0, i64::trailing_zeros)
+        };
+        let terms = self.terms.iter().map(|&(value, factor)| factor.trailing_zeros() + zeros(value));
+        terms.chain([self.constant.trailing_zeros()]).all(|zeros| zeros >= power.ilog2())
     }
 
     /// Whether the two differ by a constant.

@@ -1,25 +1,40 @@
 //! Facts about IR, for our passes and yours.
 
+pub(crate) mod accumulators;
+mod assumptions;
 mod barriers;
+mod branches;
 mod call_graph;
 mod constants;
 mod guard;
+mod legality;
 mod linear;
 mod origins;
 mod ranges;
 mod recurrence;
+pub(crate) mod registers;
+pub(crate) mod stage;
 #[cfg(test)]
 mod tests;
+pub(crate) mod tiles;
+mod unanimity;
 mod uniformity;
+mod walks;
+pub(crate) mod widths;
 
+pub(crate) use assumptions::Assumptions;
 pub(crate) use barriers::check_barriers;
+pub(crate) use branches::{LIKELY, is_trivial};
 pub use call_graph::CallGraph;
 pub(crate) use constants::{compare, evaluate, wrap};
 pub(crate) use guard::Guard;
+pub(crate) use legality::{check_schedule, impossible, sharing};
 pub(crate) use linear::Linear;
-pub(crate) use origins::{are_apart, control_depends_on, id_behind, inputs, is_read_only, origins, parameter};
+pub(crate) use origins::{are_apart, control_depends_on, id_behind, inputs, is_fast, is_read_only, origins, parameter};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};
 pub(crate) use recurrence::{Change, Recurrences, recompute};
+pub(crate) use unanimity::Test;
 pub(crate) use uniformity::{Scope, deciders, undoes_narrowed_id};
 pub use uniformity::{Shape, Step, Uniformity};
+pub(crate) use walks::sequential_accesses;

@@ -1,7 +1,7 @@
 //! Where a value comes from.
 
 use super::deciders;
-use hat_dialect::{Function, MemoryAccess, Op, OpKind, Space, Value};
+use hat_dialect::{Entry, Function, MemoryAccess, Op, OpKind, Space, Value};
 use hat_runtime::{Access, Variant};
 use rustc_hash::FxHashSet;
 
@@ -26,8 +26,7 @@ pub fn origins(value: Value) -> Vec<Value> {
 
 /// Whether an access goes to memory that does not change during the launch.
 pub fn is_read_only(access: MemoryAccess) -> bool {
-    let entry = access.op.function().and_then(Function::as_kernel).filter(|entry| entry.variant() == Variant::Fast);
-    entry.is_some_and(|entry| {
+    fast_kernel(access.op).is_some_and(|entry| {
         origins(access.base)
             .into_iter()
             .all(|origin| parameter(origin).is_some_and(|param| entry.access(param) == Access::Read))
@@ -52,10 +51,7 @@ pub fn parameter(base: Value) -> Option<usize> {
 /// The `hat.global_id` or `hat.local_id` that a value is, perhaps narrowed to no less than 32 bits.
 pub fn id_behind(value: Value) -> Option<Op> {
     let narrow = value.defined_by(OpKind::Narrow).filter(|_| value.ty().bits() >= Some(32));
-    narrow
-        .map_or(value, |narrow| narrow.operand(0))
-        .op()
-        .filter(|op| matches!(op.kind(), OpKind::GlobalId | OpKind::LocalId))
+    narrow.map_or(value, |narrow| narrow.operand(0)).op().filter(|op| op.kind().is_id())
 }
 
 /// What has a part in a value: the operands of its op, or what flows into it and what chooses among that.
@@ -64,8 +60,13 @@ pub fn inputs(value: Value) -> Vec<Value> {
     if owner.region_count() == 0 { owner.operands() } else { [value.incoming(), deciders(owner)].concat() }
 }
 
-fn is_fast(op: Op) -> bool {
-    op.function().and_then(Function::as_kernel).is_some_and(|entry| entry.variant() == Variant::Fast)
+/// Whether an op lies in a kernel of the fast variant, whose written buffers are distinct.
+pub fn is_fast(op: Op) -> bool {
+    fast_kernel(op).is_some()
+}
+
+fn fast_kernel(op: Op) -> Option<Entry> {
+    op.function().and_then(Function::as_kernel).filter(|entry| entry.variant() == Variant::Fast)
 }
 
 /// Whether a `source` op has a part in deciding how often any of `ops` runs, or how long it loops.

@@ -3,7 +3,7 @@
 //! A value's range holds for each work-item that computes it, given the branches and checks that it has passed.
 
 use hat_dialect::{Axis, Block, For, Function, If, IntPredicate, Op, OpKind, Sign, Value, While};
-use hat_runtime::{Grouping, MAX_GROUP, SMALL_LIMIT, Variant};
+use hat_runtime::{Grouping, MAX_GROUP, SMALL_LIMIT};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The least and the greatest value, read as unsigned.
@@ -262,8 +262,7 @@ impl<'c> Ranges<'c> {
     }
 
     fn largest_size(&self) -> u64 {
-        let small = self.function.as_kernel().is_some_and(|entry| entry.variant() == Variant::Fast);
-        if small { SMALL_LIMIT } else { i64::MAX as u64 }
+        if super::is_fast(self.function.0) { SMALL_LIMIT } else { i64::MAX as u64 }
     }
 
     fn geometry(&self, op: Op<'c>) -> Range {

@@ -3,8 +3,12 @@
 //! Ids are the source of all difference. A value's shape compares the work-items that compute it together: inside a
 //! divergent loop a counter is still uniform, and only what leaves the loop varies.
 
+use super::stage::is_regrouped;
 use super::{Ranges, always, id_behind};
-use hat_dialect::{Axis, Block, For, Function, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value, While};
+use hat_dialect::{
+    Axis, Block, For, Function, IntPredicate, MemoryAccess, Op, OpKind, Result, Sign, Space, Value, Variation, While,
+    refuse,
+};
 use hat_runtime::SMALL_LIMIT;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -96,11 +100,22 @@ impl<'c> Uniformity<'c> {
     ///
     /// It is sound at the kernel level, but knows most after [`flat_functions`](crate::level::flat_functions): thread
     /// variables, results of calls and parameters of helpers count as varying. So do values that are built later.
+    ///
+    /// After `hat-widen` or `hat-split-barriers` there is no body of one work-item, and the pass that asks ends with an
+    /// error. [`Self::try_new`] returns that instead.
     pub fn new(function: Function<'c>) -> Self {
+        Self::try_new(function).unwrap_or_else(|_| refuse(too_late(function)))
+    }
+
+    /// As [`Self::new`], with an error for a stage that the analysis does not understand.
+    pub fn try_new(function: Function<'c>) -> Result<'c, Self> {
+        if is_regrouped(function) {
+            return Err(function.0.error(too_late(function)));
+        }
         let params = if function.is_kernel() { function.params() } else { Vec::new() };
         let shapes = params.into_iter().map(|param| (param, Shape::UNIFORM)).collect();
         let known = Self { shapes, unseen: Shape([Step::Varying; 3]) };
-        known.solve(function, &Ranges::new(function), &Scope::default())
+        Ok(known.solve(function, &Ranges::new(function), &Scope::default()))
     }
 
     /// As [`Self::new`], for a flat function. Its parameters and any later values count as uniform.
@@ -151,6 +166,13 @@ impl<'c> Uniformity<'c> {
     fn mix(&self, values: &[Value<'c>]) -> Shape {
         values.iter().fold(Shape::UNIFORM, |shape, &value| shape.mixed_with(self.shape(value)))
     }
+}
+
+fn too_late(function: Function) -> String {
+    format!(
+        "uniformity compares single work-items, but `{}` is at the stage `mapped` and runs several",
+        function.name()
+    )
 }
 
 /// What decides whether a branch is taken, or how long a loop runs.
@@ -229,16 +251,15 @@ impl<'c> Solver<'_, 'c> {
     }
 
     fn step(&self, op: Op<'c>, result: Value<'c>, axis: Axis) -> Step {
-        use OpKind::{GlobalId, LocalId, Update};
         let of = |value| self.known.shape(value).along(axis);
         if self.extent[axis as usize] == 1 || self.scope.decided.contains_key(&result) || always(result).is_some() {
             return Step::Uniform;
         }
         let private = MemoryAccess::of(op).is_some_and(|access| access.space() == Space::Thread);
-        match op.kind() {
-            GlobalId | LocalId if op.keyword::<Axis>() == axis => Step::Stride(1),
-            Update | OpKind::Atomic | OpKind::Call => Step::Varying,
-            OpKind::Variable if result.ty().space() == Some(Space::Thread) => Step::Varying,
+        match op.kind().info().variation {
+            Variation::Id if op.keyword::<Axis>() == axis => Step::Stride(1),
+            Variation::Always => Step::Varying,
+            _ if op.kind() == OpKind::Variable && result.ty().space() == Some(Space::Thread) => Step::Varying,
             _ if private || op.region_count() > 0 => Step::Varying,
             _ if op.operands().into_iter().all(|operand| of(operand) == Step::Uniform) => Step::Uniform,
             _ if result.ty().is_integer() => Step::from_stride(self.stride(op, axis), result.ty().bits().unwrap_or(64)),

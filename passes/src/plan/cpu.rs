@@ -1,12 +1,11 @@
 //! The cost model for CPUs: fill the SIMD registers, and keep several in flight where the code waits on itself.
 
-use super::Choice;
 use super::profile::{Pattern, Profile, power_below};
-use crate::accumulators::{accumulators, combination};
-use crate::analysis::Step;
+use super::{Choice, refuse_keys};
+use crate::analysis::accumulators::{accumulators, combination};
+use crate::analysis::{Step, impossible, sequential_accesses};
 use crate::target::allocated;
-use crate::widen::sequential_accesses;
-use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Space};
+use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
 
 /// A thread's arrays should stay in the second-level cache.
@@ -130,21 +129,37 @@ impl<'c> Model<'_, '_, 'c> {
     }
 }
 
-/// Prefers tall groups where rows share loads or cache lines, so that what they share stays in the cache.
-pub fn arrange(profile: &Profile, [x, y]: [u32; 2]) {
-    let entry = profile.entry;
+/// Completes a schedule that has its width. LLVM may vectorise only what the cost model left scalar.
+pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, is_width_given: bool) -> Result<'c> {
+    let (entry, width @ [x, _]) = (profile.entry, schedule.sizes());
+    refuse_keys(
+        profile,
+        &[("tile", schedule.tile > Some(0)), ("groups_per_block", schedule.groups_per_block > Some(1))],
+    )?;
+    (schedule.tile, schedule.groups_per_block) = (None, None);
     for (accumulator, atomics) in accumulators(entry) {
         let name = entry.0.param_name(accumulator.param);
         atomics[0].remark(format!("`{name}` is only accumulated into, so each thread may do that in a copy"));
     }
-    if entry.grouping() != Grouping::Free {
-        return;
+    if entry.grouping() == Grouping::Free {
+        schedule.group = schedule.group.or_else(|| group(profile, width));
     }
+    let is_one_wide = schedule.group.is_some_and(|group| group[0] == x);
+    if *schedule.panels.get_or_insert(is_one_wide) && !is_one_wide {
+        return Err(impossible(entry, entry.op(), "panels need groups that are one thread wide"));
+    }
+    schedule.prefetch.get_or_insert(x >= 4);
+    schedule.autovec.get_or_insert(!is_width_given && width == [1, 1]);
+    Ok(())
+}
+
+/// Prefers tall groups where rows share loads or cache lines, so that what they share stays in the cache.
+fn group(profile: &Profile, [x, y]: [u32; 2]) -> Option<[u32; 3]> {
     if profile.loop_with_reuse().is_some() && x > 1 {
-        entry.set_group_shape([x, PANEL_ROWS, 1]);
+        Some([x, PANEL_ROWS, 1])
     } else if profile.column_access().is_some() {
-        entry.set_group_shape([64, 64, 1]);
-    } else if y > 1 {
-        entry.set_group_shape([x, 16 * y, 1]);
+        Some([64, 64, 1])
+    } else {
+        (y > 1).then_some([x, 16 * y, 1])
     }
 }

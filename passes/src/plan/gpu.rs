@@ -1,11 +1,10 @@
 //! The cost model for GPUs. Widening takes threads away, so it needs a reason: wide accesses, or shared loads.
 
-use super::Choice;
 use super::profile::{Pattern, Profile, power_below};
-use crate::analysis::control_depends_on;
-use crate::target::allocated;
-use crate::widen::TEAM;
-use hat_dialect::{Axis, MemoryAccess, Op, OpKind, Space};
+use super::{Choice, refuse_keys, tiles};
+use crate::analysis::{impossible, sharing};
+use crate::target::{TEAM, allocated};
+use hat_dialect::{Axis, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
 
 const BLOCK_THREADS: u32 = 256;
@@ -81,37 +80,60 @@ fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     streaming(profile, x)
 }
 
-pub fn arrange(profile: &Profile, [x, y]: [u32; 2]) {
-    let entry = profile.entry;
-    if entry.grouping() == Grouping::Free {
-        let threads = if [x, y] == [1, 1] { BLOCK_THREADS } else { BLOCK_THREADS / 2 };
-        let [across, down] = match (entry.is_once(), profile.uses_id(Axis::Y)) {
-            (true, _) => [1, 1],
-            (_, false) => [threads, 1],
-            // A warp then covers whole sectors of memory along both axes.
-            _ if x == 1 && profile.column_access().is_some() => [8, threads / 8],
-            _ => [TEAM, threads / TEAM],
-        };
-        entry.set_group_shape([across * x, down * y, 1]);
-    } else if let Some([across, down, 1]) = entry.local_size() {
-        share_blocks(profile, across.div_ceil(x) * down.div_ceil(y));
+/// Completes a schedule that has its width.
+pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result<'c> {
+    let for_cpus = [("prefetch", schedule.prefetch), ("panels", schedule.panels), ("autovec", schedule.autovec)];
+    refuse_keys(profile, &for_cpus.map(|(key, value)| (key, value == Some(true))))?;
+    (schedule.prefetch, schedule.panels, schedule.autovec) = (None, None, None);
+    tiles::choose(profile, schedule)?;
+    if profile.entry.grouping() == Grouping::Free && schedule.group.is_none() {
+        schedule.group = Some(group(profile, schedule.sizes()));
     }
+    schedule.groups_per_block = groups_per_block(profile, schedule)?;
+    Ok(())
+}
+
+fn group(profile: &Profile, [x, y]: [u32; 2]) -> [u32; 3] {
+    let threads = if [x, y] == [1, 1] { BLOCK_THREADS } else { BLOCK_THREADS / 2 };
+    let [across, down] = match (profile.entry.is_once(), profile.uses_id(Axis::Y)) {
+        (true, _) => [1, 1],
+        (_, false) => [threads, 1],
+        // A warp then covers whole sectors of memory along both axes.
+        _ if x == 1 && profile.column_access().is_some() => [8, threads / 8],
+        _ => [TEAM, threads / TEAM],
+    };
+    [across * x, down * y, 1]
 }
 
 /// A GPU starts about one block per clock and holds few per multiprocessor, so small groups do better together.
-fn share_blocks(profile: &Profile, threads: u32) {
+fn groups_per_block<'c>(profile: &Profile<'_, 'c>, schedule: &Schedule) -> Result<'c, Option<u32>> {
     let (entry, target) = (profile.entry, profile.target);
-    let fitting = target.threadgroup_bytes / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
-    let in_warp = threads <= target.warp;
-    // Larger groups wait for each other too, so all must reach the same barriers.
-    let differs = |op: Op| matches!(op.kind(), OpKind::GroupId | OpKind::GlobalId) || MemoryAccess::of(op).is_some();
-    let possible =
-        threads.is_power_of_two() && (in_warp || !control_depends_on(entry.op().find(OpKind::Barrier), differs));
-    let (block, fitting) = if in_warp { (BLOCK_THREADS / 2, fitting) } else { (BLOCK_THREADS, fitting / 2) };
-    let groups = power_below((block / threads).min(fitting.min(16) as u32));
-    if possible && groups > 1 {
-        entry.set_groups_per_block(groups);
-        let barriers = if in_warp && profile.has_barriers() { ", and barriers wait for a warp only" } else { "" };
+    let room = match schedule.tile {
+        Some(1..) => Err("groups with tiles do not share a block"),
+        _ => sharing(entry, schedule.sizes(), target),
+    };
+    let (threads, groups) = match (room, schedule.groups_per_block) {
+        (Err(_), None | Some(1)) => return Ok(None),
+        (Err(why), _) => return Err(impossible(entry, entry.op(), why)),
+        (Ok((_, most)), Some(asked)) if asked > most.max(1) || !asked.is_power_of_two() => {
+            return Err(impossible(
+                entry,
+                entry.op(),
+                format!("a block holds a power of two of its groups, up to {most}"),
+            ));
+        }
+        (Ok((threads, _)), Some(asked)) => (threads, asked),
+        (Ok((threads, _)), None) => {
+            let fitting = target.threadgroup_bytes / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
+            let (block, fitting) =
+                if threads <= target.warp { (BLOCK_THREADS / 2, fitting) } else { (BLOCK_THREADS, fitting / 2) };
+            (threads, power_below((block / threads).min(fitting.min(16) as u32)))
+        }
+    };
+    if groups > 1 {
+        let barriers =
+            if threads <= target.warp && profile.has_barriers() { ", and barriers wait for a warp only" } else { "" };
         entry.op().remark(format!("{groups} groups share a block{barriers}"));
     }
+    Ok(Some(groups))
 }

@@ -1,27 +1,30 @@
-//! `hat-plan`: the cost model. It records a width and a group shape for later passes, and changes no code.
+//! `hat-plan`: the cost models. It gives each kernel a whole schedule, and changes no code.
 //!
-//! It also refuses a kernel that declares more memory than the target has.
+//! What its options, the kernel or the module ask for is kept, and is an error if the kernel cannot have it. A kernel
+//! that has its schedule is planned again only if an option asks for something. The pass also refuses a kernel that
+//! declares more memory than the target has.
 
 mod cpu;
 mod gpu;
 mod profile;
+mod tiles;
 
-use crate::Target;
-use crate::level::work_item_kernels;
-use crate::widen::{obstacle, possible_width, requested_width};
-use hat_dialect::{Entry, Op, Options, Pass, PassOption, Result};
-use hat_runtime::Grouping;
+use crate::analysis::stage::work_item_kernels;
+use crate::analysis::widths::{obstacle, possible_width};
+use crate::analysis::{check_schedule, impossible};
+use crate::step::{ARCH, Job, SCHEDULE, Step, X, Y, given};
+use hat_dialect::{Entry, Op, Result, Schedule, Stage, Width};
+use hat_runtime::{Grouping, Variant};
 use profile::Profile;
 
-pub static PASS: Pass = Pass {
+pub static PASS: Step = Step {
     name: "hat-plan",
     summary: "Choose how many work-items a thread runs, and the shape of groups",
-    options: &[
-        Target::OPTION,
-        PassOption { name: "x", default: "0", help: "The width along x, in place of the cost model's" },
-        PassOption { name: "y", default: "1", help: "The width along y" },
-    ],
-    run,
+    options: &[ARCH, X, Y, SCHEDULE],
+    needs: Stage::Checked,
+    ends: Some(Stage::Planned),
+    run: |root, job| work_item_kernels(root).into_iter().try_for_each(|entry| plan(entry, job)),
+    ..Step::PLAIN
 };
 
 /// A width, and what speaks for it.
@@ -42,39 +45,71 @@ impl<'c> Choice<'c> {
     }
 }
 
-/// The cost model's width.
-pub fn choose<'c>(entry: Entry<'c>, target: &Target) -> Choice<'c> {
-    choose_for(&Profile::new(entry, target), None)
+fn plan<'c>(entry: Entry<'c>, job: &Job) -> Result<'c> {
+    let is_planned = entry.op().stage() >= Stage::Planned && entry.op().schedule() != Schedule::default();
+    let is_asked_again = job.request != Schedule::default() || given(job.options, ARCH.name).is_some();
+    job.target.check_memory(entry)?;
+    entry.set_grouping(entry.grouping());
+    let schedule = if entry.grouping() == Grouping::Padded {
+        // Its tiles are built, and its groups are fixed with them.
+        let width = job.request.clone().or(entry.op().schedule()).sizes();
+        let mut schedule = entry.op().schedule();
+        (schedule.width, schedule.group) = (Some(Width::Exactly(possible_width(entry, width))), entry.group_shape());
+        schedule
+    } else if is_planned && !is_asked_again {
+        return Ok(());
+    } else {
+        decide(&Profile::new(entry, &job.target), asked(entry, job))?
+    };
+    entry.adopt(&schedule);
+    entry.op().advance_to(Stage::Planned);
+    Ok(())
 }
 
-fn choose_for<'c>(profile: &Profile<'_, 'c>, requested: Option<[u32; 2]>) -> Choice<'c> {
-    let choice = match (obstacle(profile.entry), requested) {
+/// What is not left to the cost model.
+fn asked(entry: Entry, job: &Job) -> Schedule {
+    let own = if entry.op().stage() < Stage::Planned { entry.asked_schedule() } else { Schedule::default() };
+    let mut asked = job.request.clone().or(own).or(entry.op().parent().map(Op::schedule).unwrap_or_default());
+    // One schedule serves both variants of a kernel, though buffers that may overlap cannot be staged.
+    if entry.variant() == Variant::General && asked.tile > Some(0) {
+        (asked.tile, asked.group) = (None, None);
+    }
+    asked
+}
+
+fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, Schedule> {
+    let (entry, is_given) = (profile.entry, schedule.width.is_some());
+    let Choice { width: [x, y], reason, cause } = width(profile, schedule.width)?;
+    schedule.width = Some(Width::Exactly([x, y]));
+    check_schedule(entry, &schedule, profile.target)?;
+    let outcome = if [x, y] == [1, 1] { "not widened".to_owned() } else { format!("widened {x} by {y}") };
+    cause.unwrap_or(entry.op()).remark(format!("`{}` is {outcome}: {reason}", entry.0.name()));
+    if profile.target.is_gpu() {
+        gpu::arrange(profile, &mut schedule)?;
+    } else {
+        cpu::arrange(profile, &mut schedule, is_given)?;
+    }
+    Ok(schedule)
+}
+
+fn width<'c>(profile: &Profile<'_, 'c>, asked: Option<Width>) -> Result<'c, Choice<'c>> {
+    let (entry, is_exact) = (profile.entry, matches!(asked, Some(Width::Exactly(_))));
+    let choice = match (obstacle(entry), asked.map(Width::sizes)) {
+        (Some((op, why)), Some(width)) if is_exact && width != [1, 1] => return Err(impossible(entry, op, why)),
         (Some((op, why)), _) => Choice::scalar(why, Some(op)),
         (None, Some(width)) => Choice::new(width, "that width was asked for", None),
         (None, None) if profile.target.is_gpu() => gpu::width(profile),
         (None, None) => cpu::width(profile),
     };
-    Choice { width: possible_width(profile.entry, choice.width), ..choice }
+    Ok(if is_exact { choice } else { Choice { width: possible_width(entry, choice.width), ..choice } })
 }
 
-fn run<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
-    let (target, requested) = (Target::from_options(options, root)?, requested_width(options, root)?);
-    for entry in work_item_kernels(root)? {
-        if entry.grouping() == Grouping::Padded {
-            continue;
+/// Refuses the first of these keys that is in use, which only the other kind of target has.
+fn refuse_keys<'c>(profile: &Profile<'_, 'c>, keys: &[(&str, bool)]) -> Result<'c> {
+    match keys.iter().find(|(_, is_used)| *is_used) {
+        Some((key, _)) => {
+            Err(impossible(profile.entry, profile.entry.op(), format!("{} has no `{key}`", profile.target.arch)))
         }
-        target.check_memory(entry)?;
-        entry.set_grouping(entry.grouping());
-        let profile = Profile::new(entry, &target);
-        let Choice { width: [x, y], reason, cause } = choose_for(&profile, requested);
-        let outcome = if [x, y] == [1, 1] { "not widened".to_owned() } else { format!("widened {x} by {y}") };
-        cause.unwrap_or(entry.op()).remark(format!("`{}` is {outcome}: {reason}", entry.0.name()));
-        entry.set_planned_width([x, y]);
-        if target.is_gpu() {
-            gpu::arrange(&profile, [x, y]);
-        } else {
-            cpu::arrange(&profile, [x, y]);
-        }
+        None => Ok(()),
     }
-    Ok(())
 }

@@ -1,9 +1,10 @@
 //! What the cost models look at.
 
 use crate::Target;
+use crate::analysis::LIKELY;
+use crate::analysis::registers::register_lanes;
+use crate::analysis::widths::fast_shapes;
 use crate::analysis::{Step, Uniformity, is_read_only};
-use crate::split_interior::LIKELY;
-use crate::widen::{fast_shapes, register_lanes};
 use hat_dialect::{Axis, Block, Entry, MemoryAccess, Op, OpKind, Space, Value};
 use rustc_hash::FxHashSet;
 
@@ -85,7 +86,7 @@ impl<'a, 'c> Profile<'a, 'c> {
     }
 
     pub fn loops(&self) -> impl Iterator<Item = Op<'c>> {
-        self.ops.iter().copied().filter(|op| matches!(op.kind(), OpKind::For | OpKind::While))
+        self.ops.iter().copied().filter(|op| op.kind().is_loop())
     }
 
     pub fn is_divergent(&self, op: Op<'c>) -> bool {
@@ -106,11 +107,8 @@ impl<'a, 'c> Profile<'a, 'c> {
     /// a tile of work-items needs fewer loads.
     pub fn loop_with_reuse(&self) -> Option<Op<'c>> {
         let per_item = |&value: &Value<'c>| self.varies(value, Axis::X) && self.varies(value, Axis::Y);
-        let accumulates = |op: Op<'c>| {
-            matches!(op.kind(), OpKind::For | OpKind::While)
-                && !self.is_divergent(op)
-                && op.block(0).arguments().iter().any(per_item)
-        };
+        let accumulates =
+            |op: Op<'c>| op.kind().is_loop() && !self.is_divergent(op) && op.block(0).arguments().iter().any(per_item);
         let shared = |read: &MemoryAccess<'c>| {
             !read.writes() && self.varies(read.offset, Axis::X) && !self.varies(read.offset, Axis::Y)
         };
@@ -118,9 +116,7 @@ impl<'a, 'c> Profile<'a, 'c> {
     }
 
     pub fn uses_id(&self, axis: Axis) -> bool {
-        self.ops
-            .iter()
-            .any(|op| matches!(op.kind(), OpKind::GlobalId | OpKind::LocalId) && op.keyword::<Axis>() == axis)
+        self.ops.iter().any(|op| op.kind().is_id() && op.keyword::<Axis>() == axis)
     }
 
     pub fn has_barriers(&self) -> bool {

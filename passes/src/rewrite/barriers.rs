@@ -92,8 +92,7 @@ impl<'c> Groups<'_, 'c> {
     /// Whether a sum is a multiple of a local size that is a power of two, and so stays one when it wraps.
     fn wraps_evenly(&self, sum: &Linear<'c>, axis: Axis) -> bool {
         let size = self.entry.local_size().map(|size| size[axis as usize]).filter(|size| size.is_power_of_two());
-        let mut parts = sum.terms.iter().map(|term| term.1).chain([sum.constant]);
-        size.is_some_and(|size| parts.all(|part| part % i64::from(size) == 0))
+        size.is_some_and(|size| sum.is_multiple_of(size.into()))
     }
 }
 

@@ -1,5 +1,10 @@
 //! Mechanics that several passes share.
 
+pub mod atomics;
 pub mod barriers;
+pub mod configure;
+pub mod faults;
+pub mod formula;
 pub mod loops;
 pub mod simplify;
+pub mod upstream;

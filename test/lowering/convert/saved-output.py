@@ -15,6 +15,5 @@ for name in ("histogram.wsl", "reduction.wsl", "view2d.mlir", "bf16.wsl", "nbody
         source = [EXAMPLES / name, "--arch", arch, "--pipeline", passes]
         saved.write_text(output_of("hat", "compile", *source, "--after", "hat-to-llvm"))
         assert "#hat.stage<llvm>" in saved.read_text()
-        again = [saved, "--arch", arch, "--pipeline", "hat-to-llvm", "--disable-pass", "hat-select-entry"]
         code = output_of("hat", "compile", *source, "--emit", "asm")
-        assert output_of("hat", "compile", *again, "--emit", "asm") == code, (name, arch)
+        assert output_of("hat", "compile", saved, "--emit", "asm") == code, (name, arch)

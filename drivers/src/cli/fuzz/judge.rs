@@ -7,9 +7,9 @@ use crate::cli::experiment::{self, Experiment, Lowered, Watch};
 use crate::cli::launch::LaunchArgs;
 use crate::compilation::on_big_stack;
 use crate::engine::Engine;
-use crate::options::pass_name;
 use clap::Parser;
 use hat_checker::{Baseline, Case, Change};
+use hat_passes::pipeline::pass_name;
 use serde::{Deserialize, Serialize};
 
 /// A case as text, and what to find out about it.
@@ -145,7 +145,8 @@ impl Question {
             Ok(_) if engine.interpreted || self.goal != Goal::Target => agrees,
             Ok(module) => match experiment.lower(&module, &engine.device) {
                 Lowered::Same => agrees,
-                Lowered::Changed(change) => changed("the lowering", &change, Goal::Target),
+                Lowered::Changed(change, None) => changed("the lowering", &change, Goal::Target),
+                Lowered::Changed(change, Some(pass)) => changed(&format!("`{pass}`"), &change, Goal::Target),
                 Lowered::NotRun(error) => Verdict::Unusable(Failure::from(error).into_text()),
             },
         })

@@ -110,7 +110,7 @@ impl Fuzz {
         let campaign = Campaign { args: &self, engine, is_gpu, tally: Tally::default(), progress };
         let first = Question::new(self.seed, &Case::generate(self.seed), Goal::Target);
         let compilation = campaign.engine.compilation(first.source(), self.options(self.seed, is_gpu))?;
-        let passes = compilation.passes(&compilation.settings(hat_runtime::Variant::Fast))?;
+        let passes = compilation.passes(hat_runtime::Variant::Fast)?;
         if self.compiler.print_pipeline {
             return to_stdout(|out| writeln!(out, "{}", passes.join(",")));
         }
@@ -259,6 +259,7 @@ impl Campaign<'_> {
         let mut add =
             |flag: &str, values: Vec<String>| words.extend(values.into_iter().flat_map(|it| [flag.into(), it]));
         add("--arch", options.arch.into_iter().collect());
+        add("--schedule", Some(options.schedule.to_string()).filter(|text| !text.is_empty()).into_iter().collect());
         add("--widen", options.widen.iter().map(|[x, y]| format!("{x},{y}")).collect());
         add("--fp", options.contract_fp.then(|| "contract".into()).into_iter().collect());
         add("--passes", options.passes);

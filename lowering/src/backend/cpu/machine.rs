@@ -32,7 +32,7 @@ const FEW_PASSES: &str = "always-inline,globaldce,function(\
 
 /// The stages of optimisation for a kernel of this many basic blocks.
 pub fn passes(interface: &Interface, blocks: u32) -> &'static [&'static str] {
-    match interface.autovectorize {
+    match interface.autovec {
         _ if blocks > MANY_BLOCKS => &[FEW_PASSES],
         Some(true) => &DEFAULT_PASSES,
         _ => &PASSES_WITHOUT_VECTORIZERS,

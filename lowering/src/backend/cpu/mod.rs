@@ -48,8 +48,8 @@ impl Backend for Cpu {
         hat_passes::accumulators::accumulators(entry)
     }
 
-    fn autovectorize(&self, schedule: &Schedule) -> Option<bool> {
-        Some(schedule.autovectorize == Some(true))
+    fn autovec(&self, schedule: &Schedule) -> Option<bool> {
+        Some(schedule.autovec == Some(true))
     }
 
     /// After the argument block come the scratch memory and the group's ids.

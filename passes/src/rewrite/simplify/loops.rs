@@ -23,7 +23,7 @@ pub fn at_most_once(op: Op) -> bool {
 
 /// A carried value that the loop never changes is its first value.
 pub fn invariant(op: Op) -> bool {
-    if !matches!(op.kind(), OpKind::For | OpKind::While) {
+    if !op.kind().is_loop() {
         return false;
     }
     let mut changed = false;

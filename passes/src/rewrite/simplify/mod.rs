@@ -57,6 +57,7 @@ pub fn simplify(function: Function) {
             break;
         }
     }
+    function.0.erase_dead_code();
     gather_constants(function);
 }
 

@@ -1,0 +1,151 @@
+//! Which loops can be tiled.
+
+use crate::analysis::{Change, Linear, Recurrences, Step, Uniformity, is_read_only};
+use hat_dialect::{Axis, Entry, For, MemoryAccess, Op, OpKind, TypeKind, Value};
+use rustc_hash::FxHashSet;
+
+/// A loop with fewer iterations does not repay its barriers.
+const MIN_ITERATIONS: i64 = 32;
+
+/// What is known of the whole kernel.
+pub struct Facts<'c> {
+    shapes: Uniformity<'c>,
+    /// The values that any thread can compute for any work-item: pure functions of global ids, counters, and what is
+    /// uniform and outside all branches.
+    portable: FxHashSet<Value<'c>>,
+}
+
+impl<'c> Facts<'c> {
+    pub fn new(entry: Entry<'c>) -> Self {
+        let (shapes, mut portable) = (Uniformity::of_flat(entry.0), FxHashSet::from_iter(entry.0.params()));
+        portable.extend(common_start(entry).into_iter().flat_map(Op::results));
+        for op in entry.0.body().walk() {
+            let pure = op.is_pure()
+                && !matches!(op.kind(), OpKind::Argument | OpKind::Other)
+                && op.operands().iter().all(|v| portable.contains(v));
+            portable.extend(op.results().into_iter().filter(|_| pure));
+            portable.extend((op.kind() == OpKind::For).then(|| For(op).counter()));
+        }
+        Self { shapes, portable }
+    }
+
+    fn step(&self, value: Value<'c>, axis: Axis) -> Step {
+        self.shapes.shape(value).along(axis)
+    }
+}
+
+/// The ops at the top that depend on no id: pure ones, and the checks and constant reads before any other effect.
+pub fn common_start(entry: Entry) -> FxHashSet<Op> {
+    let (mut found, mut at_start) = (FxHashSet::default(), true);
+    for op in entry.0.body().body() {
+        let harmless = op.kind() == OpKind::Check || MemoryAccess::of(op).is_some_and(is_read_only);
+        let is_id = op.kind().is_id();
+        let inputs = op.operands().into_iter().filter_map(Value::op).all(|input| found.contains(&input));
+        if inputs && !is_id && (op.is_pure() || (harmless && at_start)) {
+            found.insert(op);
+        } else if !op.is_pure() && !matches!(op.kind(), OpKind::Alloc | OpKind::Read) {
+            at_start = false;
+        }
+    }
+    found
+}
+
+/// Which work-items of a group read the same element in one iteration.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sharing {
+    All,
+    /// Those that differ only along the other axis. The flag says whether neighbours read neighbouring elements.
+    Along(Axis, bool),
+    /// As along x, and each reads what its neighbour read in the iteration before.
+    Window,
+}
+
+pub struct Read<'c> {
+    pub access: MemoryAccess<'c>,
+    /// The kernel's parameter.
+    pub buffer: Value<'c>,
+    pub sharing: Sharing,
+}
+
+pub struct Candidate<'c> {
+    pub op: For<'c>,
+    pub reads: Vec<Read<'c>>,
+}
+
+fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(otherwise) }
+}
+
+impl<'c> Candidate<'c> {
+    /// The loop as a candidate, or why it is none.
+    pub fn new(op: For<'c>, facts: &Facts<'c>) -> Result<Self, &'static str> {
+        let is_guard = |outer: Op| outer.kind() == OpKind::If && outer.results().is_empty();
+        let mut around = op.0.ancestors().skip(1).take_while(|outer| outer.kind() != OpKind::Func);
+        require(around.all(is_guard), "it is inside a loop, or a branch that gives a value")?;
+        let same = |bound| facts.shapes.is_uniform(bound) && facts.portable.contains(&bound);
+        require(same(op.lower()) && same(op.upper()), "its bounds may differ within a group")?;
+        require(
+            op.step().as_int() == Some(1) && op.counter().ty().bits() >= Some(32),
+            "its counter is narrow or skips values",
+        )?;
+        let length = op.upper().as_int().zip(op.lower().as_int()).map(|(upper, lower)| upper.saturating_sub(lower));
+        require(length.is_none_or(|length| length >= MIN_ITERATIONS), "it is short")?;
+
+        let (recurrences, mut reads) = (Recurrences::new(op), Vec::new());
+        for inner in op.body().walk() {
+            match MemoryAccess::of(inner) {
+                Some(access) if !access.writes() && inner.parent() == Some(op.0) => {
+                    reads.push(read(access, &recurrences, facts)?)
+                }
+                Some(_) => return Err("it stores, or reads under a condition"),
+                None if inner.kind() == OpKind::Check => return Err("it has a check that could not be hoisted"),
+                None => require(
+                    inner.is_pure() || matches!(inner.kind(), OpKind::If | OpKind::Yield),
+                    "it does more than compute",
+                )?,
+            }
+        }
+        let this = Self { op, reads };
+        let shared = this.has_two_axes() || this.reads.iter().any(|read| !matches!(read.sharing, Sharing::Along(..)));
+        require(shared, "work-items share none of its reads").map(|()| this)
+    }
+
+    /// Whether the work-items of a row share a read that differs between rows.
+    pub fn has_two_axes(&self) -> bool {
+        self.reads.iter().any(|read| matches!(read.sharing, Sharing::Along(Axis::Y, _)))
+    }
+}
+
+fn read<'c>(
+    access: MemoryAccess<'c>,
+    recurrences: &Recurrences<'c>,
+    facts: &Facts<'c>,
+) -> Result<Read<'c>, &'static str> {
+    let buffer = access.base.defined_by(OpKind::Base).filter(|_| is_read_only(access)).map(|base| base.operand(0));
+    let buffer = buffer.filter(|buffer| !matches!(buffer.ty().kind(), TypeKind::Ptr { .. }));
+    let buffer = buffer.ok_or("it reads memory other than an array that is never written")?;
+    require(facts.portable.contains(&access.offset), "an address depends on data")?;
+    let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| facts.step(access.offset, axis));
+    let next = Step::Stride(access.ty().size() as i64);
+    let sharing = match (x, y, z) {
+        (Step::Uniform, Step::Uniform, _) => Sharing::All,
+        (_, Step::Uniform, _) if slides(access.offset, recurrences, facts) => Sharing::Window,
+        (_, Step::Uniform, _) => Sharing::Along(Axis::X, x == next),
+        (Step::Uniform, ..) => Sharing::Along(Axis::Y, y == next),
+        _ => return Err("each work-item reads its own element"),
+    };
+    Ok(Read { access, buffer, sharing })
+}
+
+/// Whether an offset depends on the id along x and on the counter only through their sum.
+fn slides<'c>(offset: Value<'c>, recurrences: &Recurrences<'c>, facts: &Facts<'c>) -> bool {
+    let moving = |&(term, _): &(Value<'c>, i64)| recurrences.change(term) != Change::None;
+    let sum = match Linear::of(offset).terms[..] {
+        [(term, _)] if term.defined_by(OpKind::InRange).is_some() => term.op().map_or(offset, |op| op.operand(0)),
+        _ => offset,
+    };
+    match Linear::of(sum).terms.into_iter().filter(moving).collect::<Vec<_>>()[..] {
+        [(term, by)] => term == recurrences.op.counter() && facts.step(sum, Axis::X) == Step::Stride(by),
+        _ => false,
+    }
+}

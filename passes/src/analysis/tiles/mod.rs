@@ -1,0 +1,7 @@
+//! Loops whose reads a group can stage in threadgroup memory, and the room that takes.
+
+mod candidate;
+mod layout;
+
+pub use candidate::{Candidate, Facts, Read, Sharing, common_start};
+pub use layout::Tiling;

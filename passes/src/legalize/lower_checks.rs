@@ -1,0 +1,45 @@
+//! `hat-lower-checks`: each check becomes a branch to a `hat.fault`, which records it and ends the thread.
+//!
+//! The other threads of the group go on past barriers with values that were never stored. They stay in bounds, since
+//! their own accesses are checked, but a loop that depends on memory might never end. In a kernel that has one, each
+//! barrier is followed by a look at the fault record, and the group leaves together.
+
+use crate::analysis::stage::functions_at;
+use crate::analysis::{control_depends_on, is_read_only};
+use crate::rewrite::faults::lower_checks;
+use crate::step::{Job, Step};
+use hat_dialect::{Builder, Function, MemoryAccess, Op, OpKind, PassOption, Result, Stage};
+
+pub static PASS: Step = Step {
+    name: "hat-lower-checks",
+    summary: "Turn checks into fault records",
+    options: &[PassOption {
+        name: "concurrent",
+        default: "false",
+        help: "The threads of a group run side by side, as on a GPU, and must learn of each other's faults",
+    }],
+    needs: Stage::Checked,
+    run,
+    ..Step::PLAIN
+};
+
+fn run<'c>(root: Op<'c>, job: &Job) -> Result<'c> {
+    let concurrent = job.options.get::<bool>("concurrent", root)? || job.target.has_threads();
+    for function in functions_at(root, Stage::Checked) {
+        lower_checks(function);
+        if concurrent && !function.0.find(OpKind::Fault).is_empty() && has_loop_on_memory(function) {
+            for barrier in function.0.find(OpKind::Barrier) {
+                if barrier.next().is_none_or(|next| next.kind() != OpKind::LeaveIfFaulted) {
+                    Builder::after(barrier).op(OpKind::LeaveIfFaulted, &[], &[], &[]);
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether the number of iterations of some loop, or whether it runs at all, depends on memory that the kernel writes.
+fn has_loop_on_memory(function: Function) -> bool {
+    let loops = function.body().walk().into_iter().filter(|op| op.kind().is_loop());
+    control_depends_on(loops, |op| MemoryAccess::of(op).is_some_and(|access| !is_read_only(access)))
+}

@@ -1,0 +1,6 @@
+//! Passes that replace what a target lacks.
+
+pub mod expand_math;
+pub mod halves;
+pub mod lower_checks;
+pub mod pack_bytes;

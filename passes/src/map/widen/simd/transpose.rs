@@ -1,0 +1,67 @@
+//! Accesses that are contiguous along y rather than x: one for each lane's column, and a transposition in registers.
+
+use crate::analysis::Step;
+use crate::map::widen::emitter::Emitter;
+use hat_dialect::{Axis, Builder, MemoryAccess, OpKind, Space, Type, Value};
+
+/// A base and an offset, here one for each lane.
+pub type Place<'c> = (Value<'c>, Value<'c>);
+
+/// Reads vectors as one sequence of `height` rows, and gives the sequence of its columns in vectors of the same length.
+fn transpose<'c>(b: Builder<'c>, mut vectors: Vec<Value<'c>>, height: u32) -> Vec<Value<'c>> {
+    let (length, half) = (vectors[0].ty().lanes().unwrap_or(1), vectors.len() / 2);
+    // Each perfect shuffle rotates the bits of an element's position by one.
+    for _ in 0..height.ilog2() {
+        let interleave = |pair: usize, start: u32| {
+            b.shuffle(
+                vectors[pair],
+                vectors[pair + half],
+                (0..length).map(move |lane| start + lane / 2 + lane % 2 * length),
+            )
+        };
+        vectors = (0..half).flat_map(|pair| [interleave(pair, 0), interleave(pair, length / 2)]).collect();
+    }
+    vectors
+}
+
+/// The same sequence in vectors of another length.
+fn regroup<'c>(b: Builder<'c>, vectors: Vec<Value<'c>>, length: u32) -> Vec<Value<'c>> {
+    let lanes = vectors[0].ty().lanes().unwrap_or(1);
+    if lanes <= length {
+        return vectors.chunks((length / lanes) as usize).map(|parts| b.concatenate(parts)).collect();
+    }
+    let pieces =
+        |vector| (0..lanes).step_by(length as usize).map(move |start| b.shuffle(vector, vector, start..start + length));
+    vectors.into_iter().flat_map(pieces).collect()
+}
+
+impl<'c> Emitter<'_, 'c> {
+    /// Builds an unmasked access by columns if it suits, and gives the entries of its result.
+    pub fn transposed(&self, b: Builder<'c>, access: MemoryAccess<'c>) -> Option<Vec<Value<'c>>> {
+        let (size, rows) = (access.ty().size() as i64, self.rows as u32);
+        let by_column = self.shapes.shape(access.offset).along(Axis::Y) == Step::Stride(size)
+            && self.shapes.is_uniform(access.base);
+        let by_row = matches!(self.step(access.offset).stride(), Some(stride) if stride.abs() <= size);
+        let plain = access.op.kind() != OpKind::Update && access.space() != Space::Thread;
+        (by_column && !by_row && plain && rows >= 4 && !self.folded && self.target.has_simd()).then_some(())?;
+
+        let place = (self.entry(access.base, 0), self.vector(b, access.offset, 0));
+        let Some(value) = access.value else { return Some(self.read_columns(b, place, access.ty(), rows)) };
+        self.write_columns(b, place, (0..self.rows).map(|row| self.vector(b, value, row)).collect());
+        Some(Vec::new())
+    }
+
+    /// Reads `count` neighbouring elements at each lane's offset, and gives a vector for each of them.
+    pub fn read_columns(&self, b: Builder<'c>, (base, offsets): Place<'c>, ty: Type<'c>, count: u32) -> Vec<Value<'c>> {
+        let columns = (0..self.lanes).map(|lane| b.read(base, b.lane(offsets, lane), None, ty.vector(count))).collect();
+        transpose(b, regroup(b, columns, self.lanes), self.lanes)
+    }
+
+    /// The reverse of [`Self::read_columns`].
+    pub fn write_columns(&self, b: Builder<'c>, (base, offsets): Place<'c>, vectors: Vec<Value<'c>>) {
+        let count = vectors.len() as u32;
+        for (lane, column) in (0..).zip(regroup(b, transpose(b, vectors, count), count)) {
+            b.write(base, b.lane(offsets, lane), None, column);
+        }
+    }
+}

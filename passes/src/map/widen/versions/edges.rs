@@ -1,0 +1,63 @@
+//! The copy for the threads that fail the fast copy's test.
+//!
+//! On a CPU it is masked, and runs once for each row and each run of lanes that share a quotient. On a GPU it is
+//! scalar, and the threads of a warp interleave to keep their accesses coalesced.
+
+use super::Versions;
+use crate::analysis::registers::register_lanes;
+use crate::analysis::{Scope, Uniformity};
+use crate::map::widen::mask::Mask;
+use crate::target::TEAM;
+use hat_dialect::{Axis, Builder, IntPredicate, Sign, Value};
+
+impl<'c> Versions<'_, 'c> {
+    /// The lanes of the masked copy. On a CPU one register is enough, and compiles sooner.
+    pub fn edge_lanes(&self) -> u32 {
+        let register = || register_lanes(&self.walk(), &self.assumptions.masked_shapes, self.target);
+        if self.target.has_simd() { self.width[0].min(register()) } else { self.width[0] }
+    }
+
+    /// Builds a loop over the thread's rows that exist.
+    fn for_each_row(&self, b: Builder<'c>, build: impl FnOnce(Builder<'c>, Value<'c>)) {
+        match self.width[1] {
+            1 if self.is_always_full(Axis::Y) => build(b, b.index(0)),
+            rows => b.repeat(b.min(Sign::Signed, self.room(b, Axis::Y), b.index(rows.into())), 1, build),
+        }
+    }
+
+    pub fn masked_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>) {
+        let (items, lanes) =
+            (b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into())), self.edge_lanes());
+        self.for_each_row(b, |b, row| {
+            if self.assumptions.row.is_none() && lanes == self.width[0] {
+                return self.emitter(shapes, scope, [b.index(0), row]).ops(
+                    b,
+                    &self.body,
+                    &Mask::prefix(b, items, lanes),
+                );
+            }
+            b.do_while(&[b.index(0)], |b, done| {
+                let mut emitter = self.emitter(shapes, scope, [done[0], row]);
+                let mut count = b.min(Sign::Unsigned, b.sub(items, done[0]), b.index(lanes.into()));
+                if let Some(run) = self.rest_of_row(b, &mut emitter) {
+                    count = b.min(Sign::Unsigned, count, b.resize(Sign::Unsigned, run, count.ty()));
+                }
+                emitter.ops(b, &self.body, &Mask::prefix(b, count, lanes));
+                let done = b.add(done[0], count);
+                (b.cmp(IntPredicate::Slt, done, items), vec![done])
+            });
+        });
+    }
+
+    pub fn scalar_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>, before: Value<'c>) {
+        let lanes = self.width[0];
+        let first = b.sub(b.shr(Sign::Unsigned, before, lanes.ilog2()), before);
+        let end = b.min(Sign::Signed, self.room(b, Axis::X), b.sub(b.index((TEAM * lanes).into()), before));
+        self.for_each_row(b, |b, row| {
+            b.for_loop(Sign::Signed, [first, end, b.index(TEAM.into())], &[], |b, shift, _| {
+                self.emitter(shapes, scope, [shift, row]).ops(b, &self.body, &Mask::default());
+                Vec::new()
+            });
+        });
+    }
+}

@@ -1,0 +1,108 @@
+//! The one list of stages and passes.
+
+mod lists;
+mod named;
+mod run;
+
+pub use crate::rewrite::configure::Request;
+pub use lists::{complete, insert, pass_name, split, why_needed};
+pub use named::platform_of;
+pub(crate) use run::reach;
+
+use crate::step::Step;
+use crate::{Target, import, kernel, legalize, map, plan, print, scalar, tile};
+use hat_dialect::Pass;
+use std::sync::LazyLock;
+
+/// The first pass, whose options say what the others are to do.
+pub const SELECTION: &str = kernel::select_entry::PASS.name;
+/// The last pass. It is in the crate `hat-lowering`.
+pub const CONVERSION: &str = "hat-to-llvm";
+/// The attribute in which a dumped module has the rest of its pipeline.
+pub const REMAINING: &str = "hat.remaining";
+
+#[derive(Clone, Copy)]
+enum Item {
+    Ours(&'static Step),
+    /// One of ours that only some targets gain from.
+    If(fn(&Target) -> bool, &'static Step),
+    Upstream(&'static str),
+}
+
+use Item::{If, Ours, Upstream};
+
+static LIST: &[Item] = &[
+    Ours(&kernel::select_entry::PASS),
+    Ours(&import::prune_blocks::PASS),
+    Upstream("lift-cf-to-scf"),
+    Ours(&import::adopt_upstream::PASS),
+    Ours(&kernel::inline::PASS),
+    Ours(&kernel::lower_views::PASS),
+    Ours(&kernel::promote_memory::PASS),
+    Ours(&kernel::verify_barriers::PASS),
+    Ours(&scalar::unroll::PASS),
+    // Unrolling makes subscripts into thread arrays constant.
+    Ours(&kernel::promote_memory::PASS),
+    Ours(&scalar::insert_checks::PASS),
+    Ours(&scalar::simplify::PASS),
+    Upstream("cse"),
+    Ours(&scalar::count_loops::PASS),
+    // Clamps are found among selects.
+    Ours(&scalar::flatten_branches::PASS),
+    Ours(&scalar::split_interior::PASS),
+    Ours(&scalar::elide_checks::PASS),
+    // More branches are small without their checks.
+    Ours(&scalar::flatten_branches::PASS),
+    Ours(&legalize::expand_math::PASS),
+    Ours(&scalar::narrow_integers::PASS),
+    Ours(&plan::PASS),
+    If(Target::has_threads, &tile::promote_tiles::PASS),
+    Ours(&scalar::simplify_addresses::PASS),
+    Upstream("cse"),
+    If(Target::needs_prefetches, &tile::prefetch::PASS),
+    Ours(&map::widen::PASS),
+    If(|target| !target.has_simd(), &legalize::pack_bytes::PASS),
+    Upstream("cse"),
+    Ours(&legalize::halves::PASS),
+    Ours(&legalize::lower_checks::PASS),
+    If(|target| !target.has_threads(), &map::split_barriers::PASS),
+    If(|target| !target.has_threads(), &tile::pack_panels::PASS),
+];
+
+/// Our passes in pipeline order, and then those that print analyses.
+fn steps() -> impl Iterator<Item = &'static Step> {
+    let listed = LIST.iter().filter_map(|item| match *item {
+        Ours(step) | If(_, step) => Some(step),
+        Upstream(_) => None,
+    });
+    listed.chain(print::PASSES)
+}
+
+fn step_named(name: &str) -> Option<&'static Step> {
+    steps().find(|step| step.name == name)
+}
+
+/// The passes from the kernel level to the LLVM dialect. They take their options from the module.
+pub fn standard(target: &Target) -> Vec<String> {
+    let names = LIST.iter().filter_map(|item| match *item {
+        Ours(step) => Some(step.name),
+        If(gains, step) => gains(target).then_some(step.name),
+        Upstream(name) => Some(name),
+    });
+    names.chain([CONVERSION]).map(str::to_owned).collect()
+}
+
+/// Makes the passes and pipelines known by name. Calling it again does nothing.
+pub fn register() {
+    static PASSES: LazyLock<Vec<Pass>> = LazyLock::new(|| {
+        let mut passes = Vec::<Pass>::new();
+        for &Step { name, summary, options, .. } in steps() {
+            if passes.iter().all(|pass| pass.name != name) {
+                passes.push(Pass { name, summary, options, run: run::by_name });
+            }
+        }
+        passes
+    });
+    let registered = PASSES.iter().map(Pass::register).chain(named::PIPELINES.iter().map(|named| named.register()));
+    registered.collect::<Result<(), _>>().expect("our passes have names of their own");
+}

@@ -1,0 +1,63 @@
+//! The passes that print analyses. Each gives one remark for each function: its text, with the facts as attributes.
+
+use crate::analysis::{Ranges, Step, Uniformity};
+use crate::step::Step as Pass;
+use hat_dialect::{Axis, Builder, Function, Keyword, Mapping, Op, OpKind, Result, Value};
+
+pub static PASSES: [&Pass; 2] = [
+    &Pass {
+        name: "hat-print-uniformity",
+        summary: "Show how each value changes along x, y and z: 0, a stride, or ? for in any way",
+        run: |root, _| root.functions().into_iter().try_for_each(uniformity),
+        ..Pass::PLAIN
+    },
+    &Pass {
+        name: "hat-print-ranges",
+        summary: "Show the bounds of each integer, read as unsigned, and the checks that cannot fail",
+        run: |root, _| root.functions().into_iter().try_for_each(ranges),
+        ..Pass::PLAIN
+    },
+];
+
+fn uniformity(function: Function) -> Result {
+    let shapes = Uniformity::try_new(function)?;
+    show(function, "uniformity", |op| {
+        each_value(op, |value| {
+            let steps = Axis::ALL.iter().map(|&axis| shapes.shape(value).along(axis)).map(Step::stride);
+            Some(
+                steps
+                    .map(|step| step.map_or("?".to_owned(), |stride| stride.to_string()))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
+        })
+    })
+}
+
+fn ranges(function: Function) -> Result {
+    let ranges = Ranges::new(function);
+    show(function, "ranges", |op| match op.kind() {
+        OpKind::Check => ranges.is_proven(op).then(|| "proven".to_owned()),
+        _ => each_value(op, |value| {
+            value.ty().is_integer().then(|| format!("{}..={}", ranges.of(value).min, ranges.of(value).max))
+        }),
+    })
+}
+
+/// The facts on the arguments of an op's first block, and then on its results.
+fn each_value<'c>(op: Op<'c>, fact: impl Fn(Value<'c>) -> Option<String>) -> Option<String> {
+    let arguments = op.blocks().first().map(|block| block.arguments()).unwrap_or_default();
+    let facts: Vec<_> = arguments.into_iter().chain(op.results()).filter_map(fact).collect();
+    (!facts.is_empty()).then(|| facts.join(", "))
+}
+
+fn show<'c>(function: Function<'c>, name: &str, fact: impl Fn(Op<'c>) -> Option<String>) -> Result<'c> {
+    let ir = function.0.ir();
+    let module = ir.parse_module("module {}", "copy").expect("an empty module parses");
+    let copy = Builder::at_end(module.block(0)).copy(function.0, &mut Mapping::default());
+    for (op, twin) in function.0.walk().into_iter().zip(copy.walk()).skip(1) {
+        fact(op).into_iter().for_each(|text| twin.set_attr(name, ir.str_attr(&text)));
+    }
+    function.0.report(format!("the {name} of `{}`:\n{}", function.name(), copy.to_local_text()));
+    Ok(())
+}

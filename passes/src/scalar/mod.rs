@@ -1,0 +1,11 @@
+//! Passes on the body of one work-item. They know no target.
+
+pub mod count_loops;
+pub mod elide_checks;
+pub mod flatten_branches;
+pub mod insert_checks;
+pub mod narrow_integers;
+pub mod simplify;
+pub mod simplify_addresses;
+pub mod split_interior;
+pub mod unroll;

@@ -1,0 +1,125 @@
+//! The ops that keep a subscript inside an array, and what they give away from its edges.
+
+use crate::analysis::{Linear, id_behind};
+use hat_dialect::{Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// How far a neighbour may be, and the shortest constant side that an image may have.
+const MAX_REACH: u64 = 64;
+const MIN_SIDE: u64 = 255;
+
+/// An id, or a row or column that follows from one, plus a small constant.
+#[derive(Clone, Copy)]
+pub struct Coordinate<'c> {
+    pub origin: Value<'c>,
+    pub shift: i64,
+}
+
+/// What makes an op give a coordinate as it is, besides that this is not negative.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need<'c> {
+    AtLeast(i64),
+    /// The coordinate compares so with a limit.
+    Within(IntPredicate, Value<'c>),
+    /// A condition of the source has this outcome.
+    Outcome(Value<'c>, bool),
+    /// A sum has not wrapped.
+    NotNegative(Value<'c>),
+}
+
+#[derive(Default)]
+pub struct Clamps<'c> {
+    /// The values that are likely to differ between work-items.
+    moving: FxHashSet<Value<'c>>,
+    /// The results of clamps, as they are in the interior.
+    results: FxHashMap<Value<'c>, Coordinate<'c>>,
+    /// The clamps in the order of the source.
+    pub found: Vec<(Op<'c>, Coordinate<'c>, Vec<Need<'c>>)>,
+}
+
+/// The values from which addresses are computed.
+fn in_addresses<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
+    let mut found = FxHashSet::default();
+    for &op in ops.iter().rev() {
+        found.extend(MemoryAccess::of(op).map(|access| access.offset));
+        if op.is_pure() && op.results().iter().any(|result| found.contains(result)) {
+            found.extend(op.operands());
+        }
+    }
+    found
+}
+
+impl<'c> Clamps<'c> {
+    pub fn new(entry: Entry<'c>) -> Self {
+        let (mut this, ops) = (Self::default(), entry.0.body().walk());
+        let addresses = in_addresses(&ops);
+        for op in ops {
+            let is_id = op.kind().is_id();
+            if is_id || op.region_count() > 0 || op.operands().iter().any(|value| this.moving.contains(value)) {
+                this.moving.extend(op.results());
+            }
+            let wanted =
+                matches!(op.results()[..], [result] if addresses.contains(&result) && result.ty().bits() >= Some(32));
+            if let Some((coordinate, needs)) = wanted.then(|| this.clamp(op)).flatten() {
+                this.results.insert(op.result(), coordinate);
+                this.found.push((op, coordinate, needs));
+            }
+        }
+        this
+    }
+
+    fn coordinate(&self, sum: Linear<'c>) -> Option<Coordinate<'c>> {
+        let [(term, 1)] = sum.terms[..] else { return None };
+        let global = |value| id_behind(value).is_some_and(|id| id.kind() == OpKind::GlobalId);
+        let of_id = |op: Op<'c>| matches!(op.kind(), OpKind::Div | OpKind::Rem) && global(op.operand(0));
+        let own = (global(term) || term.op().is_some_and(of_id)).then_some(Coordinate { origin: term, shift: 0 });
+        let Coordinate { origin, shift } = self.results.get(&term).copied().or(own)?;
+        let shift = shift.checked_add(sum.constant).filter(|shift| shift.unsigned_abs() <= MAX_REACH)?;
+        Some(Coordinate { origin, shift })
+    }
+
+    /// What an op gives in the interior if it is a clamp, and what that needs.
+    fn clamp(&self, op: Op<'c>) -> Option<(Coordinate<'c>, Vec<Need<'c>>)> {
+        use OpKind::*;
+        let fixed = |value: &Value<'c>| !self.moving.contains(value);
+        let far = |limit: &Value<'c>| fixed(limit) && limit.as_unsigned().is_none_or(|limit| limit >= MIN_SIDE);
+        let coordinate =
+            |value: Value<'c>| self.coordinate(Linear::of(value)).filter(|at| at.origin.ty() == value.ty());
+        let sides =
+            |first: usize| [(op.operand(first), op.operand(first + 1)), (op.operand(first + 1), op.operand(first))];
+        match op.kind() {
+            MaxSI | MaxUI => sides(0).into_iter().find_map(|(value, floor)| {
+                let floor = floor.as_int().filter(|&floor| (0..=MAX_REACH as i64).contains(&floor))?;
+                Some((coordinate(value)?, vec![Need::AtLeast(floor)]))
+            }),
+            MinSI | MinUI => sides(0)
+                .into_iter()
+                .filter(|(_, limit)| far(limit))
+                .find_map(|(value, limit)| Some((coordinate(value)?, vec![Need::Within(IntPredicate::Sle, limit)]))),
+            // The remainder of an id itself makes rows of it.
+            Rem if far(&op.operand(1)) && id_behind(op.operand(0)).is_none() => {
+                let (dividend, divisor) = (op.operand(0), op.operand(1));
+                let mut sum = Linear::of(dividend);
+                sum.terms.retain(|&term| term != (divisor, 1));
+                sum.constant -= divisor.as_int().filter(|&side| side > 0 && sum.constant > side / 2).unwrap_or(0);
+                let mut needs = vec![Need::Within(IntPredicate::Slt, divisor)];
+                needs.extend((op.keyword::<Sign>() == Sign::Signed).then_some(Need::NotNegative(dividend)));
+                Some((self.coordinate(sum).filter(|at| at.origin.ty() == divisor.ty())?, needs))
+            }
+            Select if self.tests_an_edge(op.operand(0)) => {
+                let mut choices = sides(1).into_iter().zip([true, false]).filter(|((_, other), _)| fixed(other));
+                choices.find_map(|((value, _), taken)| {
+                    Some((coordinate(value)?, vec![Need::Outcome(op.operand(0), taken)]))
+                })
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a condition compares a coordinate with something that all work-items have.
+    fn tests_an_edge(&self, condition: Value<'c>) -> bool {
+        condition.defined_by(OpKind::CmpI).is_some_and(|compare| {
+            self.coordinate(Linear::of(compare.operand(0))).is_some() && !self.moving.contains(&compare.operand(1))
+        })
+    }
+}
