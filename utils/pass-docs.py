@@ -74,8 +74,8 @@ def page() -> Iterator[str]:
 
     yield INTRODUCTION
     rows = [
-        f"| [`{head['name']}`](#{head['name']}) | {stage(entry, 'needs')} | {stage(entry, 'ends')} | {head['summary']} |"
-        for head, entry in zip(heads, entries, strict=True)
+        f"| [`{head['name']}`](#{head['name']}) | {stage(text, 'needs')} | {stage(text, 'ends')} | {head['summary']} |"
+        for head, text in zip(heads, entries, strict=True)
     ]
     yield "\n".join(["| Pass | Needs | Ends | Job |", "|---|---|---|---|", *rows])
     for head, entry, source in zip(heads, entries, sources, strict=True):

@@ -1,6 +1,6 @@
 //! Counting the iterations of an `scf.for`, and making it carry more.
 
-use crate::{Builder, For, Sign, Value};
+use crate::{Builder, For, IntPredicate, Sign, Value};
 
 impl<'c> For<'c> {
     /// How often the body runs, if the bounds and the step are constants and the counter does not wrap.
@@ -15,6 +15,11 @@ impl<'c> For<'c> {
         let count = (step > 0).then(|| (upper - lower + step - 1) / step)?;
         let limit = 1 << (self.counter().ty().bits()? - u32::from(signed));
         (lower + count * step < limit).then_some(count as u64)
+    }
+
+    /// Builds whether the body runs at all.
+    pub fn runs(self, b: Builder<'c>) -> Value<'c> {
+        b.cmp(IntPredicate::less(self.sign()), self.lower(), self.upper())
     }
 
     /// Builds the distance from the lower bound up to the upper one, which is 0 if the body never runs.

@@ -1,7 +1,7 @@
 //! How values in a counted loop depend on its counter.
 
 use super::Linear;
-use hat_dialect::{Builder, For, IntPredicate, Mapping, OpKind, Sign, Value};
+use hat_dialect::{Builder, For, Mapping, Op, OpKind, Sign, Value};
 use rustc_hash::FxHashMap;
 
 /// How a value changes from one iteration to the next.
@@ -94,15 +94,20 @@ impl<'c> Recurrences<'c> {
         step
     }
 
-    /// Builds whether the body runs at all.
-    pub fn runs(&self, b: Builder<'c>) -> Value<'c> {
-        b.cmp(IntPredicate::less(self.op.sign()), self.op.lower(), self.op.upper())
-    }
-
     /// Builds the number of iterations before the one with this counter.
     pub fn iterations_before(&self, b: Builder<'c>, counter: Value<'c>) -> Value<'c> {
         b.quotient(Sign::Unsigned, b.sub(counter, self.op.lower()), self.op.step())
     }
+}
+
+/// Whether a value follows by a few pure ops from those outside a loop.
+pub fn is_invariant<'c>(value: Value<'c>, outer: Op<'c>) -> bool {
+    fn within<'c>(value: Value<'c>, outer: Op<'c>, depth: u32) -> bool {
+        let follows =
+            |op: Op<'c>| op.is_pure() && op.operands().into_iter().all(|input| within(input, outer, depth - 1));
+        !value.is_inside(outer) || (depth > 0 && value.op().is_some_and(follows))
+    }
+    within(value, outer, 10)
 }
 
 /// Copies the ops that compute `value`, down to what `mapping` has or `follow` refuses.

@@ -51,6 +51,7 @@ static LIST: &[Item] = &[
     Ours(&scalar::flatten_branches::PASS),
     Ours(&scalar::split_interior::PASS),
     Ours(&scalar::elide_checks::PASS),
+    Ours(&scalar::carry_locations::PASS),
     // More branches are small without their checks.
     Ours(&scalar::flatten_branches::PASS),
     Ours(&legalize::expand_math::PASS),

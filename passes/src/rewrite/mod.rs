@@ -6,5 +6,6 @@ pub mod configure;
 pub mod faults;
 pub mod formula;
 pub mod loops;
+pub mod registers;
 pub mod simplify;
 pub mod upstream;

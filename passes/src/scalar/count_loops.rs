@@ -3,11 +3,11 @@
 //! An `scf.while` that adds a fixed step to a counter while that is below a fixed bound becomes counted, if the ranges
 //! of the bound and the step show that the last step stays in the type. So does one whose step is a power of two,
 //! since after a wrap its counter never reaches the bound. Any other `scf.for` becomes an `scf.while`; a small innermost
-//! one with a constant step gets both forms, under a test of its bound.
+//! one gets both forms, under a test of its bound and its step.
 
 use crate::analysis::LIKELY;
 use crate::analysis::stage::work_item_functions;
-use crate::analysis::{Ranges, is_read_only, recompute, wrap};
+use crate::analysis::{Ranges, is_invariant, is_read_only, recompute, wrap};
 use crate::rewrite::{loops, simplify::simplify};
 use crate::step::Step;
 use hat_dialect::{Builder, For, Function, IntPredicate, Mapping, MemoryAccess, Op, OpKind, Sign, Stage, Value, While};
@@ -26,8 +26,6 @@ pub static PASS: Step = Step {
 
 /// The most ops in a loop that gets both forms.
 const MAX_COPIED_OPS: usize = 200;
-/// How many ops deep the computation of a step is followed.
-const MAX_STEP_DEPTH: u32 = 4;
 
 fn count(function: Function) {
     let candidates = function.0.find(OpKind::While).into_iter().rev();
@@ -89,7 +87,7 @@ impl<'c> Counting<'c> {
         let sign = test.keyword::<IntPredicate>().sign()?;
         // Upstream's verifier refuses a constant step that is not positive.
         let is_positive = step.as_int().is_none_or(|step| step > 0);
-        let usable = is_positive && is_fixed(step, op.0, MAX_STEP_DEPTH) && counter.ty().bits() > Some(1);
+        let usable = is_positive && is_invariant(step, op.0) && counter.ty().bits() > Some(1);
         usable.then_some(Self { op, invariant, counter, sign, bound, step })
     }
 
@@ -108,23 +106,21 @@ impl<'c> Counting<'c> {
     }
 }
 
-/// Whether a value follows by pure ops from those outside a loop.
-fn is_fixed<'c>(value: Value<'c>, outer: Op<'c>, depth: u32) -> bool {
-    let follows = |op: Op<'c>| op.is_pure() && op.operands().into_iter().all(|input| is_fixed(input, outer, depth - 1));
-    !value.is_inside(outer) || (depth > 0 && value.op().is_some_and(follows))
-}
-
 /// Keeps a loop counted for the bounds that leave room for its last step, if counting gains anything.
 fn give_both_forms(op: For) -> bool {
     let ops = op.body().walk();
     let is_plain = |op: &Op| !matches!(op.kind(), OpKind::For | OpKind::While | OpKind::Barrier | OpKind::Alloc);
-    let gains = ops.iter().any(|&op| MemoryAccess::of(op).is_some()) && op.upper().as_int().is_none();
+    let gains = ops.iter().any(|&op| op.kind() == OpKind::Read) && op.upper().as_int().is_none();
     let worthwhile = gains && ops.len() <= MAX_COPIED_OPS && ops.iter().all(is_plain);
-    let Some(step) = op.step().as_int().filter(|&step| step > 0 && worthwhile) else { return false };
-
+    if !worthwhile || op.step().as_int().is_some_and(|step| step <= 0) {
+        return false;
+    }
     let (b, ty) = (Builder::before(op.0), op.counter().ty());
-    let greatest = wrap(u64::MAX, ty) >> u32::from(op.sign() == Sign::Signed);
-    let has_room = b.cmp(IntPredicate::Ule, op.upper(), b.int(ty, (greatest - (step as u64 - 1)) as i64));
+    let greatest = b.int(ty, (wrap(u64::MAX, ty) >> u32::from(op.sign() == Sign::Signed)) as i64);
+    let mut has_room = b.cmp(IntPredicate::Ule, op.upper(), b.sub(greatest, b.add_int(op.step(), -1)));
+    if op.step().as_int().is_none() {
+        has_room = b.and(has_room, b.cmp(IntPredicate::Sgt, op.step(), b.zero(ty)));
+    }
     let mut copies = Vec::new();
     let results = b.if_else(has_room, |b, _| {
         copies.push(b.copy(op.0, &mut Mapping::default()));

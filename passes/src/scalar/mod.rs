@@ -1,5 +1,6 @@
 //! Passes on the body of one work-item. They know no target.
 
+pub mod carry_locations;
 pub mod count_loops;
 pub mod elide_checks;
 pub mod flatten_branches;

@@ -4,10 +4,9 @@
 //! reference parameter gets its `hat.access`, by which buffers that are never written take the read-only path.
 
 mod access;
-mod registers;
 
 use crate::analysis::stage::work_item_functions;
-use crate::rewrite::simplify;
+use crate::rewrite::{registers, simplify};
 use crate::step::Step;
 use hat_dialect::{Function, Stage};
 

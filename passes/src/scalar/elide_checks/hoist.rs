@@ -13,7 +13,7 @@ pub fn hoist<'c>(op: For<'c>, ranges: &Ranges<'c>) {
         return;
     }
     let recurrences = Recurrences::new(op);
-    let idle = Builder::before(op.0).not(recurrences.runs(Builder::before(op.0)));
+    let idle = Builder::before(op.0).not(op.runs(Builder::before(op.0)));
     for check in checks {
         let b = Builder::before(op.0).at(check.location());
         let unless_idle = |cause, holds, details: &[_]| b.check(cause, b.or(holds, idle), details);
