@@ -1,10 +1,12 @@
 //! The passes that print analyses. Each gives one remark for each function: its text, with the facts as attributes.
 
+use crate::analysis::folds::Fold;
+use crate::analysis::stage::work_item_functions;
 use crate::analysis::{Ranges, Step, Uniformity};
 use crate::step::Step as Pass;
-use hat_dialect::{Axis, Builder, Function, Keyword, Mapping, Op, OpKind, Result, Value};
+use hat_dialect::{Axis, Builder, For, Function, Keyword, Mapping, Op, OpKind, Result, Stage, Value};
 
-pub static PASSES: [&Pass; 2] = [
+pub static PASSES: [&Pass; 3] = [
     &Pass {
         name: "hat-print-uniformity",
         summary: "Show how each value changes along x, y and z: 0, a stride, or ? for in any way",
@@ -17,7 +19,20 @@ pub static PASSES: [&Pass; 2] = [
         run: |root, _| root.functions().into_iter().try_for_each(ranges),
         ..Pass::PLAIN
     },
+    &Pass {
+        name: "hat-print-folds",
+        summary: "Show the part that each op has in its loop: the term, the chain from one iteration to the next, or the tail",
+        needs: Stage::Checked,
+        asks: true,
+        run: |root, _| work_item_functions(root).into_iter().try_for_each(folds),
+        ..Pass::PLAIN
+    },
 ];
+
+fn folds(function: Function) -> Result {
+    let folds: Vec<_> = function.0.find(OpKind::For).into_iter().map(|op| Fold::new(For(op))).collect();
+    show(function, "folds", |op| Some(format!("{:?}", folds.iter().find_map(|fold| fold.role(op))?).to_lowercase()))
+}
 
 fn uniformity(function: Function) -> Result {
     let shapes = Uniformity::try_new(function)?;

@@ -42,6 +42,13 @@ impl Field<'_> {
         found.map(|position| position == 0).ok_or_else(|| self.expected(&format!("`{yes}` or `{no}`")))
     }
 
+    /// A power of two up to `most`, or 0 for `none`.
+    pub fn power_or_none(self, most: u32) -> Result<u32, String> {
+        let power = self.value.parse::<u32>().ok().filter(|&power| power.is_power_of_two() && power <= most);
+        let found = power.or((self.value == "none").then_some(0));
+        found.ok_or_else(|| self.expected(&format!("`none`, or a power of two up to {most}")))
+    }
+
     /// `4x2` or `4,2`, each from 1 to `most`. Missing sizes are 1.
     pub fn sizes<const N: usize>(self, most: u32) -> Result<[u32; N], String> {
         let wrong = || match N {

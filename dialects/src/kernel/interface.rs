@@ -155,6 +155,15 @@ impl<'c> Entry<'c> {
         self.op().set_attr("hat.groups_per_block", self.op().ir().i64_attr(groups.into()));
     }
 
+    /// Records up to how many work-items a launch should get code that is planned for few.
+    #[doc(hidden)]
+    pub fn set_small_launch(self, items: Option<u64>) {
+        self.op().remove_attr("hat.small_launch");
+        items
+            .into_iter()
+            .for_each(|items| self.op().set_attr("hat.small_launch", self.op().ir().i64_attr(items as i64)));
+    }
+
     /// Whether it wraps a plain function.
     pub fn is_once(self) -> bool {
         self.op().attr("hat.once").is_some()

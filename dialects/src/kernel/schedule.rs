@@ -12,6 +12,8 @@ use std::str::FromStr;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Schedule {
+    /// Whether the cost model is to expect few work-items.
+    pub small_launch: Option<bool>,
     /// The work-items that one thread runs.
     pub width: Option<Width>,
     /// The work-items of a group, where the kernel leaves that to the compiler.
@@ -20,6 +22,10 @@ pub struct Schedule {
     pub groups_per_block: Option<u32>,
     /// The iterations of a loop whose reads a group stages in threadgroup memory at a time; 0 for no staging.
     pub tile: Option<u32>,
+    /// The threads that run the loops of a group's work-items together; 0 for no crew.
+    pub crew: Option<u32>,
+    /// The iterations whose loads are in flight together, in loops where LLVM does not see to that.
+    pub batch: Option<u32>,
     /// Whether a CPU is asked for memory ahead of its use.
     pub prefetch: Option<bool>,
     /// Whether the rows of a group share a loop's loads through a panel.
@@ -60,6 +66,9 @@ impl Schedule {
     /// This schedule, with the decisions of the other where it has none.
     pub fn or(self, other: Self) -> Self {
         Self {
+            small_launch: self.small_launch.or(other.small_launch),
+            crew: self.crew.or(other.crew),
+            batch: self.batch.or(other.batch),
             width: self.width.or(other.width),
             group: self.group.or(other.group),
             groups_per_block: self.groups_per_block.or(other.groups_per_block),
@@ -83,16 +92,17 @@ impl Schedule {
             "widen" => self.width = Some(Width::UpTo(Width::check(field.sizes(1024)?)?)),
             "group" => self.group = Some(field.sizes(1 << 20)?),
             "groups_per_block" => self.groups_per_block = Some(field.sizes::<1>(64)?[0]),
-            "tile" if field.value == "none" => self.tile = Some(0),
-            "tile" => {
-                let depth = field.sizes::<1>(1024).ok().map(|[depth]| depth).filter(|depth| depth.is_power_of_two());
-                self.tile = Some(depth.ok_or_else(|| field.expected("`none`, or a power of two up to 1024"))?);
-            }
+            "launch" => self.small_launch = Some(field.either("small", "large")?),
+            "tile" => self.tile = Some(field.power_or_none(1024)?),
+            "crew" => self.crew = Some(field.power_or_none(1024)?),
+            "batch" => self.batch = Some(field.sizes::<1>(16)?[0]),
             "prefetch" => self.prefetch = switch()?,
             "panels" => self.panels = switch()?,
             "autovec" => self.autovec = switch()?,
             _ => {
-                return Err(field.unknown("width, widen, group, groups_per_block, tile, prefetch, panels and autovec"));
+                return Err(field.unknown(
+                    "width, widen, launch, group, groups_per_block, tile, crew, batch, prefetch, panels and autovec",
+                ));
             }
         }
         Ok(())
@@ -130,14 +140,18 @@ impl FromStr for Schedule {
 impl Display for Schedule {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let switch = |on: Option<bool>| on.map(|on| if on { "on" } else { "off" }.to_owned());
+        let amount = |amount: Option<u32>| amount.map(|n| if n == 0 { "none".to_owned() } else { n.to_string() });
         let width_key = if matches!(self.width, Some(Width::UpTo(_))) { "widen" } else { "width" };
         fields::write(
             f,
             &[
+                ("launch", self.small_launch.map(|small| if small { "small" } else { "large" }.to_owned())),
                 (width_key, self.width.map(|width| sizes_text(&width.sizes()))),
                 ("group", self.group.map(|group| sizes_text(&group))),
                 ("groups_per_block", self.groups_per_block.map(|groups| groups.to_string())),
-                ("tile", self.tile.map(|depth| if depth == 0 { "none".to_owned() } else { depth.to_string() })),
+                ("tile", amount(self.tile)),
+                ("crew", amount(self.crew)),
+                ("batch", amount(self.batch)),
                 ("prefetch", switch(self.prefetch)),
                 ("panels", switch(self.panels)),
                 ("autovec", switch(self.autovec)),

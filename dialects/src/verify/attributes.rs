@@ -53,6 +53,7 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
         }
         (Owner::Op, "hat.max_global") => expect(sizes(3, i64::MAX).is_some(), "three positive sizes"),
         (Owner::Op, "hat.groups_per_block") => expect(matches!(value.as_int(), Some(1..=64)), "from 1 to 64"),
+        (Owner::Op, "hat.small_launch") => expect(matches!(value.as_int(), Some(1..)), "a number of work-items"),
         (Owner::Op, "hat.once") => {
             let params = function.signature().0.len() as i64;
             expect(value.as_int().is_some_and(|count| (0..=params).contains(&count)), "a number of parameters")

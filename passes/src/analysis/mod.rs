@@ -3,9 +3,12 @@
 pub(crate) mod accumulators;
 mod assumptions;
 mod barriers;
+pub(crate) mod batches;
 mod branches;
 mod call_graph;
 mod constants;
+pub(crate) mod crews;
+pub(crate) mod folds;
 mod guard;
 mod legality;
 mod linear;

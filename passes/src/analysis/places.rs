@@ -36,7 +36,7 @@ impl<'c> Place<'c> {
     }
 
     /// How many bytes further this one lies than the other, if that is a constant.
-    fn distance_from(&self, other: &Self) -> Option<i64> {
+    pub fn distance_from(&self, other: &Self) -> Option<i64> {
         let bytes = self.rest.distance_from(&other.rest).filter(|_| self.access.base == other.access.base)?;
         match (&self.subscript, &other.subscript) {
             (None, None) => Some(bytes),

@@ -58,6 +58,8 @@ static LIST: &[Item] = &[
     Ours(&scalar::narrow_integers::PASS),
     Ours(&plan::PASS),
     If(Target::has_threads, &tile::promote_tiles::PASS),
+    If(Target::has_threads, &map::spread::PASS),
+    If(Target::has_threads, &map::batch_loops::PASS),
     Ours(&scalar::simplify_addresses::PASS),
     Upstream("cse"),
     If(Target::needs_prefetches, &tile::prefetch::PASS),

@@ -134,7 +134,11 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, is_width_
     let (entry, width @ [x, _]) = (profile.entry, schedule.sizes());
     refuse_keys(
         profile,
-        &[("tile", schedule.tile > Some(0)), ("groups_per_block", schedule.groups_per_block > Some(1))],
+        &[
+            ("batch", schedule.batch > Some(1)),
+            ("tile", schedule.tile > Some(0)),
+            ("groups_per_block", schedule.groups_per_block > Some(1)),
+        ],
     )?;
     (schedule.tile, schedule.groups_per_block) = (None, None);
     for (accumulator, atomics) in accumulators(entry) {

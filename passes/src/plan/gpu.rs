@@ -1,10 +1,11 @@
 //! The cost model for GPUs. Widening takes threads away, so it needs a reason: wide accesses, or shared loads.
 
+use super::crews::Crews;
 use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys, tiles};
-use crate::analysis::{impossible, sharing};
+use crate::analysis::{Step, batches, impossible, sharing};
 use crate::target::{TEAM, allocated};
-use hat_dialect::{Axis, OpKind, Result, Schedule, Space};
+use hat_dialect::{Axis, MemoryAccess, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
 
 const BLOCK_THREADS: u32 = 256;
@@ -14,8 +15,18 @@ const TILE_BYTES: u32 = 256;
 const MAX_OPS: usize = 600;
 /// With this many reads of one array, the loads that neighbours have in common outweigh scattered ones.
 const MANY_READS: usize = 9;
+/// With at most this many work-items, large register tiles would leave multiprocessors without a group.
+const SMALL_PRODUCT: u64 = 1 << 19;
+/// The iterations whose loads are in flight together.
+const BATCH: u32 = 4;
 
-pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
+/// Up to how many work-items a launch is better served by another schedule, if any is.
+pub fn small_launch(profile: &Profile, crews: Option<&Crews>) -> Option<u64> {
+    let is_product = profile.entry.grouping() == Grouping::Free && profile.loop_with_reuse().is_some();
+    crews.and_then(|crews| crews.few(profile)).or(is_product.then_some(SMALL_PRODUCT))
+}
+
+pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
     let entry = profile.entry;
     if allocated(entry, Space::Thread) > 0 {
         return Choice::scalar("it has arrays in thread memory", None);
@@ -31,7 +42,9 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     }
     if let Some(op) = profile.loop_with_reuse() {
         let tile = power_below(TILE_BYTES / profile.carried_bytes(op).max(4));
-        return Choice::new([tile.min(4), (tile / 4).clamp(1, 8)], "rows share the loads in this loop", Some(op));
+        let width =
+            if is_small { [tile.min(2), (tile / 2).clamp(1, 2)] } else { [tile.min(4), (tile / 4).clamp(1, 8)] };
+        return Choice::new(width, "rows share the loads in this loop", Some(op));
     }
     if let Some(op) = profile.loops().next() {
         return Choice::scalar("a launch with this loop may be too small to spare threads", Some(op));
@@ -77,7 +90,15 @@ fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
         let (x, y) = (x.min(fitting), (2 * spare / x).min(1 << down.trailing_zeros()).min(4));
         return Choice::new([x, y.min(fitting / x)], "rows share the loads in this loop", Some(op));
     }
-    streaming(profile, x)
+    let is_irregular = |access: &MemoryAccess<'c>| {
+        access.space() == Space::Threadgroup
+            && access.op.kind() != OpKind::Update
+            && profile.step(access.offset, Axis::X) == Step::Varying
+    };
+    match profile.accesses().find(is_irregular) {
+        Some(access) => Choice::scalar("each lane would need an access of its own here", Some(access.op)),
+        None => streaming(profile, x),
+    }
 }
 
 /// Completes a schedule that has its width.
@@ -85,7 +106,12 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result
     let for_cpus = [("prefetch", schedule.prefetch), ("panels", schedule.panels), ("autovec", schedule.autovec)];
     refuse_keys(profile, &for_cpus.map(|(key, value)| (key, value == Some(true))))?;
     (schedule.prefetch, schedule.panels, schedule.autovec) = (None, None, None);
-    tiles::choose(profile, schedule)?;
+    if schedule.crew <= Some(0) {
+        tiles::choose(profile, schedule)?;
+    }
+    if schedule.batch.is_none() && schedule.sizes() == [1, 1] && !batches::candidates(profile.entry).is_empty() {
+        schedule.batch = Some(BATCH);
+    }
     if profile.entry.grouping() == Grouping::Free && schedule.group.is_none() {
         schedule.group = Some(group(profile, schedule.sizes()));
     }

@@ -5,6 +5,7 @@
 //! declares more memory than the target has.
 
 mod cpu;
+mod crews;
 mod gpu;
 mod profile;
 mod tiles;
@@ -13,6 +14,7 @@ use crate::analysis::stage::work_item_kernels;
 use crate::analysis::widths::{obstacle, possible_width};
 use crate::analysis::{check_schedule, impossible};
 use crate::step::{ARCH, Job, SCHEDULE, Step, X, Y, given};
+use crews::Crews;
 use hat_dialect::{Entry, Op, Result, Schedule, Stage, Width};
 use hat_runtime::{Grouping, Variant};
 use profile::Profile;
@@ -71,15 +73,23 @@ fn asked(entry: Entry, job: &Job) -> Schedule {
     let own = if entry.op().stage() < Stage::Planned { entry.asked_schedule() } else { Schedule::default() };
     let mut asked = job.request.clone().or(own).or(entry.op().parent().map(Op::schedule).unwrap_or_default());
     // One schedule serves both variants of a kernel, though buffers that may overlap cannot be staged.
-    if entry.variant() == Variant::General && asked.tile > Some(0) {
-        (asked.tile, asked.group) = (None, None);
+    if entry.variant() == Variant::General && asked.tile.max(asked.crew) > Some(0) {
+        (asked.tile, asked.crew, asked.group) = (None, None, None);
     }
     asked
 }
 
 fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, Schedule> {
     let (entry, is_given) = (profile.entry, schedule.width.is_some());
-    let Choice { width: [x, y], reason, cause } = width(profile, schedule.width)?;
+    let crews = profile.target.is_gpu().then(|| Crews::new(profile)).flatten();
+    let is_open = schedule == Schedule::default() && entry.variant() == Variant::Fast && profile.target.is_gpu();
+    entry.set_small_launch(is_open.then(|| gpu::small_launch(profile, crews.as_ref())).flatten());
+    let has_crew = crews.map_or(Ok(false), |crews| crews.choose(profile, &mut schedule))?;
+    if schedule.crew > Some(0) && !has_crew {
+        return Err(impossible(entry, entry.op(), "a crew is for the loops of a kernel on a GPU"));
+    }
+    let Choice { width: [x, y], reason, cause } =
+        if has_crew { Choice::scalar("its work-items have a crew", None) } else { width(profile, &schedule)? };
     schedule.width = Some(Width::Exactly([x, y]));
     check_schedule(entry, &schedule, profile.target)?;
     let outcome = if [x, y] == [1, 1] { "not widened".to_owned() } else { format!("widened {x} by {y}") };
@@ -92,13 +102,14 @@ fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, S
     Ok(schedule)
 }
 
-fn width<'c>(profile: &Profile<'_, 'c>, asked: Option<Width>) -> Result<'c, Choice<'c>> {
+fn width<'c>(profile: &Profile<'_, 'c>, schedule: &Schedule) -> Result<'c, Choice<'c>> {
+    let asked = schedule.width;
     let (entry, is_exact) = (profile.entry, matches!(asked, Some(Width::Exactly(_))));
     let choice = match (obstacle(entry), asked.map(Width::sizes)) {
         (Some((op, why)), Some(width)) if is_exact && width != [1, 1] => return Err(impossible(entry, op, why)),
         (Some((op, why)), _) => Choice::scalar(why, Some(op)),
         (None, Some(width)) => Choice::new(width, "that width was asked for", None),
-        (None, None) if profile.target.is_gpu() => gpu::width(profile),
+        (None, None) if profile.target.is_gpu() => gpu::width(profile, schedule.small_launch == Some(true)),
         (None, None) => cpu::width(profile),
     };
     Ok(if is_exact { choice } else { Choice { width: possible_width(entry, choice.width), ..choice } })

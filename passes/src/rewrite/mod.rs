@@ -5,6 +5,7 @@ pub mod barriers;
 pub mod configure;
 pub mod faults;
 pub mod formula;
+pub mod guards;
 pub mod loops;
 pub mod registers;
 pub mod simplify;

@@ -29,7 +29,27 @@ impl<'c> Facts<'c> {
         Self { shapes, portable }
     }
 
-    fn step(&self, value: Value<'c>, axis: Axis) -> Step {
+    pub fn is_portable(&self, value: Value<'c>) -> bool {
+        self.portable.contains(&value)
+    }
+
+    /// Says why a whole group cannot run a loop together, in pieces, if it cannot.
+    pub fn check_group_loop(&self, op: For<'c>) -> Result<(), &'static str> {
+        let is_guard = |outer: Op| outer.kind() == OpKind::If && outer.results().is_empty();
+        let mut around = op.0.ancestors().skip(1).take_while(|outer| outer.kind() != OpKind::Func);
+        require(around.all(is_guard), "it is inside a loop, or a branch that gives a value")?;
+        let same = |bound| self.shapes.is_uniform(bound) && self.portable.contains(&bound);
+        require(same(op.lower()) && same(op.upper()), "its bounds may differ within a group")?;
+        require(
+            op.step().as_int() == Some(1) && op.counter().ty().bits() >= Some(32),
+            "its counter is narrow or skips values",
+        )?;
+        let length = op.upper().as_int().zip(op.lower().as_int()).map(|(upper, lower)| upper.saturating_sub(lower));
+        require(length.is_none_or(|length| length >= MIN_ITERATIONS), "it is short")?;
+        Ok(())
+    }
+
+    pub fn step(&self, value: Value<'c>, axis: Axis) -> Step {
         self.shapes.shape(value).along(axis)
     }
 }
@@ -65,6 +85,16 @@ pub struct Read<'c> {
     /// The kernel's parameter.
     pub buffer: Value<'c>,
     pub sharing: Sharing,
+    /// What the tile holds: the element, after all that is done to it alone, such as a conversion or a scaling.
+    pub staged: Value<'c>,
+}
+
+impl<'c> Read<'c> {
+    /// The read, and the ops from there to what is staged.
+    pub fn on_the_way(&self) -> impl Iterator<Item = Op<'c>> {
+        let next = |op: &Op<'c>| (op.result() != self.staged).then(|| op.result().uses()[0].op);
+        std::iter::successors(Some(self.access.op), next)
+    }
 }
 
 pub struct Candidate<'c> {
@@ -72,24 +102,14 @@ pub struct Candidate<'c> {
     pub reads: Vec<Read<'c>>,
 }
 
-fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
+pub fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
 impl<'c> Candidate<'c> {
     /// The loop as a candidate, or why it is none.
     pub fn new(op: For<'c>, facts: &Facts<'c>) -> Result<Self, &'static str> {
-        let is_guard = |outer: Op| outer.kind() == OpKind::If && outer.results().is_empty();
-        let mut around = op.0.ancestors().skip(1).take_while(|outer| outer.kind() != OpKind::Func);
-        require(around.all(is_guard), "it is inside a loop, or a branch that gives a value")?;
-        let same = |bound| facts.shapes.is_uniform(bound) && facts.portable.contains(&bound);
-        require(same(op.lower()) && same(op.upper()), "its bounds may differ within a group")?;
-        require(
-            op.step().as_int() == Some(1) && op.counter().ty().bits() >= Some(32),
-            "its counter is narrow or skips values",
-        )?;
-        let length = op.upper().as_int().zip(op.lower().as_int()).map(|(upper, lower)| upper.saturating_sub(lower));
-        require(length.is_none_or(|length| length >= MIN_ITERATIONS), "it is short")?;
+        facts.check_group_loop(op)?;
 
         let (recurrences, mut reads) = (Recurrences::new(op), Vec::new());
         for inner in op.body().walk() {
@@ -134,7 +154,20 @@ fn read<'c>(
         (Step::Uniform, ..) => Sharing::Along(Axis::Y, y == next),
         _ => return Err("each work-item reads its own element"),
     };
-    Ok(Read { access, buffer, sharing })
+    let next = |&value: &Value<'c>| {
+        let [only] = value.uses()[..] else { return None };
+        let is_fixed = |other| {
+            recurrences.change(other) == Change::None && facts.is_portable(other) && facts.shapes.is_uniform(other)
+        };
+        let alone =
+            only.op.kind().is_elementwise() && only.op.operands().into_iter().all(|v| v == value || is_fixed(v));
+        let [result] = only.op.results()[..] else { return None };
+        // A wider tile is worth it only up to the size of a register.
+        let fits = !result.ty().is_bool() && result.ty().size() <= value.ty().size().max(4);
+        (alone && fits && only.op.parent() == access.op.parent()).then_some(result)
+    };
+    let staged = std::iter::successors(Some(access.op.result()), next).last().unwrap_or(access.op.result());
+    Ok(Read { access, buffer, sharing, staged })
 }
 
 /// Whether an offset depends on the id along x and on the counter only through their sum.

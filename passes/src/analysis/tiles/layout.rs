@@ -72,7 +72,7 @@ impl Tiling {
 
     pub fn tile_bytes(&self, read: &Read) -> u64 {
         let tile = self.tile(read);
-        (u64::from(tile.lines * tile.pitch) * read.access.ty().size()).next_multiple_of(16)
+        (u64::from(tile.lines * tile.pitch) * read.staged.ty().size()).next_multiple_of(16)
     }
 
     /// The elements of a tile that each thread loads.

@@ -3,5 +3,5 @@
 mod candidate;
 mod layout;
 
-pub use candidate::{Candidate, Facts, Read, Sharing, common_start};
+pub use candidate::{Candidate, Facts, Read, Sharing, common_start, require};
 pub use layout::Tiling;

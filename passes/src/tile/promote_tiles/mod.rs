@@ -7,7 +7,6 @@
 //! Every work-item then runs the loop, also one that a guard or the end of the launch had kept out. That is safe,
 //! since the loads are tested against the buffer's length and the rest is pure. The order of arithmetic is kept.
 
-mod guards;
 mod rewrite;
 
 use crate::Target;
@@ -32,7 +31,11 @@ pub static PASS: Step = Step {
 
 fn promote(entry: Entry, target: &Target) {
     let schedule = entry.op().schedule();
-    let Some(depth) = schedule.tile.filter(|&depth| depth > 0 && entry.grouping() != Grouping::Padded) else { return };
+    let Some(depth) =
+        schedule.tile.filter(|&depth| depth > 0 && schedule.crew <= Some(0) && entry.grouping() != Grouping::Padded)
+    else {
+        return;
+    };
     let (facts, sizes) = (Facts::new(entry), (entry.group_shape(), schedule.sizes(), depth));
     let tiled = entry.op().find(OpKind::For).into_iter().find_map(|op| {
         let candidate = Candidate::new(For(op), &facts).ok()?;

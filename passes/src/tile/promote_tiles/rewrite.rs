@@ -1,8 +1,8 @@
 //! Builds the tiled loop. The loads of the next tile are issued before the work on this one, and wait in registers.
 
-use super::guards;
 use crate::analysis::recompute;
 use crate::analysis::tiles::{Candidate, Read, Sharing, Tiling, common_start};
+use crate::rewrite::guards;
 use hat_dialect::{Axis, Builder, Entry, For, IntPredicate, Mapping, Op, OpKind, Sign, Space, Value};
 use hat_runtime::Grouping;
 
@@ -35,7 +35,7 @@ pub fn rewrite<'c>(entry: Entry<'c>, Candidate { op, reads }: Candidate<'c>, til
     // A group always has a real work-item, so what all of them do first may be done by the others too.
     let common = common_start(entry);
     if entry.grouping() == Grouping::Free {
-        guards::guard_launch(entry);
+        guards::guard_launch(entry, |b| b.bool(true));
         entry.set_grouping(Grouping::Padded);
     }
     guards::lift(op.0, |early| early.is_pure() || early.kind() == OpKind::Alloc || common.contains(&early));
@@ -158,6 +158,9 @@ impl<'c> Tiler<'_, 'c> {
         let mut values = values.iter();
         for (read, &tile) in self.reads.iter().zip(&self.tiles) {
             for (element, &value) in self.elements(b, read).into_iter().zip(values.by_ref()) {
+                let mut mapping = Mapping::default();
+                mapping.set(read.access.op.result(), value);
+                let value = recompute(b, read.staged, &mut mapping, &|value| value.is_inside(self.op.0));
                 let offset =
                     b.mul_int(b.value(OpKind::InRange, &[element.slot], b.ir().index()), value.ty().size() as i64);
                 match element.exists.as_int() {
@@ -179,7 +182,7 @@ impl<'c> Tiler<'_, 'c> {
         let mut mapping = Mapping::default();
         mapping.set(self.op.counter(), b.add(start, within));
         mapping.set_all(&self.op.carried(), values);
-        let line = b.resize(Sign::Unsigned, within, b.ir().index());
+        let (line, mut skipped) = (b.resize(Sign::Unsigned, within, b.ir().index()), Vec::new());
         for (read, &tile) in self.reads.iter().zip(&self.tiles) {
             let slot = match read.sharing {
                 Sharing::All => line,
@@ -188,13 +191,11 @@ impl<'c> Tiler<'_, 'c> {
                     b.add(b.geometry(OpKind::LocalId, axis), b.mul_int(line, self.tiling.tile(read).pitch.into()))
                 }
             };
-            let ty = read.access.ty();
-            mapping.set(
-                read.access.op.result(),
-                b.at(read.access.op.location()).read(tile, b.mul_int(slot, ty.size() as i64), None, ty),
-            );
+            let (b, ty) = (b.at(read.access.op.location()), read.staged.ty());
+            mapping.set(read.staged, b.read(tile, b.mul_int(slot, ty.size() as i64), None, ty));
+            skipped.extend(read.on_the_way());
         }
-        for op in self.op.body().body().into_iter().filter(|op| op.kind() != OpKind::Read) {
+        for op in self.op.body().body().into_iter().filter(|op| !skipped.contains(op)) {
             b.copy(op, &mut mapping);
         }
         mapping.get_all(&self.op.body().terminator().operands())

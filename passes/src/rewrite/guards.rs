@@ -2,15 +2,15 @@
 
 use hat_dialect::{Axis, Builder, Entry, IntPredicate, Op, OpKind, Sign, Value};
 
-/// Puts the body under a test that the work-item is part of the launch.
-pub fn guard_launch(entry: Entry) {
+/// Puts the body under a test that the work-item is part of the launch, and that `also` holds.
+pub fn guard_launch<'c>(entry: Entry<'c>, also: impl FnOnce(Builder<'c>) -> Value<'c>) {
     let (ops, b) = (entry.0.body().body(), Builder::before(entry.0.body().terminator()));
     let inside = [Axis::X, Axis::Y].map(|axis| {
         let [id, size] = [OpKind::GlobalId, OpKind::GlobalSize]
             .map(|kind| b.resize(Sign::Unsigned, b.geometry(kind, axis), b.ir().int(32)));
         b.cmp(IntPredicate::Ult, id, size)
     });
-    b.if_then(b.and(inside[0], inside[1]), |b| ops.into_iter().for_each(|op| b.take(op)));
+    b.if_then(b.and(b.and(inside[0], inside[1]), also(b)), |b| ops.into_iter().for_each(|op| b.take(op)));
 }
 
 /// Turns `if c { before; op; after }` into `if c { before }; op; if c { after }` until `op` is at the top. What

@@ -1,0 +1,38 @@
+//! Loops whose loads LLVM does not overlap by itself.
+
+use super::folds::{Fold, Role};
+use super::{Change, LIKELY, Uniformity};
+use hat_dialect::{Entry, For, MemoryAccess, Op, OpKind, Space};
+
+/// A longer body has enough to do while it waits.
+const MAX_OPS: usize = 60;
+
+/// The small inner loops whose terms read device memory, and that have checks, a step other than 1, or bounds that differ
+/// between work-items.
+pub fn candidates<'c>(entry: Entry<'c>) -> Vec<Fold<'c>> {
+    let loops = entry.op().find(OpKind::For);
+    let shapes = (!loops.is_empty()).then(|| Uniformity::of_flat(entry.0));
+    let candidate = |op: For<'c>| {
+        let ops = op.body().walk();
+        let is_rare = |inner: Op| {
+            inner.parent().is_some_and(|outer| outer.attr(LIKELY).is_some() && inner.parent_block() != outer.block(0))
+        };
+        let is_plain =
+            ops.len() <= MAX_OPS && !ops.iter().any(|op| op.kind().is_loop() || op.kind() == OpKind::Barrier);
+        (is_plain && op.counter().ty().bits() >= Some(32) && !op.0.ancestors().any(is_rare)).then_some(())?;
+        let (fold, is_divergent) = (Fold::new(op), !shapes.as_ref()?.divergence(op.0).is_uniform());
+        let terms = fold.part(Role::Term);
+        let is_far = |read: MemoryAccess<'c>| {
+            matches!(read.space(), Space::Device | Space::Constant)
+                && fold.recurrences.change(read.offset) != Change::None
+        };
+        let loads =
+            terms.iter().filter(|op| op.kind() == OpKind::Read).filter_map(|&op| MemoryAccess::of(op)).any(is_far);
+        // A repeated term must leave memory as it was.
+        let repeats = terms.iter().all(|op| op.find(OpKind::Write).is_empty());
+        let is_held_up =
+            is_divergent || op.step().as_int() != Some(1) || terms.iter().any(|op| op.kind() == OpKind::Check);
+        (loads && repeats && is_held_up).then_some(fold)
+    };
+    loops.into_iter().map(For).filter_map(candidate).collect()
+}

@@ -1,0 +1,76 @@
+//! `hat-batch-loops`: keeps the loads of several iterations in flight, in a loop that LLVM would run one by one.
+//!
+//! The terms of a batch are computed op by op for all its iterations, with one branch for each check, and then the
+//! rest of each iteration in order. A batch that reaches past the end repeats the terms of the last iteration.
+
+use crate::analysis::batches;
+use crate::analysis::folds::{Fold, Role};
+use crate::analysis::stage::work_item_kernels;
+use crate::step::Step;
+use hat_dialect::{Builder, Entry, IntPredicate, Mapping, Op, OpKind, Sign, Stage, Value};
+
+pub static PASS: Step = Step {
+    name: "hat-batch-loops",
+    summary: "Keep the loads of several iterations in flight",
+    needs: Stage::Planned,
+    default_arch: "sm_80",
+    run: |root, _| {
+        work_item_kernels(root).into_iter().for_each(batch);
+        Ok(())
+    },
+    ..Step::PLAIN
+};
+
+fn batch(entry: Entry) {
+    let Some(size @ 2..) = entry.op().schedule().batch else { return };
+    for fold in batches::candidates(entry) {
+        fold.op.0.remark(format!("the loads of {size} iterations of this loop are in flight together"));
+        fold.op.0.replace(&build(&fold, size.into()));
+    }
+    entry.op().erase_dead_code();
+}
+
+fn build<'c>(fold: &Fold<'c>, size: i64) -> Vec<Value<'c>> {
+    let (op, b) = (fold.op, Builder::before(fold.op.0));
+    let ty = op.counter().ty();
+    let last = b.quotient(Sign::Unsigned, b.add_int(op.span(b), -1), op.step());
+    let batches = b.select(op.runs(b), b.add_int(b.quotient(Sign::Unsigned, last, b.int(ty, size)), 1), b.zero(ty));
+    let mut rest = op.body().body();
+    rest.retain(|&inner| fold.role(inner) != Some(Role::Term));
+    b.for_loop(Sign::Unsigned, [b.zero(ty), batches, b.int(ty, 1)], &op.inits(), |b, number, carried| {
+        let first = b.mul_int(number, size);
+        let further = b.sub(last, first);
+        let enter = |at: i64| {
+            let (mut mapping, within) =
+                (Mapping::default(), if at == 0 { b.zero(ty) } else { b.min(Sign::Unsigned, further, b.int(ty, at)) });
+            mapping.set(op.counter(), b.add(op.lower(), b.mul(b.add(first, within), op.step())));
+            mapping
+        };
+        let mut mappings: Vec<_> = (0..size).map(enter).collect();
+        fold.part(Role::Term).into_iter().for_each(|term| side_by_side(b, term, &mut mappings));
+        (0..).zip(mappings).fold(carried.to_vec(), |carried, (at, mut mapping)| {
+            let mut iteration = |b: Builder<'c>| {
+                mapping.set_all(&op.carried(), &carried);
+                rest.iter().for_each(|&inner| _ = b.copy(inner, &mut mapping));
+                mapping.get_all(&op.body().terminator().operands())
+            };
+            if at == 0 {
+                return iteration(b);
+            }
+            b.if_else(b.cmp(IntPredicate::Uge, further, b.int(ty, at)), |b, exists| {
+                if exists { iteration(b) } else { carried.clone() }
+            })
+        })
+    })
+}
+
+/// Copies an op for each iteration. With a branch for each check, LLVM would move each load behind the one before.
+fn side_by_side<'c>(b: Builder<'c>, op: Op<'c>, mappings: &mut [Mapping<'c>]) {
+    let holds = (op.kind() == OpKind::Check)
+        .then(|| mappings.iter().fold(b.bool(true), |all, it| b.and(all, it.get(op.operand(0)))));
+    let mut copies = |b: Builder<'c>| mappings.iter_mut().for_each(|mapping| _ = b.copy(op, mapping));
+    match holds {
+        Some(all) => b.if_then(b.not(all), copies),
+        None => copies(b),
+    }
+}
