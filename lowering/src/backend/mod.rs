@@ -72,6 +72,11 @@ pub trait Backend: Send {
     /// Converts `hat.prefetch`. A processor that hides latency with threads drops it.
     fn prefetch<'c>(&self, _: Builder<'c>, _base: Value<'c>, _offset: Value<'c>) {}
 
+    /// A load or store that the target does better another way.
+    fn access<'c>(&self, _: Op<'c>, _: &Kernel<'c>) -> Option<Vec<Value<'c>>> {
+        None
+    }
+
     /// What replaces an op on numbers, if the common conversion does not suit.
     fn arithmetic<'c>(&self, op: Op<'c>, kernel: &Kernel<'c>) -> Option<Value<'c>>;
 

@@ -11,7 +11,7 @@ pub mod atomics;
 pub mod faults;
 mod halves;
 pub mod llvm;
-mod memory;
+pub mod memory;
 pub mod numbers;
 pub mod signature;
 
@@ -108,6 +108,8 @@ pub struct Kernel<'c> {
     pub accumulating: Vec<Op<'c>>,
     /// The stack that allocations have taken so far, for a back end that limits it.
     pub stack_bytes: u64,
+    /// The allocations so far, with their bytes.
+    pub allocations: Vec<(Value<'c>, u64)>,
 }
 
 fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interface> {
@@ -132,7 +134,8 @@ fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interf
     let old = root.block(0).ops();
     let inputs = backend.declare(entry, &interface.symbol)?;
     let function = inputs.function;
-    let kernel = Kernel { inputs, interface, accumulating: accumulating.concat(), stack_bytes: 0 };
+    let kernel =
+        Kernel { inputs, interface, accumulating: accumulating.concat(), stack_bytes: 0, allocations: Vec::new() };
     let top = Builder::at_end(function.body()).at(entry.op().location());
     let ids = backend.ids(top, &kernel);
     top.take_block(entry.0.body(), &[]);
@@ -205,7 +208,9 @@ impl<'c> Converter<'_, 'c> {
             Same => l.value("llvm.icmp", &op.operands(), op.result().ty(), &[("predicate", b.ir().i64_attr(0))]),
             Advance => l.address(op.operand(0), op.operand(1), 1),
             Alloc => self.allocate(op),
-            Read | Write | Gather | Scatter => return Some(memory::convert(op)),
+            Read | Write | Gather | Scatter => {
+                return backend.access(op, &self.kernel).or_else(|| Some(memory::convert(op)));
+            }
             Update => backend.atomic(b, atomics::Update::of(op), &self.kernel),
             Barrier => {
                 backend.barrier(b, &self.kernel);
@@ -235,6 +240,8 @@ impl<'c> Converter<'_, 'c> {
             let total = &mut self.kernel.interface.threadgroup_bytes;
             *total = total.next_multiple_of(16) + bytes;
         }
-        self.backend.allocate(Builder::before(op), space, bytes, &mut self.kernel)
+        let base = self.backend.allocate(Builder::before(op), space, bytes, &mut self.kernel);
+        self.kernel.allocations.push((base, bytes));
+        base
     }
 }

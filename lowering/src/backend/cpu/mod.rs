@@ -3,6 +3,7 @@
 mod atomics;
 mod avx512;
 mod machine;
+mod masks;
 mod numbers;
 mod workarounds;
 
@@ -91,6 +92,10 @@ impl Backend for Cpu {
         let [for_reading, nearest_cache, of_data] = [0, 3, 1].map(|flag| b.ir().int_attr(b.ir().int(32), flag));
         let flags = [("rw", for_reading), ("hint", nearest_cache), ("cache", of_data)];
         Llvm(b).op("llvm.intr.prefetch", &[Llvm(b).address(base, offset, 1)], None, &flags);
+    }
+
+    fn access<'c>(&self, op: Op<'c>, kernel: &Kernel<'c>) -> Option<Vec<Value<'c>>> {
+        masks::convert(op, &self.0, kernel)
     }
 
     fn arithmetic<'c>(&self, op: Op<'c>, kernel: &Kernel<'c>) -> Option<Value<'c>> {
