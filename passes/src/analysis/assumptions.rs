@@ -4,9 +4,12 @@ use super::Test;
 use crate::Target;
 use crate::analysis::LIKELY;
 use crate::analysis::{Ranges, Scope, Step, Uniformity, id_behind, is_read_only};
-use hat_dialect::{Axis, Block, Entry, MemoryAccess, Op, OpKind, Sign, Space, Value};
+use hat_dialect::{Axis, Block, Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value};
 use hat_runtime::{Grouping, SMALL_LIMIT};
 use rustc_hash::FxHashSet;
+
+/// All lanes of a clamped value must lie within a small part of its type.
+const MAX_CLAMPED_STRIDE: i64 = 1 << 10;
 
 /// The assumptions about one kernel.
 pub struct Assumptions<'c> {
@@ -48,6 +51,9 @@ impl<'c> Assumptions<'c> {
             this.fast = this.masked.clone();
         }
         this.decide(entry.0.body());
+        if target.has_simd() {
+            entry.0.body().walk().into_iter().for_each(|op| _ = this.unclamp(op));
+        }
         this
     }
 
@@ -117,6 +123,32 @@ impl<'c> Assumptions<'c> {
                 _ => {}
             }
         }
+    }
+
+    /// Assumes that a limit in or around a loop, such as the edge of an image for a window, is not reached.
+    fn unclamp(&mut self, op: Op<'c>) -> Option<()> {
+        let predicate = match op.kind() {
+            OpKind::MaxSI => IntPredicate::Sge,
+            OpKind::MaxUI => IntPredicate::Uge,
+            OpKind::MinSI => IntPredicate::Sle,
+            OpKind::MinUI => IntPredicate::Ule,
+            _ => return None,
+        };
+        let result = op.result();
+        let is_near_loop = result.uses().iter().flat_map(|user| user.op.ancestors()).any(|op| op.kind().is_loop());
+        (is_near_loop && self.is_early(result) && result.ty().bits() >= Some(32)).then_some(())?;
+        let inner = |value| self.fast.unclamped.get(&value).copied().unwrap_or(value);
+        let stride = |value| self.masked_shapes.shape(value).along(Axis::X).stride();
+        let mut sides = [op.operand(0), op.operand(1)].map(inner);
+        sides.sort_by_key(|&side| stride(side) == Some(0));
+        let [value, limit] = sides;
+        let step = stride(value).filter(|step| (1..=MAX_CLAMPED_STRIDE).contains(step))?;
+        // Most work-items are above a constant, and below a size.
+        let is_floor = matches!(predicate, IntPredicate::Sge | IntPredicate::Uge);
+        (stride(limit) == Some(0) && is_floor == limit.as_int().is_some()).then_some(())?;
+        self.tests.push(Test::Compare(predicate, value, step, limit));
+        self.fast.unclamped.insert(result, value);
+        Some(())
     }
 
     fn assume(&mut self, condition: Value<'c>, outcome: bool) -> bool {

@@ -42,4 +42,4 @@ pub(crate) use recurrence::{Change, Recurrences, is_invariant, recompute};
 pub(crate) use unanimity::Test;
 pub(crate) use uniformity::{Scope, deciders, undoes_narrowed_id};
 pub use uniformity::{Shape, Step, Uniformity};
-pub(crate) use walks::sequential_accesses;
+pub(crate) use walks::{counter_casts, sequential_accesses};

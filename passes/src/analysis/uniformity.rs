@@ -86,6 +86,8 @@ pub(crate) struct Scope<'c> {
     pub in_row: FxHashSet<Op<'c>>,
     /// Conditions that have the same outcome for all of them.
     pub decided: FxHashMap<Value<'c>, bool>,
+    /// Minima and maxima that are this operand for all of them.
+    pub unclamped: FxHashMap<Value<'c>, Value<'c>>,
 }
 
 /// The shape of each value in the body of one work-item, which is a function before `hat-widen`.
@@ -254,6 +256,9 @@ impl<'c> Solver<'_, 'c> {
         let of = |value| self.known.shape(value).along(axis);
         if self.extent[axis as usize] == 1 || self.scope.decided.contains_key(&result) || always(result).is_some() {
             return Step::Uniform;
+        }
+        if let Some(&inner) = self.scope.unclamped.get(&result) {
+            return of(inner);
         }
         let private = MemoryAccess::of(op).is_some_and(|access| access.space() == Space::Thread);
         match op.kind().info().variation {

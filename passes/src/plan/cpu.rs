@@ -3,7 +3,7 @@
 use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys};
 use crate::analysis::accumulators::{accumulators, combination};
-use crate::analysis::{Step, impossible, sequential_accesses};
+use crate::analysis::{Recurrences, Step, impossible, sequential_accesses};
 use crate::target::allocated;
 use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
@@ -31,6 +31,7 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     let model = Model { profile, lanes };
     let special = model.tile().or_else(|| model.rows()).or_else(|| model.columns()).or_else(|| model.streams());
     special
+        .or_else(|| model.walks_columns())
         .or_else(|| model.latency())
         .unwrap_or_else(|| Choice::new([lanes, 1], "its values fill a SIMD register at that width", None))
 }
@@ -60,28 +61,60 @@ impl<'c> Model<'_, '_, 'c> {
         let op = self.profile.loop_with_reuse()?;
         let tile = power_below(self.budget() / self.registers(op));
         let room = self.profile.entry.fixed_local_size().map_or(2, |size| power_below(size[0] / self.lanes));
-        let across = room.min(2).min(power_below(tile / 2));
+        let across = room.min(2).min(power_below(tile / 4));
         let width = [(self.lanes * across).min(64), (tile / across).min(8)];
         Some(Choice::new(width, "rows share the loads in this loop", Some(op)))
     }
 
     /// Loops in which each work-item walks along a row of its own.
     fn rows(&self) -> Option<Choice<'c>> {
-        let counted = || self.profile.loops().filter(|op| op.kind() == OpKind::For);
-        let only_gathers = |op: Op<'c>| {
-            let ops = op.walk();
-            let gathers = ops.iter().filter_map(|&op| MemoryAccess::of(op)).filter(|&access| self.is_scattered(access));
-            gathers.count() >= ops.len().div_ceil(OPS_PER_GATHER).max(2)
-        };
-        if let Some(op) = counted().find(|&op| self.profile.is_divergent(op) && only_gathers(op)) {
-            return Some(Choice::scalar(
-                "this loop mostly gathers, and its length differs between work-items",
-                Some(op),
-            ));
+        if let Some(op) = ragged_gathers(self.profile) {
+            let reason = "this loop mostly gathers, and its length differs between work-items";
+            return Some(Choice::scalar(reason, Some(op)));
         }
-        let walk = counted().flat_map(|op| sequential_accesses(For(op))).find(|&walk| self.is_scattered(walk))?;
+        let walks_of = |op: Op<'c>| sequential_accesses(For(op)).into_iter().filter(|&walk| self.is_scattered(walk));
+        let counted = || self.profile.loops().filter(|op| op.kind() == OpKind::For);
+        let walk = counted().flat_map(walks_of).next()?;
+        // Lanes of work-items pay where each waits for a chain of ops, or where LLVM would leave the row scalar.
+        let runs_along = |op: Op<'c>| {
+            let is_straight = || op.find(OpKind::If).is_empty();
+            op.kind() == OpKind::For && walks_of(op).next().is_some() && is_straight() && folds_exactly(For(op))
+        };
+        let innermost: Vec<_> = self.profile.loops().filter(|&op| is_innermost(op)).collect();
+        let is_outside = |op: &&Op<'c>| innermost.iter().all(|inner| !inner.contains(**op));
+        let floats_outside = self.profile.ops.iter().filter(is_outside).filter(|op| is_float_arithmetic(op)).count();
+        if !self.profile.has_barriers() && floats_outside <= FEW_OPS / 2 && innermost.iter().all(|&op| runs_along(op)) {
+            let reason = "each work-item walks a row here, which is faster along the row than across rows";
+            return Some(Choice::scalar(reason, Some(walk.op)));
+        }
         let reason = "each work-item walks a row here, and the cache holds only so many";
         Some(Choice::new([self.lanes.min(16), 1], reason, Some(walk.op)))
+    }
+
+    /// Short loops in which each work-item walks down a column. A row is far from the next, so a visit should take much.
+    fn walks_columns(&self) -> Option<Choice<'c>> {
+        let profile = self.profile;
+        // The rows of a launch with several axes may be shorter than such a thread.
+        let splits_id =
+            |op: &Op<'c>| matches!(op.kind(), OpKind::Div | OpKind::Rem) && profile.varies(op.operand(0), Axis::X);
+        let is_flat = !profile.uses_id(Axis::Y) && !profile.uses_id(Axis::Z) && !profile.ops.iter().any(splits_id);
+        let is_short = |op: Op<'c>| op.walk().len() <= 3 * FEW_OPS / 2;
+        let is_light =
+            profile.ops.len() <= MAX_UNROLLED_OPS / 2 && profile.loops().filter(|&op| is_innermost(op)).all(is_short);
+        (is_flat && is_light).then_some(())?;
+        let leaps = |access: &MemoryAccess<'c>| {
+            let Some(op) = access.op.parent().filter(|op| op.kind() == OpKind::For) else { return false };
+            // Beside barriers, any other such loop only copies a tile.
+            let is_outermost = !op.ancestors().skip(1).any(|outer| outer.kind().is_loop());
+            let is_main = !profile.has_barriers() || (is_outermost && profile.carried_bytes(op) > 0);
+            let is_regular = !profile.accesses().any(|other| op.contains(other.op) && self.is_scattered(other));
+            let is_far = || Recurrences::new(For(op)).growth(access.offset).zip(For(op).step().as_int()).is_none();
+            is_main && is_innermost(op) && is_regular && access.space() != Space::Threadgroup && is_far()
+        };
+        let access = profile.accesses().filter(|&access| profile.pattern(access) == Pattern::Contiguous).find(leaps)?;
+        let count = power_below(self.budget() / profile.loops().map(|op| self.registers(op)).max()?);
+        let reason = "each work-item walks a column here, and many share a pass over a row";
+        Some(Choice::new([(count * self.lanes).min(64), 1], reason, Some(access.op)))
     }
 
     fn columns(&self) -> Option<Choice<'c>> {
@@ -111,7 +144,8 @@ impl<'c> Model<'_, '_, 'c> {
 
     fn latency(&self) -> Option<Choice<'c>> {
         let profile = self.profile;
-        (self.lanes < 64).then_some(())?;
+        // Ops on bytes are quick.
+        (self.lanes < profile.target.vector_bytes).then_some(())?;
         let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0).max_by_key(|&op| self.registers(op));
         if let Some(op) = waits {
             // A short loop that only computes is one chain of dependent ops.
@@ -121,12 +155,44 @@ impl<'c> Model<'_, '_, 'c> {
             let width = [(count * self.lanes).min(64), 1];
             return (2 * self.registers(op) <= self.budget()).then(|| Choice::new(width, reason, Some(op)));
         }
-        let floats = profile.ops.iter().filter(|op| matches!(op.kind(), OpKind::Fma | OpKind::MulF | OpKind::AddF));
+        let floats = profile.ops.iter().filter(|op| is_float_arithmetic(op));
         let long = floats.count() > FEW_OPS / 2 && profile.ops.len() <= MAX_UNROLLED_OPS / 2 && !profile.has_barriers();
         long.then(|| {
             Choice::new([2 * self.lanes, 1], "two registers in flight hide the latency of its arithmetic", None)
         })
     }
+}
+
+fn is_innermost(op: Op) -> bool {
+    !op.walk()[1..].iter().any(|inner| inner.kind().is_loop())
+}
+
+fn is_float_arithmetic(op: &Op) -> bool {
+    matches!(op.kind(), OpKind::Fma | OpKind::MulF | OpKind::AddF)
+}
+
+/// Whether all that a loop carries are integers that it updates by one op, in which the order does not matter.
+fn folds_exactly(op: For) -> bool {
+    use OpKind::*;
+    op.carried().into_iter().zip(op.body().terminator().operands()).all(|(carried, next)| {
+        let is_exact = |fold: &Op| matches!(fold.kind(), AddI | AndI | OrI | XOrI | MinSI | MinUI | MaxSI | MaxUI);
+        next.op().filter(is_exact).is_some_and(|fold| fold.operands().contains(&carried)) && carried.uses().len() == 1
+    })
+}
+
+/// A loop that mostly gathers, or that moves elements about as a sort does, and whose length differs between work-items.
+fn ragged_gathers<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
+    let only_gathers = |op: Op<'c>| {
+        let ops = op.walk();
+        let accesses = ops.iter().filter_map(|&op| MemoryAccess::of(op));
+        let gathers: Vec<_> = accesses.filter(|&access| profile.pattern(access) == Pattern::Scattered).collect();
+        let moves = gathers.len() >= 2 && gathers.iter().any(|access| access.op.kind() == OpKind::Write);
+        match op.kind() {
+            OpKind::For => gathers.len() >= ops.len().div_ceil(OPS_PER_GATHER).max(2),
+            _ => moves && ops.len() <= 2 * OPS_PER_GATHER * gathers.len() && !profile.has_barriers(),
+        }
+    };
+    profile.loops().find(|&op| profile.is_divergent(op) && only_gathers(op))
 }
 
 /// Completes a schedule that has its width. LLVM may vectorise only what the cost model left scalar.
@@ -153,7 +219,10 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, is_width_
         return Err(impossible(entry, entry.op(), "panels need groups that are one thread wide"));
     }
     schedule.prefetch.get_or_insert(x >= 4);
-    schedule.autovec.get_or_insert(!is_width_given && width == [1, 1]);
+    // LLVM would unroll a short fold of floats, which only adds branches that are hard to predict.
+    let folds_floats = |op: Op| op.results().iter().any(|result| result.ty().float().is_some());
+    let is_left_scalar = !is_width_given && width == [1, 1];
+    schedule.autovec.get_or_insert(is_left_scalar && !ragged_gathers(profile).is_some_and(folds_floats));
     Ok(())
 }
 

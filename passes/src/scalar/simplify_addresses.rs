@@ -5,9 +5,10 @@
 //! every time round, it becomes a start plus a 64-bit step.
 
 use crate::analysis::stage::work_item_functions;
-use crate::analysis::{Change, Linear, Recurrences};
+use crate::analysis::{Change, Linear, Recurrences, Uniformity};
 use crate::step::Step;
-use hat_dialect::{Block, Builder, For, Function, MemoryAccess, OpKind, Sign, Stage, Value};
+use hat_dialect::{Axis, Block, Builder, For, Function, MemoryAccess, OpKind, Sign, Stage, Value};
+use rustc_hash::FxHashSet;
 
 pub static PASS: Step = Step {
     name: "hat-simplify-addresses",
@@ -26,11 +27,15 @@ const MAX_DISPLACEMENT: u64 = 1 << 16;
 const WINDOW: usize = 64;
 
 fn simplify(function: Function) {
-    function.0.walk().into_iter().flat_map(|op| op.blocks()).for_each(rewrite_offsets);
+    let shapes = Uniformity::of_flat(function);
+    let mut own_starts = shapes.computed_from_ids(function);
+    own_starts.retain(|&value| shapes.shape(value).along(Axis::X) != crate::analysis::Step::Uniform);
+    function.0.walk().into_iter().flat_map(|op| op.blocks()).for_each(|block| rewrite_offsets(block, &own_starts));
     function.0.erase_dead_code();
 }
 
-fn rewrite_offsets(block: Block) {
+/// `own_starts` are the values that follow from ids and differ along x.
+fn rewrite_offsets<'c>(block: Block<'c>, own_starts: &FxHashSet<Value<'c>>) {
     let recurrences = (block.parent().kind() == OpKind::For).then(|| Recurrences::new(For(block.parent())));
     let mut known: Vec<(Linear, Value)> = Vec::new();
     for access in block.ops().into_iter().filter_map(MemoryAccess::of) {
@@ -44,8 +49,9 @@ fn rewrite_offsets(block: Block) {
             }
             let earlier = known.iter().rev().take(WINDOW).find(|(other, _)| other.has_terms_of(&sum));
             *term = earlier.map(|&(_, value)| value).unwrap_or_else(|| {
-                let stepped =
-                    recurrences.as_ref().and_then(|recurrences| stepped(b, subscript, sum.constant, recurrences));
+                let stepped = recurrences
+                    .as_ref()
+                    .and_then(|recurrences| stepped(b, subscript, sum.constant, recurrences, own_starts));
                 let value = stepped.unwrap_or_else(|| in_range(b, sum.build_terms(b, subscript.ty())));
                 known.push((sum.clone(), value));
                 value
@@ -69,6 +75,7 @@ fn stepped<'c>(
     subscript: Value<'c>,
     constant: i64,
     recurrences: &Recurrences<'c>,
+    own_starts: &FxHashSet<Value<'c>>,
 ) -> Option<Value<'c>> {
     let (op, index) = (recurrences.op, b.ir().index());
     // With a step of 1 the counter cannot wrap, and so it counts the iterations.
@@ -77,6 +84,11 @@ fn stepped<'c>(
     let (first, step) = recurrences.first_and_step(before, subscript);
     let start = in_range(before, Linear::of(before.add_int(first, -constant)).rebuild(before, first.ty()));
     let step = before.resize(Sign::Signed, step, index);
-    let [counter, lower] = [op.counter(), op.lower()].map(|value| b.resize(op.sign(), value, index));
-    Some(b.add(start, b.mul(b.sub(counter, lower), step)))
+    let wide = |value| b.resize(op.sign(), value, index);
+    // Only the narrow difference is known to be the same for work-items that start apart.
+    let iterations = match own_starts.contains(&op.lower()) {
+        true => b.resize(Sign::Unsigned, b.sub(op.counter(), op.lower()), index),
+        false => b.sub(wide(op.counter()), wide(op.lower())),
+    };
+    Some(b.add(start, b.mul(iterations, step)))
 }

@@ -33,7 +33,14 @@ impl Generator {
         let range = |name: &str| format!("for (int {name} = -{radius}; {name} <= {radius}; {name}++)");
         let (column, row) = (format!("int(x) + {u}"), format!("int(y) + {v}"));
         let weight = self.read(ty, &format!("{u} + {radius}"), side - 1);
-        let (header, value) = match self.random.u32(..4) {
+        let (header, value) = match self.random.u32(..5) {
+            4 => {
+                let (first, end) =
+                    (format!("max(int(x) - {radius}, 0)"), format!("min(int(x) + {radius} + 1, int(w))"));
+                let header = format!("for (int {v} = {first}; {v} < {end}; {v}++) {{\nint {u} = {v} - int(x);");
+                let value = self.read(ty, &format!("int(y * w) + {v}"), last);
+                return Node::statement(format!("{header}\n{sum} += # * #;\n}}"), [value, weight]);
+            }
             0 => (range(&u), self.read(ty, &format!("y * w + uint(clamp({column}, 0, int(w) - 1))"), last)),
             1 => (range(&u), self.read(ty, &format!("int(i) + {u} + {radius}"), shape.count + side - 2)),
             2 => {

@@ -92,6 +92,9 @@ impl Generator {
             let subscript = self.shuffled(subscript).join(" + ");
             self.read(ty, &subscript, most.saturating_sub(1)).to_string()
         });
+        if self.percent(35) {
+            factors[0] = format!("({} * {})", ty.literal(3), factors[0]);
+        }
         self.random.shuffle(&mut factors);
         let [a, b] = factors;
         let update = match self.random.u32(..8) {

@@ -106,7 +106,10 @@ impl<'c> Emitter<'_, 'c> {
         let running = if divergent { self.types(old.condition()) } else { Vec::new() };
         let extra_inits =
             running.iter().map(|&ty| b.int(ty, 1)).chain(self.all_types(&kept).into_iter().map(|ty| b.zero(ty)));
-        let inits: Vec<_> = self.flow(b, &op.operands(), &params).into_iter().chain(extra_inits).collect();
+        let extra_inits: Vec<_> = extra_inits.collect();
+        let inits = self.flow(b, &op.operands(), &params);
+        let inits = mask.is_full().then(|| self.in_lockstep(b, old, &inits)).flatten().unwrap_or(inits);
+        let inits = [inits, extra_inits].concat();
         let new = b.open_while(&inits, &[self.all_types(&passed), running.clone(), self.all_types(&kept)].concat());
         let (before, after) = (b.inside(new.before()), b.inside(new.after()));
         let within = |b, running: &[Value<'c>]| if divergent { mask.and(b, running) } else { mask.clone() };

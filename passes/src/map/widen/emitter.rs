@@ -161,6 +161,9 @@ impl<'c> Emitter<'_, 'c> {
         if let Some(&holds) = self.scope.decided.get(&result) {
             return vec![b.bool(holds)];
         }
+        if let Some(&inner) = self.scope.unclamped.get(&result) {
+            return vec![self.entry(inner, row)];
+        }
         let varies = self.step(result) == Step::Varying;
         let operand = |(position, value)| match (op.kind(), position) {
             _ if !varies => self.entry(value, row),

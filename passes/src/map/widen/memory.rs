@@ -111,10 +111,11 @@ impl<'c> Emitter<'_, 'c> {
             .stride
             .filter(|stride| stride % size == 0 && access.op.kind() != OpKind::Update)
             .map(|stride| stride / size);
+        let masks_gaps = self.target.has_fast_masks || (self.target.has_simd() && !access.writes());
         match (elements, address.stride) {
             (Some(1), _) => self.contiguous(b, copy, address),
             (Some(-1), _) => self.shuffled(b, copy, address, -1),
-            (Some(step @ 2..=MAX_INTERLEAVE), _) if self.target.has_fast_masks => self.shuffled(b, copy, address, step),
+            (Some(step @ 2..=MAX_INTERLEAVE), _) if masks_gaps => self.shuffled(b, copy, address, step),
             (_, Some(stride)) => {
                 let base = b.value(OpKind::Advance, &[address.base, address.offset], address.base.ty());
                 self.direct(b, copy, base, b.ramp(address.offset.ty().vector(self.lanes), stride), None)
@@ -183,8 +184,10 @@ impl<'c> Emitter<'_, 'c> {
         };
         let narrow = subscript.defined_by(OpKind::InRange).map(|op| op.operand(0));
         let lanes = self.vector(b, narrow.unwrap_or(subscript), copy.row);
-        let first = b.lane(lanes, 0);
-        let follows = b.cmp(IntPredicate::Eq, lanes, b.add(self.fill(b, first), b.ramp(lanes.ty(), 1)));
+        // Where the first lane would be, by each lane's own subscript. An inactive one may be clamped.
+        let starts = b.sub(lanes, b.ramp(lanes.ty(), 1));
+        let first = b.lane_at(starts, b.and(first_lane(b, copy.active), b.index((self.lanes - 1).into())));
+        let follows = b.cmp(IntPredicate::Eq, starts, self.fill(b, first));
         b.if_else(b.all(copy.active.map_or(follows, |active| b.or(follows, b.not(active)))), |b, follows| {
             let start = || b.mul_int(b.resize(Sign::Signed, first, b.ir().index()), size);
             self.direct(b, copy, base, if follows { start() } else { offset }, None)
@@ -213,8 +216,11 @@ impl<'c> Emitter<'_, 'c> {
             InRange | ExtSI | ExtUI | IndexCast | IndexCastUI | Narrow | TruncI => of(0),
             AddI => of(0)?.checked_add(of(1)?),
             SubI => of(0)?.checked_sub(of(1)?),
-            MulI => (of(0)? == 0 && of(1)? == 0).then_some(0),
-            MinSI | MinUI | MaxSI | MaxUI | AndI => Some(of(0)?.max(of(1)?)),
+            MulI => match op.operand(1).as_int() {
+                Some(factor) => of(0)?.checked_mul(factor),
+                None => (of(0)? == 0 && of(1)? == 0).then_some(0),
+            },
+            MinSI | MinUI | MaxSI | MaxUI | AndI | OrI | XOrI => Some(of(0)?.max(of(1)?)),
             Select => Some(of(1)?.max(of(2)?)),
             Rem => of(0),
             Div => of(0).map(|_| 0),

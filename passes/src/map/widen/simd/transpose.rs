@@ -7,19 +7,20 @@ use hat_dialect::{Axis, Builder, MemoryAccess, OpKind, Space, Type, Value};
 /// A base and an offset, here one for each lane.
 pub type Place<'c> = (Value<'c>, Value<'c>);
 
-/// Reads vectors as one sequence of `height` rows, and gives the sequence of its columns in vectors of the same length.
-fn transpose<'c>(b: Builder<'c>, mut vectors: Vec<Value<'c>>, height: u32) -> Vec<Value<'c>> {
+/// The bytes of the parts of a register within which shuffles are cheapest.
+const BLOCK_BYTES: u64 = 16;
+
+/// Reads the blocks at one position of all vectors as one sequence of `height` rows, and leaves the sequence of its
+/// columns there. A block has `block` lanes.
+fn transpose<'c>(b: Builder<'c>, mut vectors: Vec<Value<'c>>, height: u32, block: u32) -> Vec<Value<'c>> {
     let (length, half) = (vectors[0].ty().lanes().unwrap_or(1), vectors.len() / 2);
     // Each perfect shuffle rotates the bits of an element's position by one.
     for _ in 0..height.ilog2() {
         let interleave = |pair: usize, start: u32| {
-            b.shuffle(
-                vectors[pair],
-                vectors[pair + half],
-                (0..length).map(move |lane| start + lane / 2 + lane % 2 * length),
-            )
+            let source = move |lane: u32| lane / block * block + start + lane % block / 2 + lane % 2 * length;
+            b.shuffle(vectors[pair], vectors[pair + half], (0..length).map(source))
         };
-        vectors = (0..half).flat_map(|pair| [interleave(pair, 0), interleave(pair, length / 2)]).collect();
+        vectors = (0..half).flat_map(|pair| [interleave(pair, 0), interleave(pair, block / 2)]).collect();
     }
     vectors
 }
@@ -51,16 +52,45 @@ impl<'c> Emitter<'_, 'c> {
         Some(Vec::new())
     }
 
+    /// The side of the squares in which to transpose, where shuffles across a register cost more than loads.
+    fn square(&self, ty: Type<'c>, count: u32) -> Option<u32> {
+        let side = (BLOCK_BYTES / ty.size()) as u32;
+        (self.target.vector_bytes <= 32 && side <= count.min(self.lanes)).then_some(side)
+    }
+
     /// Reads `count` neighbouring elements at each lane's offset, and gives a vector for each of them.
     pub fn read_columns(&self, b: Builder<'c>, (base, offsets): Place<'c>, ty: Type<'c>, count: u32) -> Vec<Value<'c>> {
-        let columns = (0..self.lanes).map(|lane| b.read(base, b.lane(offsets, lane), None, ty.vector(count))).collect();
-        transpose(b, regroup(b, columns, self.lanes), self.lanes)
+        let starts: Vec<_> = (0..self.lanes).map(|lane| b.lane(offsets, lane)).collect();
+        let Some(side) = self.square(ty, count) else {
+            let columns = starts.into_iter().map(|start| b.read(base, start, None, ty.vector(count))).collect();
+            return transpose(b, regroup(b, columns, self.lanes), self.lanes, self.lanes);
+        };
+        let squares = |part: u32| {
+            let block =
+                |&start| b.read(base, b.add_int(start, i64::from(part) * BLOCK_BYTES as i64), None, ty.vector(side));
+            let row = |row| b.concatenate(&starts[row..].iter().step_by(side as usize).map(block).collect::<Vec<_>>());
+            transpose(b, (0..side as usize).map(row).collect(), side, side)
+        };
+        (0..count / side).flat_map(squares).collect()
     }
 
     /// The reverse of [`Self::read_columns`].
     pub fn write_columns(&self, b: Builder<'c>, (base, offsets): Place<'c>, vectors: Vec<Value<'c>>) {
         let count = vectors.len() as u32;
-        for (lane, column) in (0..).zip(regroup(b, transpose(b, vectors, count), count)) {
+        let columns = match self.square(vectors[0].ty().lane(), count) {
+            Some(side) => {
+                let squares = vectors.chunks(side as usize).map(|part| transpose(b, part.to_vec(), side, side));
+                let parts: Vec<_> = squares.collect();
+                let column = |lane: u32| {
+                    let (row, start) = ((lane % side) as usize, lane / side * side);
+                    let blocks = parts.iter().map(|part| b.shuffle(part[row], part[row], start..start + side));
+                    b.concatenate(&blocks.collect::<Vec<_>>())
+                };
+                (0..self.lanes).map(column).collect()
+            }
+            None => regroup(b, transpose(b, vectors, count, self.lanes), count),
+        };
+        for (lane, column) in (0..).zip(columns) {
             b.write(base, b.lane(offsets, lane), None, column);
         }
     }

@@ -1,14 +1,19 @@
 //! The copy for the threads that fail the fast copy's test.
 //!
-//! On a CPU it is masked, and runs once for each row and each run of lanes that share a quotient. On a GPU it is
-//! scalar, and the threads of a warp interleave to keep their accesses coalesced.
+//! On a CPU it is masked, and runs once for each row and each run of lanes that share a quotient; only the last tile
+//! of a product runs whole. On a GPU it is scalar,
+//! and the threads of a warp interleave to keep their accesses coalesced.
 
 use super::Versions;
 use crate::analysis::registers::register_lanes;
 use crate::analysis::{Scope, Uniformity};
 use crate::map::widen::mask::Mask;
 use crate::target::TEAM;
-use hat_dialect::{Axis, Builder, IntPredicate, Sign, Value};
+use hat_dialect::{Axis, Builder, IntPredicate, OpKind, Sign, Value};
+use hat_runtime::Grouping;
+
+/// The most ops in a kernel that gets a third copy.
+const MAX_NARROW_OPS: usize = 300;
 
 impl<'c> Versions<'_, 'c> {
     /// The lanes of the masked copy. On a CPU one register is enough, and compiles sooner.
@@ -23,6 +28,35 @@ impl<'c> Versions<'_, 'c> {
             1 if self.is_always_full(Axis::Y) => build(b, b.index(0)),
             rows => b.repeat(b.min(Sign::Signed, self.room(b, Axis::Y), b.index(rows.into())), 1, build),
         }
+    }
+
+    /// Whether the last tile of a row is worth a copy: its rows, one at a time, would each wait for a loop.
+    pub fn has_narrow_tiles(&self) -> bool {
+        let is_plain = self.entry.grouping() == Grouping::Free && self.assumptions.row.is_none();
+        let packs = self.entry.op().schedule().panels == Some(true) && self.width.iter().all(|&size| size > 1);
+        let ops = self.walk();
+        is_plain && packs && ops.len() <= MAX_NARROW_OPS && ops.iter().any(|op| op.kind() == OpKind::For)
+    }
+
+    /// The fast copy under a mask, for a tile that only lacks some lanes. The test is that of a whole tile which ends
+    /// where this one does.
+    pub fn narrow_tile(&self, b: Builder<'c>, shapes: &Uniformity<'c>, otherwise: impl Fn(Builder<'c>)) {
+        self.entry.op().remark("the last tile of a row runs whole, under a mask");
+        let (assumed, [lanes, rows], zero) = (&self.assumptions, self.width, b.index(0));
+        let items = b.min(Sign::Signed, self.room(b, Axis::X), b.index(lanes.into()));
+        let back = b.add_int(items, -i64::from(lanes));
+        let mut probe = self.emitter(&assumed.masked_shapes, &assumed.masked, [back, zero]);
+        let exists = b.cmp(IntPredicate::Sge, b.add(b.geometry(OpKind::GlobalId, Axis::X), back), zero);
+        let has_rows = b.cmp(IntPredicate::Sge, self.room(b, Axis::Y), b.index(rows.into()));
+        b.if_else(b.and(b.and(exists, has_rows), self.test(b, &mut probe, lanes, &[])), |b, holds| {
+            match holds {
+                true => {
+                    self.emitter(shapes, &assumed.fast, [zero; 2]).ops(b, &self.body, &Mask::prefix(b, items, lanes))
+                }
+                false => otherwise(b),
+            }
+            Vec::new()
+        });
     }
 
     pub fn masked_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>) {

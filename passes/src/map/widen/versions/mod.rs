@@ -42,6 +42,10 @@ pub fn widen<'c>(entry: Entry<'c>, width: [u32; 2], target: &Target) {
     }
     let ranges = Ranges::new(entry.0);
     let assumptions = Assumptions::new(entry, &ranges, width, target);
+    let clamps = entry.0.body().walk().into_iter().flat_map(Op::results);
+    if let Some(clamp) = clamps.filter(|value| assumptions.fast.unclamped.contains_key(value)).find_map(Value::op) {
+        clamp.remark("threads away from the edges run this loop without its clamps");
+    }
     let body = entry.0.body().body().into_iter().filter(|op| !assumptions.prologue.contains(op)).collect();
     let unaligned = Alignments::new(entry, width[0], target.vector_bytes);
     let fits = |shape: &[u32; 3]| {
@@ -221,6 +225,9 @@ impl<'c> Versions<'_, 'c> {
             match holds {
                 true => fast(b),
                 false if in_teams => self.scalar_edge(b, &edge_shapes, &edge, before),
+                false if self.has_narrow_tiles() => {
+                    self.narrow_tile(b, &shapes, |b| self.masked_edge(b, &edge_shapes, &edge))
+                }
                 false => self.masked_edge(b, &edge_shapes, &edge),
             }
             Vec::new()

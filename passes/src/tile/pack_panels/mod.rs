@@ -3,15 +3,19 @@
 //! A matrix product walks down columns. Their pieces lie a row apart, often in the same few cache sets, so each row of
 //! threads would get them from far away again. Instead the first thread stores them in order, after any transposition
 //! or conversion, and all threads read the panel. A loop that outgrows the panel runs in chunks.
+//! What a row computes from its own operand, such as `alpha * a[i][k]`, is computed for a strip of iterations at once.
 //!
 //! The pass runs after `hat-split-barriers`, where the schedule has `panels=on`. The loop must be
 //! counted and outermost, and only compute on what it reads. The order of arithmetic is kept.
 
-use crate::analysis::{Linear, is_read_only, recompute};
+mod strips;
+
+use crate::analysis::{Linear, counter_casts, is_read_only, recompute};
 use crate::step::Step;
 use hat_dialect::{Builder, Entry, For, IntPredicate, Mapping, MemoryAccess, Op, OpKind, Sign, Space, Stage, Value};
 use hat_runtime::Grouping;
 use rustc_hash::FxHashSet;
+use strips::Strips;
 
 pub static PASS: Step = Step {
     name: "hat-pack-panels",
@@ -112,14 +116,23 @@ impl<'c> Candidate<'c> {
         let top = Builder::at_start(entry.0.body()).at(op.0.location());
         let (panel, label) = (top.alloc(chunk * pitch, Space::Thread), Label::new(top));
 
+        let (strips, casts) = (Strips::of(op), counter_casts(op));
+        let bytes = |strip: &strips::Strip| strips::LENGTH as u64 * strip.0[0].ty().size();
+        let buffers: Vec<_> = strips.all.iter().map(|strip| top.alloc(bytes(strip), Space::Thread)).collect();
+        if let Some(first) = strips.all.first().and_then(|strip| strip.0[0].op()) {
+            first.remark("each row computes this for a strip of iterations at once");
+        }
+        let step = op.step().as_unsigned().expect("the step is a power of two") as i64;
+
         let count = b.resize(Sign::Unsigned, b.quotient(Sign::Unsigned, op.span(b), op.step()), index);
         let bounds = [b.index(0), count, b.index(chunk as i64)];
         let results = b.for_loop(Sign::Unsigned, bounds, &op.inits(), |b, done, carried| {
             let iterations = b.min(Sign::Unsigned, b.sub(count, done), b.index(chunk as i64));
             let mapping_at = |b: Builder<'c>, within: Value<'c>| {
-                let (mut mapping, number) =
-                    (Mapping::default(), b.resize(Sign::Unsigned, b.add(done, within), op.step().ty()));
-                mapping.set(op.counter(), b.add(op.lower(), b.mul(number, op.step())));
+                let (mut mapping, moved) = (Mapping::default(), b.mul_int(b.add(done, within), step));
+                mapping.set(op.counter(), b.add(op.lower(), b.resize(Sign::Unsigned, moved, op.step().ty())));
+                let wide = b.add(b.resize(op.sign(), op.lower(), index), moved);
+                casts.iter().for_each(|cast| mapping.set(cast.result(), wide));
                 mapping
             };
             let slots = |b: Builder<'c>, within: Value<'c>| {
@@ -134,17 +147,36 @@ impl<'c> Candidate<'c> {
                     }
                 });
             });
-            b.for_loop(Sign::Signed, [b.index(0), iterations, b.index(1)], carried, |b, within, carried| {
-                let mut mapping = mapping_at(b, within);
-                mapping.set_all(&op.carried(), carried);
-                let slots: Vec<_> = slots(b, within).collect();
-                for inner in op.body().body() {
-                    b.copy(inner, &mut mapping);
-                    for &(value, offset) in slots.iter().filter(|slot| slot.0.op() == Some(inner)) {
-                        mapping.set(value, b.at(inner.location()).read(panel, offset, None, value.ty()));
+            let run = |b: Builder<'c>, first: Value<'c>, count: Value<'c>, carried: &[Value<'c>]| {
+                b.for_loop(Sign::Signed, [b.index(0), count, b.index(1)], carried, |b, number, carried| {
+                    let within = b.add(first, number);
+                    let mut mapping = mapping_at(b, within);
+                    mapping.set_all(&op.carried(), carried);
+                    let mut stored: Vec<_> = slots(b, within).map(|(value, offset)| (value, panel, offset)).collect();
+                    for (strip, &buffer) in strips.all.iter().zip(&buffers) {
+                        let size = strip.0[0].ty().size() as i64;
+                        let part = b.mul_int(number, step * size);
+                        stored.extend(
+                            (0..).zip(&strip.0).map(|(at, &value)| (value, buffer, b.add_int(part, at * size))),
+                        );
                     }
-                }
-                mapping.get_all(&op.body().terminator().operands())
+                    for inner in op.body().body().into_iter().filter(|inner| !casts.contains(inner)) {
+                        b.copy(inner, &mut mapping);
+                        for &(value, base, offset) in stored.iter().filter(|slot| slot.0.op() == Some(inner)) {
+                            mapping.set(value, b.at(inner.location()).read(base, offset, None, value.ty()));
+                        }
+                    }
+                    mapping.get_all(&op.body().terminator().operands())
+                })
+            };
+            if strips.all.is_empty() {
+                return run(b, b.index(0), iterations, carried);
+            }
+            let length = b.index(strips::LENGTH / step);
+            b.for_loop(Sign::Signed, [b.index(0), iterations, length], carried, |b, first, carried| {
+                let count = b.min(Sign::Unsigned, b.sub(iterations, first), length);
+                strips.fill(b, &buffers, mapping_at(b, first), b.mul_int(count, step));
+                run(b, first, count, carried)
             })
         });
         op.0.replace(&results);
