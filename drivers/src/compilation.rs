@@ -71,7 +71,11 @@ impl Compilation {
     /// Writes the IR after `done` of the passes, with the rest of them in it.
     pub(crate) fn dump(&self, module: &Module, passes: &[String], done: usize, variant: Variant) -> Result<()> {
         let Some(folder) = &self.options.dump_dir else { return Ok(()) };
-        let folder = if variant == Variant::General { folder.join("general") } else { folder.clone() };
+        let folder = match variant {
+            Variant::Fast => folder.clone(),
+            Variant::Literal => folder.join("literal"),
+            Variant::General => folder.join("general"),
+        };
         let pass = passes[..done].last().map_or("input", |pass| pass_name(pass));
         let name: String = pass.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).take(100).collect();
         let path = folder.join(format!("{done:02}-{name}.mlir"));

@@ -39,6 +39,15 @@ impl Compilation {
         selected.run_pipeline(&selection).map(|_| selected)
     }
 
+    /// The contract once the standard passes have given the fast variant its axes, unless one of them fails.
+    pub(crate) fn fast_contract(&self) -> Option<Contract> {
+        let mut passes = pipeline::standard(&self.target);
+        passes.truncate(1 + passes.iter().rposition(|pass| pipeline::NEW_AXES.contains(&pass.as_str()))?);
+        let mut module = self.configured(Variant::Fast).ok()?;
+        module.run_pipeline(&passes.join(",")).ok()?;
+        module.inspect(|root| Entry::of(root).map(Entry::contract).ok())
+    }
+
     /// Refuses a selected kernel if every target would, and gives the contract that the analyses find for it.
     pub(crate) fn vet(&self, selected: &Module) -> Result<Contract> {
         let passes = pipeline::standard(&self.target);

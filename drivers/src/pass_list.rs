@@ -23,11 +23,16 @@ impl Compilation {
                 schedule = without.parse::<Schedule>().map_err(compile_error)?.or(schedule);
             }
         }
+        // A schedule's tiles and groups are for the axes of the fast variant.
+        if variant == Variant::Literal {
+            (schedule.tile, schedule.group) = (schedule.tile.filter(|&depth| depth == 0), None);
+            schedule.panels = schedule.panels.filter(|&panels| !panels);
+        }
         Ok(Request {
             platform: None,
             arch: Some(self.target.arch.clone()),
             entry: options.entry.clone(),
-            variant: Some(variant),
+            variant: Some(if variant == Variant::Literal { Variant::Fast } else { variant }),
             unchecked: options.unchecked,
             contract_fp: options.contract_fp,
             schedule,
@@ -51,6 +56,9 @@ impl Compilation {
         for name in options.disabled_passes.iter().collect::<BTreeSet<_>>() {
             let found = pass_name(&passes[find_pass(&passes, name)?]).to_owned();
             passes.retain(|pass| pass_name(pass) != found || pipeline::why_needed(&found).is_some());
+        }
+        if variant == Variant::Literal {
+            passes.retain(|pass| !pipeline::NEW_AXES.contains(&pass_name(pass)));
         }
         if passes.iter().all(|pass| pass_name(pass) != CONVERSION) {
             passes.push(CONVERSION.to_owned());

@@ -1,12 +1,13 @@
 //! The passes that print analyses. Each gives one remark for each function: its text, with the facts as attributes.
 
+use crate::analysis::axes::{Symbols, independent};
 use crate::analysis::folds::Fold;
 use crate::analysis::stage::work_item_functions;
 use crate::analysis::{Ranges, Step, Uniformity};
 use crate::step::Step as Pass;
-use hat_dialect::{Axis, Builder, For, Function, Keyword, Mapping, Op, OpKind, Result, Stage, Value};
+use hat_dialect::{Axis, Builder, Entry, For, Function, Keyword, Mapping, Op, OpKind, Result, Stage, Value};
 
-pub static PASSES: [&Pass; 3] = [
+pub static PASSES: [&Pass; 4] = [
     &Pass {
         name: "hat-print-uniformity",
         summary: "Show how each value changes along x, y and z: 0, a stride, or ? for in any way",
@@ -27,11 +28,30 @@ pub static PASSES: [&Pass; 3] = [
         run: |root, _| work_item_functions(root).into_iter().try_for_each(folds),
         ..Pass::PLAIN
     },
+    &Pass {
+        name: "hat-print-dependences",
+        summary: "Show for each outer loop what a launch needs for its iterations to be independent, or why they are not",
+        needs: Stage::Checked,
+        asks: true,
+        run: |root, _| root.kernels().into_iter().try_for_each(dependences),
+        ..Pass::PLAIN
+    },
 ];
 
 fn folds(function: Function) -> Result {
     let folds: Vec<_> = function.0.find(OpKind::For).into_iter().map(|op| Fold::new(For(op))).collect();
     show(function, "folds", |op| Some(format!("{:?}", folds.iter().find_map(|fold| fold.role(op))?).to_lowercase()))
+}
+
+fn dependences(entry: Entry) -> Result {
+    show(entry.0, "dependences", |op| {
+        let is_outer = op.kind() == OpKind::For && op.ancestors().skip(1).all(|outer| !outer.kind().is_loop());
+        let mut symbols = is_outer.then(Symbols::new)?;
+        Some(match independent(entry, For(op), &mut symbols) {
+            Ok(()) => symbols.needs.iter().fold("none".to_owned(), |text, need| format!("{text}; needs {need}")),
+            Err((_, why)) => why.to_owned(),
+        })
+    })
 }
 
 fn uniformity(function: Function) -> Result {

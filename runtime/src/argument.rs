@@ -127,7 +127,13 @@ impl Contract {
             let shared = || (0..args.len()).any(|other| other != position && Arg::owner(args, other) == owner);
             buffer.len() > SMALL_LIMIT || (param.access.writes() && shared())
         });
-        if general || range.global.iter().any(|&size| size > SMALL_LIMIT) { Variant::General } else { Variant::Fast }
+        if general || range.global.iter().any(|&size| size > SMALL_LIMIT) {
+            Variant::General
+        } else if self.axes.as_ref().is_some_and(|axes| !axes.suit(range.global, args)) {
+            Variant::Literal
+        } else {
+            Variant::Fast
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a launcher must know about a kernel. The compiler keeps it in the attributes of the entry function.
 
-use crate::DataType;
+use crate::{Axes, DataType};
 use std::fmt;
 
 /// The largest buffer length (in elements) and global size (per axis) that [`Variant::Fast`] code accepts.
@@ -15,6 +15,9 @@ pub const SMALL_LIMIT: u64 = (1 << 31) - (1 << 20);
 pub enum Variant {
     /// No buffer that the kernel writes is passed twice, and no length or global size exceeds [`SMALL_LIMIT`].
     Fast,
+    /// The same, without [`Axes`] of its own. Launchers ask for it where those of the fast variant do not suit. Its
+    /// contract and its IR say `Fast`.
+    Literal,
     /// Any launch.
     General,
 }
@@ -119,4 +122,9 @@ pub struct Contract {
     pub max_global: [u64; 3],
     /// The launches that the code is good for.
     pub variant: Variant,
+    /// A local size must divide the global size, even if groups are not observed: the source observes them.
+    pub whole_groups: bool,
+    /// The launch that runs, if it is not the one that is asked for. Only `local_size`, `max_global` and
+    /// `whole_groups` are then about the latter.
+    pub axes: Option<Axes>,
 }

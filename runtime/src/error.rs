@@ -1,7 +1,7 @@
 //! What can go wrong between a compiled kernel and its result.
 
 use crate::abi::FaultRecord;
-use crate::{FaultKind, FaultSite, Platform, Program};
+use crate::{FaultKind, FaultSite, Origin, Platform, Program};
 use std::fmt;
 
 /// A result whose error is an [`Error`].
@@ -103,12 +103,12 @@ impl From<Fault> for Error {
 
 impl FaultRecord {
     /// The fault that a launch of `program` recorded here, if any.
-    pub(crate) fn check(&self, program: &Program) -> Result<()> {
+    pub(crate) fn check(&self, program: &Program, origin: &Origin) -> Result<()> {
         let Some(position) = self.site.checked_sub(1) else { return Ok(()) };
         let kernel = &program.contract.name;
         let Some(site) = program.fault_sites.get(position as usize).cloned() else {
             return Err(Error::Device(format!("`{kernel}` overwrote its fault record")));
         };
-        Err(Fault::new(kernel, site, self.work_item, (self.index, self.length)).into())
+        Err(Fault::new(kernel, site, origin.of(self.work_item), (self.index, self.length)).into())
     }
 }

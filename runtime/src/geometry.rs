@@ -1,7 +1,7 @@
 //! The sizes of a launch, and the rules for them that hold on every target.
 
 use crate::abi::Frame;
-use crate::{Contract, Error, Grouping, Result};
+use crate::{Arg, Contract, Error, Grouping, Origin, Result};
 use std::array;
 
 /// The most work-items of a group, on every target.
@@ -64,9 +64,24 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    /// Accepts or refuses `range` for a kernel, and settles the local size.
+    /// Accepts or refuses a launch, and gives the one that runs for it.
+    pub fn of_launch(contract: &Contract, range: &NDRange, args: &[Arg]) -> Result<(Self, Origin)> {
+        let (asked, refuse) = (Self::new(contract, range)?, |problem| refusal(contract, problem));
+        if contract.whole_groups {
+            given_local(contract, range).and_then(|given| observed_local(range.global, given)).map_err(refuse)?;
+        }
+        let Some(axes) = contract.axes.as_ref().filter(|_| !asked.is_empty()) else {
+            return Ok((asked, Origin::default()));
+        };
+        let global = axes.global(range.global, args).ok_or_else(|| {
+            refuse("this launch needs its literal variant, but the code has axes of its own".to_owned())
+        })?;
+        Ok((Self::with_local(global, asked.local), axes.origin(range.global, args)))
+    }
+
+    /// Checks `range` against the limits of a kernel, and settles the local size.
     pub fn new(contract: &Contract, range: &NDRange) -> Result<Self> {
-        let refuse = |problem| Error::Launch(format!("cannot launch `{}`: {problem}", contract.name));
+        let refuse = |problem| refusal(contract, problem);
         check_global(contract, range.global).map_err(refuse)?;
         let given = given_local(contract, range).map_err(refuse)?;
         let local = match (contract.grouping, contract.group_shape) {
@@ -92,6 +107,10 @@ impl Geometry {
     pub(crate) fn frame(&self, fault: u64) -> Frame {
         Frame { fault, global_size: self.global, local_size: self.local, num_groups: self.groups, group_offset: [0; 3] }
     }
+}
+
+fn refusal(contract: &Contract, problem: String) -> Error {
+    Error::Launch(format!("cannot launch `{}`: {problem}", contract.name))
 }
 
 fn check_global(contract: &Contract, global: [u64; 3]) -> Result<(), String> {

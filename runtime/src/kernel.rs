@@ -3,7 +3,7 @@
 use crate::abi::GroupFn;
 use crate::cpu::CpuCode;
 use crate::gpu::GpuCode;
-use crate::{Arg, Contract, Device, Error, Geometry, NDRange, Program, Queue, Result, Variant};
+use crate::{Arg, Contract, Device, Error, Geometry, NDRange, Origin, Program, Queue, Result, Variant};
 use std::any::Any;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -86,18 +86,20 @@ pub struct Kernel {
 
 struct Variants {
     fast: Executable,
+    literal: OnceLock<Result<Executable>>,
     general: OnceLock<Result<Executable>>,
     source: Box<Source>,
 }
 
 impl Kernel {
-    /// Asks `source` for the fast variant now, and for the general one when a launch first needs it.
+    /// Asks `source` for the fast variant now, and for each other one when a launch first needs it.
     #[doc(hidden)]
     pub fn new(
         device: &Device,
         source: impl Fn(Variant) -> Result<Executable> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let variants = Variants { fast: source(Variant::Fast)?, general: OnceLock::new(), source: Box::new(source) };
+        let (literal, general) = Default::default();
+        let variants = Variants { fast: source(Variant::Fast)?, literal, general, source: Box::new(source) };
         Ok(Self { device: device.clone(), variants: Arc::new(variants) })
     }
 
@@ -150,17 +152,19 @@ impl Kernel {
     }
 
     /// Checks a launch, and gives the code and the groups for it.
-    pub(crate) fn select(&self, range: &NDRange, args: &[Arg]) -> Result<(&Executable, Geometry)> {
-        let Variants { fast, general, source } = &*self.variants;
+    pub(crate) fn select(&self, range: &NDRange, args: &[Arg]) -> Result<(&Executable, Geometry, Origin)> {
+        let Variants { fast, literal, general, source } = &*self.variants;
         let executable = match fast.contract().variant_for(range, args) {
             Variant::General if fast.contract().variant == Variant::Fast => general
                 .get_or_init(|| source(Variant::General).and_then(require_general))
                 .as_ref()
                 .map_err(Error::clone)?,
+            Variant::Literal => literal.get_or_init(|| source(Variant::Literal)).as_ref().map_err(Error::clone)?,
             _ => fast,
         };
         executable.contract().check_arguments(args)?;
-        Ok((executable, Geometry::new(executable.contract(), range)?))
+        let (geometry, origin) = Geometry::of_launch(executable.contract(), range, args)?;
+        Ok((executable, geometry, origin))
     }
 }
 

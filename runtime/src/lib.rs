@@ -7,6 +7,7 @@
 #[doc(hidden)]
 pub mod abi;
 mod argument;
+mod axes;
 mod buffer;
 mod bundle;
 mod contract;
@@ -25,6 +26,7 @@ mod raw_buffer;
 mod schema;
 
 pub use argument::{Arg, Value};
+pub use axes::{Axes, Formula, Input, Operator, Origin};
 pub use buffer::{Buffer, Buffer2D, HeaderBuffer};
 pub use bundle::Bundle;
 pub use contract::{Access, Contract, Grouping, Param, ParamKind, SMALL_LIMIT, Variant};

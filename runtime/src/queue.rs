@@ -39,7 +39,7 @@ impl<'a> Queue<'a> {
         timed: bool,
     ) -> Result<Duration> {
         kernel.check_platform(self.device)?;
-        let (executable, geometry) = kernel.select(range, args)?;
+        let (executable, geometry, origin) = kernel.select(range, args)?;
         if geometry.is_empty() {
             return Ok(Duration::ZERO);
         }
@@ -47,10 +47,10 @@ impl<'a> Queue<'a> {
         match (&executable.0, self.device.processor) {
             (Code::Cpu(code), Processor::Cpu(pool)) => {
                 let block = pack()?;
-                on_host(timed, || code.launch(pool, geometry, block))
+                on_host(timed, || code.launch(pool, geometry, &origin, block))
             }
             (Code::Gpu(code), Processor::Gpu(gpu)) if code.program.platform == gpu.info().platform => {
-                self.in_flight.launch(code, geometry, pack()?, timed)
+                self.in_flight.launch(code, geometry, origin, pack()?, timed)
             }
             (Code::Emulated(_, run), _) => on_host(timed, || run(range, args)),
             _ => Err(Error::Device(format!("the code of `{}` is for another target", kernel.contract().name))),

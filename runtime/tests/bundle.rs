@@ -5,10 +5,11 @@ use hat_runtime::{Bundle, Error};
 
 const PLAIN: &[u8] = include_bytes!("fixtures/version-1.hat");
 const ACCUMULATING: &[u8] = include_bytes!("fixtures/version-1-accumulators.hat");
+const WITH_AXES: &[u8] = include_bytes!("fixtures/version-2.hat");
 
 #[test]
-fn version_1_is_written_as_it_was_read() -> hat_runtime::Result<()> {
-    for bytes in [PLAIN, ACCUMULATING] {
+fn each_version_is_written_as_it_was_read() -> hat_runtime::Result<()> {
+    for bytes in [PLAIN, ACCUMULATING, WITH_AXES] {
         assert!(Bundle::from_bytes(bytes)?.to_bytes() == bytes);
     }
     Ok(())
@@ -37,10 +38,27 @@ fn accumulators_are_found_among_values_of_odd_sizes() -> hat_runtime::Result<()>
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn version_2_has_code_for_launches_that_suit_its_axes_and_for_others() -> hat_runtime::Result<()> {
+    use hat_runtime::{Buffer, Device, NDRange};
+
+    let kernel = Bundle::from_bytes(WITH_AXES)?.kernel("table", &Device::cpu(None))?;
+    assert!(kernel.contract().axes.is_some());
+    for n in [19, 3] {
+        let mut out = Buffer::<u32>::zeroed(4 * n)?;
+        kernel.launch(4, &mut [(&mut out).into(), (n as u32).into()])?;
+        assert_eq!(out.read()?, Vec::from_iter((0..4 * n).map(|at| (at / n * (at % n) * n) as u32)));
+        let uneven = kernel.launch(NDRange::from(4).with_local([3]), &mut [(&mut out).into(), (n as u32).into()]);
+        assert!(matches!(uneven, Err(Error::Launch(_))), "{uneven:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_newer_version_is_refused_whatever_follows_it() {
-    for version in [2, u32::MAX] {
+    for version in [3, u32::MAX] {
         let outcome = Bundle::from_bytes(&[&PLAIN[..8], &version.to_le_bytes()].concat());
         let Err(Error::Bundle(message)) = outcome else { panic!("{outcome:?}") };
-        assert!(message.contains(&format!("version {version}, newer than this runtime's 1")), "{message}");
+        assert!(message.contains(&format!("version {version}, newer than this runtime's 2")), "{message}");
     }
 }

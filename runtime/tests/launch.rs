@@ -53,6 +53,8 @@ fn contract(grouping: Grouping) -> Contract {
         groups_per_block: 1,
         max_global: [u64::MAX; 3],
         variant: Variant::Fast,
+        whole_groups: false,
+        axes: None,
     }
 }
 
@@ -218,6 +220,6 @@ fn every_damage_to_a_bundle_is_noticed() {
         damaged[position] ^= 0x10;
         assert!(Bundle::from_bytes(&damaged).is_err() && Bundle::from_bytes(&bytes[..position]).is_err());
     }
-    let newer = [&bytes[..8], &[2], &bytes[9..]].concat();
-    assert!(Bundle::from_bytes(&newer).unwrap_err().to_string().contains("version 2, newer"));
+    let newer = [&bytes[..8], &[3], &bytes[9..]].concat();
+    assert!(Bundle::from_bytes(&newer).unwrap_err().to_string().contains("version 3, newer"));
 }

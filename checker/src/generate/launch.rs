@@ -1,5 +1,6 @@
 //! The sizes of a launch, and the variables through which a kernel knows its place in it.
 
+use super::pattern::Pattern;
 use super::probe::Probe;
 use super::scope::{Generator, Scalar, Shape, Style};
 use super::tree::{Node, Type};
@@ -31,6 +32,8 @@ impl Generator {
             return self.launch_in_groups(dimensions);
         }
         let global = match dimensions {
+            // Large enough for two axes.
+            1 if matches!(self.style, Style::Pattern(Pattern::FlatProduct)) => [self.random.u64(350..1300), 1, 1],
             // Large enough for a widened GPU block that lies wholly inside the launch.
             1 if self.percent(large) => [self.pick(&[2048, 4099]), 1, 1],
             2 if self.percent(large) => self.pick(&[[64, 64, 1], [132, 66, 1], [67, 70, 1]]),

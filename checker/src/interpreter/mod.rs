@@ -140,16 +140,15 @@ impl Interpreter {
         Executable::emulated(self.contract.clone(), move |range, args| self.execute(range, args, Scrutiny::Races))
     }
 
-    fn plan(&self, range: &NDRange) -> hat_runtime::Result<Plan> {
-        let geometry = Geometry::new(&self.contract, range)?;
+    fn plan(&self, geometry: Geometry) -> Plan {
         let [x, y] = self.contract.width.map(u64::from);
         let width = if self.per_group { geometry.local } else { [x, y, 1] };
-        Ok(Plan { geometry, grouping: self.contract.grouping, width })
+        Plan { geometry, grouping: self.contract.grouping, width }
     }
 
     /// Whether there is room for all threads of the groups that an interleaved order runs together.
     pub(crate) fn can_interleave(&self, range: &NDRange) -> hat_runtime::Result<bool> {
-        let group = self.group_bytes(self.plan(range)?.threads_per_group());
+        let group = self.group_bytes(self.plan(Geometry::new(&self.contract, range)?).threads_per_group());
         Ok(group * interleave::GROUPS as u128 <= MOST_INTERLEAVED_BYTES.into())
     }
 
@@ -161,7 +160,8 @@ impl Interpreter {
         scrutiny: Scrutiny,
     ) -> hat_runtime::Result<(Report, Atomics)> {
         self.contract.check_arguments(args)?;
-        let plan @ Plan { geometry, .. } = self.plan(range)?;
+        let (geometry, origin) = Geometry::of_launch(&self.contract, range, args)?;
+        let plan = self.plan(geometry);
         if geometry.is_empty() {
             return Ok(Default::default());
         }
@@ -191,6 +191,9 @@ impl Interpreter {
         };
         let Machine { mut report, atomics, steps, .. } = machine;
         report.findings.extend(outcome.err().map(|stop| *stop));
+        if let Some(Finding::Fault { at, .. }) = report.findings.last_mut() {
+            at.work_item.0 = origin.of(at.work_item.0);
+        }
         report.steps += steps;
         Ok((report, atomics))
     }

@@ -1,7 +1,7 @@
 //! The launch contract, as attributes of a kernel.
 
 use crate::{Attribute, Float, Function, Op, OpKind, Result, Schedule, Space, Type, TypeKind, Width, verify};
-use hat_runtime::{Access, Contract, DataType, Field, Grouping, Param, ParamKind, Scalar, Variant};
+use hat_runtime::{Access, Axes, Contract, DataType, Field, Grouping, Param, ParamKind, Scalar, Variant};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) const GROUPINGS: [(&str, Grouping); 3] =
@@ -206,6 +206,25 @@ impl<'c> Entry<'c> {
         self.op().set_attr("hat.grouping", self.op().ir().str_attr(encode(&GROUPINGS, grouping)));
     }
 
+    /// Records that the body no longer observes groups, though a local size must still divide the global size.
+    #[doc(hidden)]
+    pub fn free_groups(self) {
+        self.set_grouping(Grouping::Free);
+        self.op().set_attr("hat.whole_groups", self.op().ir().unit_attr());
+    }
+
+    /// The launch that the body is for, if that is not the one that is asked for.
+    #[doc(hidden)]
+    pub fn axes(self) -> Option<Axes> {
+        self.op().str_attr("hat.axes")?.parse().ok()
+    }
+
+    /// Records the launch that the body is for.
+    #[doc(hidden)]
+    pub fn set_axes(self, axes: &Axes) {
+        self.op().set_attr("hat.axes", self.op().ir().str_attr(&axes.to_string()));
+    }
+
     fn observes_groups(self) -> bool {
         let siblings = self.op().parent().map(Op::functions).unwrap_or_default();
         let by_name: FxHashMap<_, _> = siblings.into_iter().map(|function| (function.name(), function)).collect();
@@ -241,9 +260,14 @@ impl<'c> Entry<'c> {
         self.0.set_param_attr(position, "hat.access", self.op().ir().str_attr(encode(&ACCESSES, access)));
     }
 
-    /// The largest global size on each axis.
+    /// The largest global size on each axis that the body can see.
     #[doc(hidden)]
     pub fn max_global(self) -> [u64; 3] {
+        if self.op().attr("hat.axes").is_some() { [i64::MAX as u64; 3] } else { self.max_asked() }
+    }
+
+    /// The largest global size on each axis that a launch may ask for.
+    fn max_asked(self) -> [u64; 3] {
         let limits = self.op().attr("hat.max_global").and_then(|limits| limits.as_ints()?.try_into().ok());
         limits.unwrap_or([i64::MAX; 3]).map(|limit| limit as u64)
     }
@@ -251,7 +275,7 @@ impl<'c> Entry<'c> {
     /// Refuses launches with more than `most` work-items along an axis.
     #[doc(hidden)]
     pub fn limit_global(self, axis: crate::Axis, most: u64) {
-        let mut limits = self.max_global();
+        let mut limits = self.max_asked();
         limits[axis as usize] = limits[axis as usize].min(most).max(1);
         self.op().set_attr("hat.max_global", self.op().ir().i64s_attr(&limits.map(|limit| limit as i64)));
     }
@@ -295,8 +319,10 @@ impl<'c> Entry<'c> {
             group_shape: self.group_shape(),
             width: self.width().unwrap_or([1, 1]),
             groups_per_block: self.groups_per_block(),
-            max_global: self.max_global(),
+            max_global: self.max_asked(),
             variant: self.variant(),
+            whole_groups: self.op().attr("hat.whole_groups").is_some(),
+            axes: self.axes(),
         }
     }
 }

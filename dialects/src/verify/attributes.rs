@@ -4,7 +4,7 @@ use super::{Verdict, require, types};
 use crate::kernel::Typed;
 use crate::kernel::interface::{ACCESSES, GROUPINGS};
 use crate::{Attribute, Config, Function, Op, OpKind, Schedule, Space, Stage, Type, TypeKind};
-use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE};
+use hat_runtime::{Axes, MAX_GROUP, MAX_LOCAL_SIZE};
 
 /// What an attribute is attached to.
 #[derive(Clone, Copy)]
@@ -36,7 +36,13 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
     match (owner, name) {
         (Owner::Op, "hat.kernel") => expect(value.is_unit(), "without a value").and(kernel(function)),
         (Owner::Op, _) if !function.is_kernel() => Err(format!("`{name}` needs `hat.kernel`")),
-        (Owner::Op, "hat.fast" | "hat.per_group") => expect(value.is_unit(), "without a value"),
+        (Owner::Op, "hat.fast" | "hat.per_group" | "hat.whole_groups") => expect(value.is_unit(), "without a value"),
+        (Owner::Op, "hat.axes") => {
+            let axes = value.as_str().unwrap_or_default().parse::<Axes>();
+            axes.map_err(|what| format!("`{name}` must be {what}"))?;
+            let is_free = op.str_attr("hat.grouping").is_some_and(|grouping| grouping != "observed");
+            expect(is_free && op.attr("hat.fast").is_some(), "on a fast kernel whose grouping is free or padded")
+        }
         (Owner::Op, "hat.local_size") => {
             let size = sizes(3, i32::MAX.into()).ok_or(format!("`{name}` must be three positive sizes"))?;
             let total = size.iter().fold(1i64, |total, &size| total.saturating_mul(size));

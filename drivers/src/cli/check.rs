@@ -21,10 +21,9 @@ pub(super) fn execute(run: Run) -> Result<(), Failure> {
     let mut launch = run.launch.bind(interpreter.contract())?;
     let results = Results::plan(&run, &launch.bindings)?;
     let contract = interpreter.contract();
-    if contract.variant == Variant::Fast
-        && contract.variant_for(&launch.range, &launch.bindings.args()) != Variant::Fast
-    {
-        interpreter = compilation.interpreter(Variant::General)?;
+    let variant = contract.variant_for(&launch.range, &launch.bindings.args());
+    if contract.variant == Variant::Fast && variant != Variant::Fast {
+        interpreter = compilation.interpreter(variant)?;
     }
     let compare = |element: &DataType, actual: &[u8], expected: &[u8]| {
         run.results.tolerance.difference(element, actual, expected)

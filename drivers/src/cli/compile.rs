@@ -161,7 +161,10 @@ impl Compile {
             let mut compilation = Compilation { source: source.clone(), options: options.clone(), target };
             for entry in entries(&compilation)? {
                 compilation.options.entry = entry;
-                programs.extend([compilation.program(Variant::Fast)?, compilation.program(Variant::General)?]);
+                let fast = compilation.program(Variant::Fast)?;
+                let literal = fast.contract.axes.as_ref().map(|_| compilation.program(Variant::Literal)).transpose()?;
+                programs
+                    .extend([Some(fast), literal, Some(compilation.program(Variant::General)?)].into_iter().flatten());
             }
         }
         Ok(Bundle::new(programs))

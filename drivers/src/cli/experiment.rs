@@ -58,7 +58,12 @@ pub(super) fn set_up<T>(
     let interpreter = compilation.decode(&selected)?;
     let mut launch = launch.bind(&contract)?;
     let (range, args) = (launch.range, launch.bindings.args());
-    let variant = contract.variant_for(&range, &args);
+    let mut variant = contract.variant_for(&range, &args);
+    if variant == Variant::Fast {
+        watch("a pass that finds the kernel's axes");
+        variant = compilation.fast_contract().map_or(variant, |fast| fast.variant_for(&range, &args));
+        watch("the interpreter");
+    }
     let compare = |element: &DataType, actual: &[u8], expected: &[u8]| tolerance.difference(element, actual, expected);
     let baseline = baseline(&interpreter, Trial { range, args: &args, compare: &compare })?;
     if let Some(flaw) = baseline.flaws().first() {

@@ -32,7 +32,7 @@ impl Explain {
             let contract = contract.map_err(|errors| compilation.source.error(&errors))?;
             let mut launch = self.launch.bind(&contract)?;
             variant = contract.variant_for(&launch.range, &launch.bindings.args());
-            if variant == Variant::General {
+            if variant != Variant::Fast {
                 (module, remarks) = compilation.lower(variant, Goal::Remarks)?;
             }
         }
@@ -42,7 +42,11 @@ impl Explain {
         let mut seen = std::collections::HashSet::new();
         remarks.0.retain(|remark| seen.insert(remark.to_string()));
         let (target, text) = (&compilation.target, render(&remarks, Some(&compilation.source)));
-        let variant = if variant == Variant::General { ", general variant" } else { "" };
+        let variant = match variant {
+            Variant::Fast => "",
+            Variant::Literal => ", literal variant",
+            Variant::General => ", general variant",
+        };
         let head = format!("{} for {} ({}){variant}", compilation.source.name, target.platform, target.arch);
         to_stdout(|out| writeln!(out, "{head}\n{}\n{text}", schedule.unwrap_or_default()))
     }

@@ -4,7 +4,7 @@ use super::Interface;
 use hat_dialect::{Attribute, Ir};
 use hat_runtime::abi::{Accumulator, Combination};
 use hat_runtime::{
-    Access, Contract, DataType, FaultKind, FaultSite, Field, Grouping, Param, ParamKind, Scalar, Variant,
+    Access, Axes, Contract, DataType, FaultKind, FaultSite, Field, Grouping, Param, ParamKind, Scalar, Variant,
 };
 use std::borrow::Cow;
 
@@ -70,7 +70,10 @@ macro_rules! structs {
 
 structs! {
     Interface { arch contract symbol fault_sites scratch_bytes threadgroup_bytes accumulators block autovec }
-    Contract { name params once results local_size grouping group_shape width groups_per_block max_global variant }
+    Contract {
+        name params once results local_size grouping group_shape width groups_per_block max_global variant whole_groups
+        axes
+    }
     Param { name kind access max_length }
     Field { name offset ty }
     FaultSite { kind file line column }
@@ -136,6 +139,16 @@ impl Stored for String {
 
     fn load(attribute: Attribute) -> Loaded<Self> {
         attribute.as_str().map(Cow::into_owned).ok_or_else(|| expected("a string", attribute))
+    }
+}
+
+impl Stored for Axes {
+    fn store<'c>(&self, ir: Ir<'c>) -> Attribute<'c> {
+        self.to_string().store(ir)
+    }
+
+    fn load(attribute: Attribute) -> Loaded<Self> {
+        String::load(attribute)?.parse().map_err(|what: String| expected(&what, attribute))
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod accumulators;
 mod assumptions;
+pub(crate) mod axes;
 mod barriers;
 pub(crate) mod batches;
 mod branches;

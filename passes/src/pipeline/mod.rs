@@ -18,6 +18,8 @@ use std::sync::LazyLock;
 pub const SELECTION: &str = kernel::select_entry::PASS.name;
 /// The last pass. It is in the crate `hat-lowering`.
 pub const CONVERSION: &str = "hat-to-llvm";
+/// The passes that may give a kernel axes of its own. The literal variant is compiled without them.
+pub const NEW_AXES: [&str; 2] = [scalar::lift_loops::PASS.name, scalar::split_ids::PASS.name];
 /// The attribute in which a dumped module has the rest of its pipeline.
 pub const REMAINING: &str = "hat.remaining";
 
@@ -46,9 +48,12 @@ static LIST: &[Item] = &[
     Ours(&scalar::insert_checks::PASS),
     Ours(&scalar::simplify::PASS),
     Upstream("cse"),
+    Ours(&scalar::join_ids::PASS),
     Ours(&scalar::count_loops::PASS),
     // Clamps are found among selects.
     Ours(&scalar::flatten_branches::PASS),
+    Ours(&scalar::lift_loops::PASS),
+    Ours(&scalar::split_ids::PASS),
     Ours(&scalar::split_interior::PASS),
     Ours(&scalar::elide_checks::PASS),
     Ours(&scalar::carry_locations::PASS),

@@ -1,6 +1,7 @@
 //! Mechanics that several passes share.
 
 pub mod atomics;
+pub mod axes;
 pub mod barriers;
 pub mod configure;
 pub mod faults;

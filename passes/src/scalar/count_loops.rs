@@ -12,6 +12,7 @@ use crate::rewrite::{loops, simplify::simplify};
 use crate::step::Step;
 use hat_dialect::{Builder, For, Function, IntPredicate, Mapping, MemoryAccess, Op, OpKind, Sign, Stage, Value, While};
 use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
 
 pub static PASS: Step = Step {
     name: "hat-count-loops",
@@ -28,6 +29,7 @@ pub static PASS: Step = Step {
 const MAX_COPIED_OPS: usize = 200;
 
 fn count(function: Function) {
+    exclude_bounds(function);
     let candidates = function.0.find(OpKind::While).into_iter().rev();
     if candidates.filter_map(|op| Counting::of(While(op)).map(Counting::close)).count() > 0 {
         // The old counters are still carried beside the new ones.
@@ -44,6 +46,29 @@ fn count(function: Function) {
                 loops::open(op);
             }
         }
+    }
+}
+
+/// Turns a loop's test `counter <= bound` into `counter < bound + 1`, where the bound is fixed and that cannot wrap.
+fn exclude_bounds(function: Function) {
+    let ranges = LazyCell::new(|| Ranges::new(function));
+    let inclusive = |op| {
+        let test = While(op).condition().defined_by(OpKind::CmpI)?;
+        let (counter, bound) = match test.keyword() {
+            IntPredicate::Sle | IntPredicate::Ule => (test.operand(0), test.operand(1)),
+            IntPredicate::Sge | IntPredicate::Uge => (test.operand(1), test.operand(0)),
+            _ => return None,
+        };
+        let sign = test.keyword::<IntPredicate>().sign()?;
+        let greatest = wrap(u64::MAX, bound.ty()) >> u32::from(sign == Sign::Signed);
+        (test.parent() == Some(op) && !bound.is_inside(op) && ranges.of(bound).max < greatest)
+            .then_some((test, sign, counter, bound))
+    };
+    for (test, sign, counter, bound) in
+        function.0.find(OpKind::While).into_iter().filter_map(inclusive).collect::<Vec<_>>()
+    {
+        let b = Builder::before(test);
+        test.replace(&[b.cmp(IntPredicate::less(sign), counter, b.add_int(bound, 1))]);
     }
 }
 

@@ -3,7 +3,7 @@
 //! In little-endian order: the magic, a `u32` version, the CRC-32 of everything after it, the `u64` sizes of the index
 //! and of the code, the index, and the code of each program in turn. The version says how to read the index.
 
-use super::version1;
+use super::{version1, version2};
 use crate::{Error, Program, Result};
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89HATBNDL";
@@ -12,7 +12,7 @@ pub(super) const MAGIC: &[u8; 8] = b"\x89HATBNDL";
 type Reader = fn(&[u8]) -> serde_json::Result<Vec<(Program, usize)>>;
 
 /// The reader of each version, from 1.
-const READERS: [Reader; 1] = [version1::read];
+const READERS: [Reader; 2] = [version1::read, version2::read];
 
 pub(super) fn read(bytes: &[u8]) -> Result<Vec<Program>> {
     let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| Error::Bundle("not a hat bundle".to_owned()))?;
@@ -34,11 +34,15 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Program>> {
     index.into_iter().map(with_code).collect()
 }
 
+/// Writes the oldest version that has room for the programs.
 pub(super) fn write(programs: &[Program]) -> Vec<u8> {
-    let index = version1::write(programs);
+    let (version, index) = match programs.iter().any(version2::is_needed) {
+        true => (version2::VERSION, version2::write(programs)),
+        false => (version1::VERSION, version1::write(programs)),
+    };
     let code: Vec<u8> = programs.iter().flat_map(|program| &program.code).copied().collect();
     let summed = [&(index.len() as u64).to_le_bytes()[..], &(code.len() as u64).to_le_bytes(), &index, &code].concat();
-    [&MAGIC[..], &version1::VERSION.to_le_bytes(), &crc32fast::hash(&summed).to_le_bytes(), &summed].concat()
+    [&MAGIC[..], &version.to_le_bytes(), &crc32fast::hash(&summed).to_le_bytes(), &summed].concat()
 }
 
 fn reader(version: u32) -> Result<Reader> {

@@ -2,6 +2,7 @@
 
 mod file;
 mod version1;
+mod version2;
 
 use crate::{Device, Error, Executable, Kernel, Platform, Program, Result, Variant};
 use std::path::Path;
@@ -81,7 +82,12 @@ impl Bundle {
         programs.retain(|program| program.platform == device.platform() && program.arch == arch);
         let (name, own_device) = (name.to_owned(), device.clone());
         Kernel::new(device, move |variant| {
-            let find = |variant| programs.iter().find(|program| program.contract.variant == variant);
+            let find = |variant| {
+                programs.iter().find(|Program { contract, .. }| match variant {
+                    Variant::Literal => contract.variant == Variant::Fast && contract.axes.is_none(),
+                    _ => contract.variant == variant,
+                })
+            };
             let missing = || Error::Bundle(format!("the bundle lacks the general variant of `{name}`"));
             let program = find(variant).or_else(|| find(Variant::General)).ok_or_else(missing)?;
             Executable::load(&own_device, program.clone())

@@ -19,13 +19,14 @@ pub(super) fn write(programs: &[runtime::Program]) -> Vec<u8> {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Entry {
     program: Program,
     code_size: usize,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Program {
+pub(super) struct Program {
     contract: Contract,
     platform: Platform,
     arch: String,
@@ -53,6 +54,12 @@ struct Contract {
     groups_per_block: u32,
     max_global: [u64; 3],
     variant: Variant,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Variant {
+    Fast,
+    General,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -130,7 +137,6 @@ macro_rules! words {
 words! {
     Platform = runtime::Platform { Cpu Cuda Hip }
     Grouping = runtime::Grouping { Observed Free Padded }
-    Variant = runtime::Variant { Fast General }
     Access = runtime::Access { None Read Write ReadWrite }
     Scalar = runtime::Scalar { Bool I8 U8 I16 U16 I32 U32 I64 U64 F16 BF16 F32 F64 }
     FaultKind = runtime::FaultKind { Index Null Divisor Trap }
@@ -154,7 +160,7 @@ both_ways!(Program, runtime::Program, |program| Self {
     accumulators: each(program.accumulators),
 });
 
-both_ways!(Contract, runtime::Contract, |contract| Self {
+both_ways!(Contract => runtime::Contract, |contract| Self {
     name: contract.name,
     params: each(contract.params),
     once: contract.once,
@@ -165,7 +171,26 @@ both_ways!(Contract, runtime::Contract, |contract| Self {
     width: contract.width,
     groups_per_block: contract.groups_per_block,
     max_global: contract.max_global,
-    variant: contract.variant.into(),
+    variant: match contract.variant {
+        Variant::Fast => runtime::Variant::Fast,
+        Variant::General => runtime::Variant::General,
+    },
+    whole_groups: false,
+    axes: None,
+});
+
+both_ways!(runtime::Contract => Contract, |contract| Self {
+    name: contract.name,
+    params: each(contract.params),
+    once: contract.once,
+    results: contract.results,
+    local_size: contract.local_size,
+    grouping: contract.grouping.into(),
+    group_shape: contract.group_shape,
+    width: contract.width,
+    groups_per_block: contract.groups_per_block,
+    max_global: contract.max_global,
+    variant: if contract.variant == runtime::Variant::General { Variant::General } else { Variant::Fast },
 });
 
 both_ways!(Param, runtime::Param, |param| Self {

@@ -14,7 +14,7 @@ use crate::abi::{FaultRecord, GroupFn};
 use crate::argument::ArgumentBlock;
 use crate::geometry::product;
 use crate::memory::HostMemory;
-use crate::{Geometry, Grouping, Program, Result};
+use crate::{Geometry, Grouping, Origin, Program, Result};
 use accumulate::Accumulation;
 use std::any::Any;
 use std::cell::{Cell, UnsafeCell};
@@ -39,7 +39,13 @@ impl CpuCode {
         Ok(Self::new(program, entry, Box::new(mapping)))
     }
 
-    pub(crate) fn launch(&self, pool: &'static Pool, mut geometry: Geometry, mut block: ArgumentBlock) -> Result<()> {
+    pub(crate) fn launch(
+        &self,
+        pool: &'static Pool,
+        mut geometry: Geometry,
+        origin: &Origin,
+        mut block: ArgumentBlock,
+    ) -> Result<()> {
         let items = product(geometry.global) as f64;
         let seconds = f64::from_bits(self.item_cost.load(Relaxed)) * items;
         if self.program.contract.grouping == Grouping::Free {
@@ -57,7 +63,7 @@ impl CpuCode {
         }
         // SAFETY: all threads have left the launch.
         unsafe { accumulation.finish(arguments) };
-        fault.into_inner().check(&self.program)
+        fault.into_inner().check(&self.program, origin)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{DeviceMemory, Gpu, Handle};
 use crate::abi::FaultRecord;
 use crate::argument::ArgumentBlock;
-use crate::{Error, Geometry, Platform, Program, Resources, Result, lock};
+use crate::{Error, Geometry, Origin, Platform, Program, Resources, Result, lock};
 use std::ffi::CString;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -72,8 +72,8 @@ static SPARE_TABLES: Mutex<Vec<DeviceMemory>> = Mutex::new(Vec::new());
 pub(crate) struct InFlight {
     gpu: Option<Gpu>,
     table: Option<DeviceMemory>,
-    /// The code behind each used record.
-    launches: Vec<Arc<GpuCode>>,
+    /// The code and the launch behind each used record.
+    launches: Vec<(Arc<GpuCode>, Origin)>,
 }
 
 impl InFlight {
@@ -81,16 +81,17 @@ impl InFlight {
         &mut self,
         code: &Arc<GpuCode>,
         geometry: Geometry,
+        origin: Origin,
         mut arguments: ArgumentBlock,
         timed: bool,
     ) -> Result<Duration> {
-        *arguments.frame() = geometry.frame(self.next_record(code)?);
+        *arguments.frame() = geometry.frame(self.next_record(code, origin)?);
         self.gpu = Some(code.gpu);
         let mut start = || code.start(&geometry, &mut arguments);
         if timed { time(code.gpu, start) } else { start().map(|()| Duration::ZERO) }
     }
 
-    fn next_record(&mut self, code: &Arc<GpuCode>) -> Result<u64> {
+    fn next_record(&mut self, code: &Arc<GpuCode>, origin: Origin) -> Result<u64> {
         if self.launches.len() == RECORDS {
             self.wait()?;
         }
@@ -100,7 +101,7 @@ impl InFlight {
         };
         let address = table.address() + (self.launches.len() * size_of::<FaultRecord>()) as u64;
         if !code.program.fault_sites.is_empty() {
-            self.launches.push(code.clone());
+            self.launches.push((code.clone(), origin));
         }
         Ok(address)
     }
@@ -118,7 +119,7 @@ impl InFlight {
                 .download(unsafe { slice::from_raw_parts_mut(records.as_mut_ptr().cast(), size_of_val(&*records)) })?;
         }
         // After a fault the table is no longer zero, and is freed.
-        records.iter().zip(&launches).try_for_each(|(record, code)| record.check(&code.program))?;
+        records.iter().zip(&launches).try_for_each(|(record, (code, origin))| record.check(&code.program, origin))?;
         lock(&SPARE_TABLES).push(table);
         Ok(())
     }

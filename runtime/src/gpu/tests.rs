@@ -101,6 +101,8 @@ fn step() -> (Kernel, &'static Fake) {
         groups_per_block: 2,
         max_global: [u64::MAX; 3],
         variant: Variant::General,
+        whole_groups: false,
+        axes: None,
     };
     let program = Program {
         contract,

@@ -16,7 +16,7 @@
 // CHECK-SAME: {access = "Read", kind = {pointer = {count = 2 : i64, of = "F16"}}, max_length = 9223372036854775807 : i64, name = "0"},
 // CHECK-SAME: kind = {array = "F32", header = {fields = [{name = "n", offset = 0 : i64, ty = "I64"}], name = "Head"}}
 // CHECK-SAME: kind = {value = "Bool"}
-// CHECK-SAME: variant = "General", width = [4, 1]}, fault_sites = [],
+// CHECK-SAME: variant = "General", whole_groups = false, width = [4, 1]}, fault_sites = [],
 // CPU-SAME:   scratch_bytes = 100032 : i64,
 // GPU-SAME:   scratch_bytes = 0 : i64,
 // CHECK-SAME: symbol = "hat_two_20words", threadgroup_bytes = 0 : i64}, hat.stage = #hat.stage<llvm>}

@@ -2,6 +2,7 @@
 //!
 //! The work-item is number `i` of `n`, at `x` and `y` in a `w` by `h` grid.
 
+mod axes;
 mod loops;
 mod neighbours;
 mod products;
@@ -29,6 +30,8 @@ pub(super) enum Pattern {
     Transposition,
     SmallIntegers,
     Histogram,
+    Nest,
+    FlatProduct,
 }
 
 use Pattern::*;
@@ -36,11 +39,11 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 28] = [
+    pub(super) const CHOICES: [Self; 33] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
-        Histogram, Histogram,
+        Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
@@ -49,7 +52,8 @@ impl Pattern {
             MatrixProduct | Transposition => &[2],
             Stencil | Convolution | Contraction => &[1, 2, 2],
             Window | Clamped => &[1, 2],
-            Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram => &[1, 1, 1, 2],
+            Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest => &[1, 1, 1, 2],
+            FlatProduct => &[1],
         }
     }
 }
@@ -78,6 +82,8 @@ impl Generator {
             Interleaved | Transposition => vec![self.interleaved(ty)],
             SmallIntegers => self.small_integers(),
             Histogram => self.histogram(),
+            Nest => vec![self.nest(ty)],
+            FlatProduct => vec![self.flat_product(ty)],
         }
     }
 

@@ -1,0 +1,78 @@
+//! The work-items that do anything.
+
+use super::{Digits, Polynomial, Symbols};
+use hat_dialect::{Block, Entry, IntPredicate, Op, OpKind, Value};
+
+/// How many `&&` deep a guard is followed.
+const MAX_DEPTH: u32 = 6;
+
+/// A test that only the first work-items along an axis pass, and without which a work-item has no effect.
+pub struct Limit<'c> {
+    /// How many pass. It is uniform.
+    pub count: Polynomial,
+    pub test: Value<'c>,
+    /// The outcome that they have.
+    pub passes: bool,
+}
+
+/// The innermost limit of each axis. Checks that all work-items make alike may come before it.
+pub fn limits<'c>(entry: Entry<'c>, symbols: &mut Symbols<'c>) -> [Option<Limit<'c>>; 3] {
+    let (mut tests, mut block) = (Vec::new(), entry.0.body());
+    while let Some((guard, side)) = only_guard(block) {
+        parts(guard.operand(0), side == guard.block(0), MAX_DEPTH, &mut tests);
+        block = side;
+    }
+    let mut found = [None, None, None];
+    for (test, passes) in tests {
+        symbols.attempt(|symbols| {
+            let (axis, count) = count(test, passes, symbols)?;
+            found[axis] = Some(Limit { count, test, passes });
+            Some(())
+        });
+    }
+    found
+}
+
+/// The branch that holds all effects of a block on one side, and that side.
+fn only_guard(block: Block) -> Option<(Op, Block)> {
+    let acts = |op: &Op| !op.is_pure() && !(op.kind() == OpKind::Check && is_common(op.operand(0), MAX_DEPTH));
+    let [guard] = block.body().into_iter().filter(acts).collect::<Vec<_>>()[..] else { return None };
+    let sides: Vec<_> = guard.blocks().into_iter().filter(|side| !side.body().is_empty()).collect();
+    (guard.kind() == OpKind::If && guard.results().is_empty() && sides.len() == 1).then(|| (guard, sides[0]))
+}
+
+/// Whether a value outside all loops follows from the arguments alone.
+fn is_common(value: Value, depth: u32) -> bool {
+    value.op().is_none_or(|op| {
+        let follows = depth > 0 && op.is_pure() && !op.kind().is_id();
+        follows && op.operands().into_iter().all(|operand| is_common(operand, depth - 1))
+    })
+}
+
+/// The comparisons, with their outcomes, that follow from the outcome of a condition.
+fn parts<'c>(condition: Value<'c>, holds: bool, depth: u32, found: &mut Vec<(Value<'c>, bool)>) {
+    let Some(op) = condition.op().filter(|_| depth > 0) else { return };
+    match (op.kind(), holds) {
+        (OpKind::AndI, true) | (OpKind::OrI, false) => {
+            op.operands().into_iter().for_each(|part| parts(part, holds, depth - 1, found));
+        }
+        (OpKind::XOrI, _) if op.operand(1).as_int() == Some(-1) => parts(op.operand(0), !holds, depth - 1, found),
+        (OpKind::CmpI, _) => found.push((condition, holds)),
+        _ => {}
+    }
+}
+
+/// The axis along which a comparison has this outcome only for the first work-items, and how many those are.
+fn count<'c>(test: Value<'c>, holds: bool, symbols: &mut Symbols<'c>) -> Option<(usize, Polynomial)> {
+    use IntPredicate::*;
+    let op = test.op()?;
+    let predicate = if holds { op.keyword::<IntPredicate>() } else { op.keyword::<IntPredicate>().negated() };
+    let (less, more) = if matches!(predicate, Slt | Sle | Ult | Ule) { (0, 1) } else { (1, 0) };
+    let sign = predicate.sign()?;
+    let gap = symbols.exact(op.operand(more), sign)?.minus(&symbols.exact(op.operand(less), sign)?)?;
+    let gap = gap.plus(&Polynomial::number(matches!(predicate, Sle | Ule | Sge | Uge).into()))?;
+    let quotient = Polynomial::atom(gap.atoms().find(|&atom| !symbols.is_uniform(atom))?);
+    let Digits { axis, low, .. } = symbols.digits(&quotient)?;
+    let count = gap.plus(&quotient)?.times(&low.into())?;
+    symbols.formula(&count).map(|_| (axis, count))
+}

@@ -1,0 +1,200 @@
+//! `hat-lift-loops`: makes the outer loop of a work-item one more axis of the launch.
+//!
+//! The loop must hold another, be the kernel's only outer loop, and have independent iterations. The code around it then
+//! runs once for each iteration, but its stores only for the first id of the new axis. Bounds that depend on ids become
+//! a guard inside a box. The new axis is x if more accesses are contiguous along it than along the old x.
+
+use crate::analysis::axes::{MIN_LANES, Polynomial, Sources, Symbols, independent, limits, may_change};
+use crate::analysis::stage::work_item_kernels;
+use crate::step::Step;
+use hat_dialect::{Axis, Builder, Entry, For, IntPredicate, Keyword, MemoryAccess, Op, OpKind, Sign, Stage};
+use hat_runtime::{Axes, Formula, Input, Operator};
+use std::array;
+
+pub static PASS: Step = Step {
+    name: "hat-lift-loops",
+    summary: "Make an outer loop with independent iterations an axis of the launch",
+    needs: Stage::Checked,
+    run: |root, _| {
+        work_item_kernels(root).into_iter().filter(|&entry| may_change(entry)).for_each(lift);
+        Ok(())
+    },
+    ..Step::PLAIN
+};
+
+/// A launch with more work-items gains nothing from their number alone.
+const FEW_ITEMS: i64 = 1 << 16;
+/// A shorter loop is not worth an axis.
+const MIN_ITERATIONS: i64 = 4;
+/// How often an inner loop is taken to run.
+const INNER_ITERATIONS: u64 = 16;
+/// The bit of the loop among the [`Sources`]. The ids have the three below.
+const LOOP: u32 = 1 << 3;
+
+fn lift(entry: Entry) {
+    let is_outer = |op: &Op| op.ancestors().skip(1).all(|outer| !outer.kind().is_loop());
+    let holds_loop = |op: &Op| For(*op).body().walk().iter().any(|inner| inner.kind().is_loop());
+    let Some(op) = entry.op().find(OpKind::For).into_iter().filter(is_outer).find(holds_loop) else { return };
+    match Lifting::new(entry, For(op)) {
+        Ok(lifting) => {
+            let axis = Axis::ALL[lifting.position];
+            op.remark(format!("this loop is the {axis} axis of the launch: its iterations are independent"));
+            lifting.apply(entry);
+        }
+        Err((cause, why)) if cause == op => op.remark(format!("this loop is no axis of the launch: {why}")),
+        Err((cause, why)) => cause.remark(format!("the outer loop is no axis of the launch: {why}")),
+    }
+}
+
+struct Lifting<'c> {
+    op: For<'c>,
+    /// The new axis. Those from here on move up.
+    position: usize,
+    span: Span,
+    axes: Axes,
+}
+
+/// The ids of the new axis.
+struct Span {
+    count: Formula,
+    /// Whether id 0 stands for a counter of 0, and not for the lower bound.
+    from_zero: bool,
+    /// Whether each id is an iteration.
+    is_full: bool,
+    /// The condition that about a quarter of them are.
+    is_dense: Formula,
+}
+
+impl<'c> Lifting<'c> {
+    fn new(entry: Entry<'c>, op: For<'c>) -> Result<Self, (Op<'c>, &'static str)> {
+        let geometry = geometry(entry);
+        let used = geometry.iter().map(|op| op.keyword::<Axis>() as usize + 1).max().unwrap_or(0);
+        if used == 3 {
+            return Err((op.0, "the kernel uses all three"));
+        }
+        let mut symbols = Symbols::new();
+        if geometry.iter().all(|op| op.kind().is_id()) {
+            for (axis, limit) in limits(entry, &mut symbols).into_iter().enumerate() {
+                let count = limit.and_then(|limit| symbols.formula(&limit.count));
+                symbols.extents[axis] = count
+                    .into_iter()
+                    .fold(Input::Size(axis).into(), |size: Formula, count| size.with(Operator::Min, count));
+            }
+        }
+        independent(entry, op, &mut symbols)?;
+        let span =
+            Span::new(op, &mut symbols).ok_or((op.0, "it skips values, and its start differs between work-items"))?;
+
+        let ids =
+            geometry.iter().filter(|op| op.kind().is_id()).map(|id| (id.result(), 1 << id.keyword::<Axis>() as u32));
+        let sources = Sources::new(entry, ids.chain([(op.counter(), LOOP)]));
+        let diverges = |&inner: &Op<'c>| inner != op.0 && sources.of_bounds(inner) == LOOP;
+        if let Some(inner) = op.0.find(OpKind::For).into_iter().find(diverges) {
+            return Err((inner, "work-items would no longer leave this loop together"));
+        }
+        let position = if used == 0 || is_better_x(op, &sources) { 0 } else { used };
+        let (mut sizes, mut bits) = (symbols.extents[..used].to_vec(), vec![1, 2]);
+        let items = sizes.iter().cloned().fold(Formula::from(1), |product, size| product * size);
+        sizes.insert(position, span.count.clone());
+        sizes.resize(3, 1.into());
+        bits.insert(position, LOOP);
+
+        let at_least = |least: i64, size: &Formula| Formula::from(least).at_most(size.clone());
+        let mut wants =
+            vec![span.is_dense.clone(), at_least(if position == 0 { MIN_LANES } else { MIN_ITERATIONS }, &span.count)];
+        if sources.product(op.0, bits[0], bits[1]).is_some() {
+            wants.extend(sizes[..2].iter().map(|size| at_least(MIN_LANES, size)));
+        } else if position > 0 {
+            wants.push(items.at_most(FEW_ITEMS));
+        }
+        if wants.contains(&0.into()) {
+            return Err((op.0, "it is short"));
+        }
+        wants.retain(|want| *want != 1.into());
+        symbols.needs.extend((used..3).map(|axis| Formula::from(Input::Size(axis)).at_most(1)));
+        let ids = array::from_fn(|axis| if axis < used { Input::Id(moved(axis, position)).into() } else { 0.into() });
+        let axes = Axes { sizes: array::from_fn(|axis| sizes[axis].clone()), ids, needs: symbols.needs, wants };
+        Ok(Self { op, position, span, axes })
+    }
+
+    fn apply(self, entry: Entry<'c>) {
+        let Self { op, position, span, axes } = self;
+        for old in geometry(entry) {
+            let (name, axis) = old.ir().keyword(Axis::ALL[moved(old.keyword::<Axis>() as usize, position)]);
+            old.set_attr(name, axis);
+        }
+        let top = Builder::at_start(entry.0.body());
+        let id = top.geometry(OpKind::GlobalId, Axis::ALL[position]);
+        let word = top.resize(Sign::Unsigned, id, top.ir().int(32));
+        for store in entry.op().find(OpKind::Write).into_iter().filter(|&store| !op.0.contains(store)) {
+            let b = Builder::before(store);
+            b.if_then(b.cmp(IntPredicate::Eq, word, b.zero(word.ty())), |b| b.take(store));
+        }
+
+        let (b, ty, less) = (Builder::before(op.0), op.counter().ty(), IntPredicate::less(op.sign()));
+        let mut counter = b.resize(Sign::Unsigned, if ty.bits() > Some(32) { id } else { word }, ty);
+        if !span.from_zero {
+            counter = b.add(op.lower(), b.mul(counter, op.step()));
+        }
+        let body = |b: Builder<'c>| _ = b.take_block(op.body(), &[counter]);
+        if span.is_full {
+            body(b);
+        } else {
+            let has_begun = if span.from_zero { b.cmp(less.negated(), counter, op.lower()) } else { b.bool(true) };
+            b.if_then(b.and(has_begun, b.cmp(less, counter, op.upper())), body);
+        }
+        op.0.erase();
+        entry.op().erase_dead_code();
+        entry.set_grouping(entry.grouping());
+        entry.set_axes(&axes);
+    }
+}
+
+impl Span {
+    fn new<'c>(op: For<'c>, symbols: &mut Symbols<'c>) -> Option<Self> {
+        let (lower, upper) = (symbols.exact(op.lower(), op.sign())?, symbols.exact(op.upper(), op.sign())?);
+        let (length, step) = (upper.minus(&lower)?, op.step().as_int()?);
+        let is_full = symbols.formula(&length).is_some();
+        // Counters that do not depend on the old ids let work-items share loads.
+        let from_zero = !is_full && symbols.formula(&lower).is_none();
+        let [shortest, longest] = symbols.interval(&length)?;
+        let mut reach = longest.clone();
+        if from_zero {
+            let ([first, _], [_, end]) = (symbols.interval(&lower)?, symbols.interval(&upper)?);
+            symbols.require(Formula::from(0).at_most(first)).filter(|()| step == 1)?;
+            reach = end;
+        }
+        let is_dense = if is_full { 1.into() } else { reach.clone().at_most((shortest + longest) * 2) };
+        Some(Self { count: (reach + (step - 1)).with(Operator::Div, step), from_zero, is_full, is_dense })
+    }
+}
+
+fn geometry(entry: Entry) -> Vec<Op> {
+    entry.op().walk().into_iter().filter(|op| op.kind().is_geometry()).collect()
+}
+
+/// Where an old axis is once the new one is at `position`.
+fn moved(axis: usize, position: usize) -> usize {
+    axis + usize::from(axis >= position)
+}
+
+/// Whether neighbouring iterations scatter fewer accesses, and split fewer loops, than neighbours along x.
+fn is_better_x<'c>(op: For<'c>, sources: &Sources<'c>) -> bool {
+    let mut symbols = Symbols::new();
+    let (counter, id) = (symbols.modular(op.counter(), 32), symbols.id(0));
+    let mut cost = |variable: &Polynomial, bit: u32| {
+        let atoms: Vec<_> = variable.atoms().collect();
+        let mut is_costly = |inner: Op<'c>| match MemoryAccess::of(inner) {
+            Some(access) => {
+                let stride = symbols.modular(access.offset, 32).factor(&atoms);
+                sources.of_all(&[access.offset]) & bit != 0 && stride != access.ty().size() as i64
+            }
+            None => inner.kind() == OpKind::For && sources.of_bounds(inner) & bit != 0,
+        };
+        let runs = |inner: Op| {
+            INNER_ITERATIONS.pow(inner.ancestors().filter(|outer| outer.kind().is_loop()).take(8).count() as u32)
+        };
+        op.body().walk().into_iter().filter(|&inner| is_costly(inner)).map(runs).sum::<u64>()
+    };
+    cost(&counter, LOOP) < cost(&id, 1)
+}
