@@ -223,6 +223,10 @@ impl<'c> Converter<'_, 'c> {
             LeaveIfFaulted => return Some(faults::poll(b, inputs.fault)),
             If => {
                 faults::mark_unlikely(op);
+                // A CPU's few registers should go to the usual side.
+                if op.attr("hat.likely").is_some() && !backend.target().is_gpu() {
+                    op.set_operand(0, l.value("llvm.intr.expect", &[op.operand(0), b.bool(true)], b.ir().bool(), &[]));
+                }
                 return None;
             }
             _ => {

@@ -32,6 +32,7 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     let special = model.tile().or_else(|| model.rows()).or_else(|| model.columns()).or_else(|| model.streams());
     special
         .or_else(|| model.walks_columns())
+        .or_else(|| model.counts())
         .or_else(|| model.latency())
         .unwrap_or_else(|| Choice::new([lanes, 1], "its values fill a SIMD register at that width", None))
 }
@@ -57,6 +58,48 @@ impl<'c> Model<'_, '_, 'c> {
         self.profile.pattern(access) == Pattern::Scattered
     }
 
+    fn is_regular(&self, op: Op<'c>) -> bool {
+        !self.profile.accesses().any(|access| op.contains(access.op) && self.is_scattered(access))
+    }
+
+    fn splits_id(&self) -> bool {
+        let divisions = self.profile.ops.iter().filter(|op| matches!(op.kind(), OpKind::Div | OpKind::Rem));
+        divisions.map(|op| op.operand(0)).any(|dividend| self.profile.varies(dividend, Axis::X))
+    }
+
+    /// Whether the launch is one long row. The rows of any other may be shorter than a wide thread.
+    fn is_flat(&self) -> bool {
+        !self.profile.uses_id(Axis::Y) && !self.profile.uses_id(Axis::Z) && !self.splits_id()
+    }
+
+    /// Whether LLVM can make the iterations of each innermost loop the lanes, and little is computed elsewhere.
+    fn runs_along(&self, gains: impl Fn(For<'c>) -> bool) -> bool {
+        let innermost: Vec<_> = self.profile.loops().filter(|&op| is_innermost(op)).collect();
+        let is_outside = |op: &&Op<'c>| innermost.iter().all(|inner| !inner.contains(**op));
+        let floats_outside = self.profile.ops.iter().filter(is_outside).filter(|op| is_float_arithmetic(op)).count();
+        let suits = |&op: &Op<'c>| {
+            op.kind() == OpKind::For && op.find(OpKind::If).is_empty() && folds_exactly(For(op)) && gains(For(op))
+        };
+        !self.profile.has_barriers() && floats_outside <= FEW_OPS / 2 && innermost.iter().all(suits)
+    }
+
+    /// A count of wide values that pass a test. Across work-items, the masks would be packed in each iteration.
+    fn counts(&self) -> Option<Choice<'c>> {
+        let profile = self.profile;
+        let is_wide_test = |op: &Op<'c>| {
+            let compares = matches!(op.kind(), OpKind::CmpI | OpKind::CmpF) && profile.varies(op.result(), Axis::X);
+            compares && op.operand(0).ty().size() == 8
+        };
+        let gains = |op: For<'c>| {
+            let ops = op.body().walk();
+            let only_walks = ops.iter().filter_map(|&op| MemoryAccess::of(op)).count() == sequential_accesses(op).len();
+            only_walks && !op.carried().is_empty() && ops.iter().filter(|op| is_wide_test(op)).count() >= 2
+        };
+        let op = profile.loops().find(|&op| is_innermost(op))?;
+        let reason = "this loop folds integers in any order, which is faster along the loop than across work-items";
+        (!profile.target.has_fast_masks && self.runs_along(gains)).then(|| Choice::scalar(reason, Some(op)))
+    }
+
     fn tile(&self) -> Option<Choice<'c>> {
         let op = self.profile.loop_with_reuse()?;
         let tile = power_below(self.budget() / self.registers(op));
@@ -75,15 +118,7 @@ impl<'c> Model<'_, '_, 'c> {
         let walks_of = |op: Op<'c>| sequential_accesses(For(op)).into_iter().filter(|&walk| self.is_scattered(walk));
         let counted = || self.profile.loops().filter(|op| op.kind() == OpKind::For);
         let walk = counted().flat_map(walks_of).next()?;
-        // Lanes of work-items pay where each waits for a chain of ops, or where LLVM would leave the row scalar.
-        let runs_along = |op: Op<'c>| {
-            let is_straight = || op.find(OpKind::If).is_empty();
-            op.kind() == OpKind::For && walks_of(op).next().is_some() && is_straight() && folds_exactly(For(op))
-        };
-        let innermost: Vec<_> = self.profile.loops().filter(|&op| is_innermost(op)).collect();
-        let is_outside = |op: &&Op<'c>| innermost.iter().all(|inner| !inner.contains(**op));
-        let floats_outside = self.profile.ops.iter().filter(is_outside).filter(|op| is_float_arithmetic(op)).count();
-        if !self.profile.has_barriers() && floats_outside <= FEW_OPS / 2 && innermost.iter().all(|&op| runs_along(op)) {
+        if self.runs_along(|op| walks_of(op.0).next().is_some()) {
             let reason = "each work-item walks a row here, which is faster along the row than across rows";
             return Some(Choice::scalar(reason, Some(walk.op)));
         }
@@ -94,22 +129,17 @@ impl<'c> Model<'_, '_, 'c> {
     /// Short loops in which each work-item walks down a column. A row is far from the next, so a visit should take much.
     fn walks_columns(&self) -> Option<Choice<'c>> {
         let profile = self.profile;
-        // The rows of a launch with several axes may be shorter than such a thread.
-        let splits_id =
-            |op: &Op<'c>| matches!(op.kind(), OpKind::Div | OpKind::Rem) && profile.varies(op.operand(0), Axis::X);
-        let is_flat = !profile.uses_id(Axis::Y) && !profile.uses_id(Axis::Z) && !profile.ops.iter().any(splits_id);
         let is_short = |op: Op<'c>| op.walk().len() <= 3 * FEW_OPS / 2;
         let is_light =
             profile.ops.len() <= MAX_UNROLLED_OPS / 2 && profile.loops().filter(|&op| is_innermost(op)).all(is_short);
-        (is_flat && is_light).then_some(())?;
+        (self.is_flat() && is_light).then_some(())?;
         let leaps = |access: &MemoryAccess<'c>| {
             let Some(op) = access.op.parent().filter(|op| op.kind() == OpKind::For) else { return false };
             // Beside barriers, any other such loop only copies a tile.
             let is_outermost = !op.ancestors().skip(1).any(|outer| outer.kind().is_loop());
             let is_main = !profile.has_barriers() || (is_outermost && profile.carried_bytes(op) > 0);
-            let is_regular = !profile.accesses().any(|other| op.contains(other.op) && self.is_scattered(other));
             let is_far = || Recurrences::new(For(op)).growth(access.offset).zip(For(op).step().as_int()).is_none();
-            is_main && is_innermost(op) && is_regular && access.space() != Space::Threadgroup && is_far()
+            is_main && is_innermost(op) && self.is_regular(op) && access.space() != Space::Threadgroup && is_far()
         };
         let access = profile.accesses().filter(|&access| profile.pattern(access) == Pattern::Contiguous).find(leaps)?;
         let count = power_below(self.budget() / profile.loops().map(|op| self.registers(op)).max()?);
@@ -148,9 +178,16 @@ impl<'c> Model<'_, '_, 'c> {
         (self.lanes < profile.target.vector_bytes).then_some(())?;
         let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0).max_by_key(|&op| self.registers(op));
         if let Some(op) = waits {
-            // A short loop that only computes is one chain of dependent ops.
+            // A long loop over integers keeps the processor busy as it is, and a wider thread would straddle rows.
+            let is_busy = op.walk().len() > 3 * FEW_OPS && !carries_floats(op);
+            (!(is_busy && self.splits_id())).then_some(())?;
+            // A short loop that only computes is one chain of dependent ops, and so is a function of the math library.
             let is_chain = op.walk().len() <= FEW_OPS && !profile.accesses().any(|access| op.contains(access.op));
-            let count = if is_chain && 8 * self.registers(op) <= self.budget() { 4 } else { 2 };
+            let steps = op.walk().iter().filter(|op| op.kind() == OpKind::Fma).count();
+            let is_long_chain =
+                steps >= FEW_OPS / 4 && self.is_flat() && self.is_regular(op) && !profile.has_barriers();
+            let has_room = |count: u32| count * self.registers(op) <= self.budget();
+            let count = if (is_chain && has_room(8)) || (is_long_chain && has_room(4)) { 4 } else { 2 };
             let reason = "several registers in flight hide the latency of this loop";
             let width = [(count * self.lanes).min(64), 1];
             return (2 * self.registers(op) <= self.budget()).then(|| Choice::new(width, reason, Some(op)));
@@ -167,16 +204,26 @@ fn is_innermost(op: Op) -> bool {
     !op.walk()[1..].iter().any(|inner| inner.kind().is_loop())
 }
 
+fn carries_floats(op: Op) -> bool {
+    op.block(0).arguments().iter().any(|carried| carried.ty().float().is_some())
+}
+
 fn is_float_arithmetic(op: &Op) -> bool {
     matches!(op.kind(), OpKind::Fma | OpKind::MulF | OpKind::AddF)
 }
 
-/// Whether all that a loop carries are integers that it updates by one op, in which the order does not matter.
+/// Whether all that a loop carries are integers that it updates by one op, in which the order does not matter. The
+/// update may have a condition.
 fn folds_exactly(op: For) -> bool {
     use OpKind::*;
     op.carried().into_iter().zip(op.body().terminator().operands()).all(|(carried, next)| {
+        let choice = next.defined_by(Select).filter(|select| select.operand(2) == carried);
+        let update = choice.map_or(next, |select| select.operand(1));
         let is_exact = |fold: &Op| matches!(fold.kind(), AddI | AndI | OrI | XOrI | MinSI | MinUI | MaxSI | MaxUI);
-        next.op().filter(is_exact).is_some_and(|fold| fold.operands().contains(&carried)) && carried.uses().len() == 1
+        let is_alone = carried.uses().len() == 1 + choice.iter().len();
+        // A running count that the loop also uses is a chain.
+        let is_private = choice.is_none() || (next.uses().len() == 1 && update.uses().len() == 1);
+        update.op().filter(is_exact).is_some_and(|fold| fold.operands().contains(&carried)) && is_alone && is_private
     })
 }
 
@@ -220,9 +267,8 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, is_width_
     }
     schedule.prefetch.get_or_insert(x >= 4);
     // LLVM would unroll a short fold of floats, which only adds branches that are hard to predict.
-    let folds_floats = |op: Op| op.results().iter().any(|result| result.ty().float().is_some());
     let is_left_scalar = !is_width_given && width == [1, 1];
-    schedule.autovec.get_or_insert(is_left_scalar && !ragged_gathers(profile).is_some_and(folds_floats));
+    schedule.autovec.get_or_insert(is_left_scalar && !ragged_gathers(profile).is_some_and(carries_floats));
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 // The ops that reach the conversion. A CPU takes a kernel that runs once for each group.
 // DEFINE: %{opt} = hat-opt --split-input-file
 // DEFINE: %{check} = FileCheck %s --implicit-check-not='= hat.' --implicit-check-not=arith.
-// RUN: sed 's/hat\.kernel/&, hat.per_group/' %s | %{opt} --hat-to-llvm=arch=x86-64-v3 | %{check} --check-prefixes=CHECK,CPU
+// RUN: sed 's/hat\.kernel/&, hat.per_group/' %s | %{opt} --hat-to-llvm=arch=x86-64-v4 | %{check} --check-prefixes=CHECK,CPU
 // RUN: %{opt} %s --hat-to-llvm=arch=sm_90 | %{check} --check-prefixes=CHECK,GPU,NVPTX
 // RUN: %{opt} %s --hat-to-llvm=arch=gfx942 | %{check} --check-prefixes=CHECK,GPU,AMDGPU
 

@@ -2,8 +2,7 @@
 
 use super::emitter::Emitter;
 use super::mask::{Mask, both, pick};
-use crate::analysis::is_trivial;
-use crate::analysis::{Guard, Test};
+use crate::analysis::{Guard, LIKELY, Test, is_trivial};
 use hat_dialect::{Builder, For, If, Op, OpKind, Type, Value, While};
 
 impl<'c> Emitter<'_, 'c> {
@@ -38,7 +37,15 @@ impl<'c> Emitter<'_, 'c> {
         } else if self.shapes.is_uniform(condition) {
             b.if_else(self.entry(condition, 0), |b, taken| self.side(b, op, taken, mask))
         } else if let Some(all) = self.unanimous(b, op, mask) {
-            b.if_else(all, |b, all| if all { self.side(b, op, true, mask) } else { self.masked_branch(b, op, mask) })
+            b.if_else(all, |b, all| {
+                if !all {
+                    return self.masked_branch(b, op, mask);
+                }
+                if op.0.ancestors().any(|outer| outer.kind().is_loop()) {
+                    b.block().parent().set_attr(LIKELY, b.ir().unit_attr());
+                }
+                self.side(b, op, true, mask)
+            })
         } else {
             self.masked_branch(b, op, mask)
         };
@@ -54,6 +61,10 @@ impl<'c> Emitter<'_, 'c> {
 
     fn masked_branch(&mut self, b: Builder<'c>, op: If<'c>, mask: &Mask<'c>) -> Vec<Value<'c>> {
         let (holds, types) = (self.entries(op.condition()), self.all_types(&op.0.results()));
+        let trivial: Vec<_> = op.0.blocks().into_iter().map(is_trivial).collect();
+        if self.target.has_simd() && trivial.len() == 2 && trivial[0] != trivial[1] {
+            return self.one_side(b, op, trivial[1], &holds, mask);
+        }
         let mut sides = Vec::new();
         for (block, taken) in op.0.blocks().into_iter().zip([true, false]) {
             if is_trivial(block) {
@@ -67,6 +78,27 @@ impl<'c> Emitter<'_, 'c> {
             }));
         }
         self.blend(b, &holds, &op.0.results(), &sides[0], &sides[sides.len() - 1])
+    }
+
+    /// A branch in which only the side for `taken` does much. Where no lane takes that, nothing is blended either.
+    fn one_side(
+        &mut self,
+        b: Builder<'c>,
+        op: If<'c>,
+        taken: bool,
+        holds: &[Value<'c>],
+        mask: &Mask<'c>,
+    ) -> Vec<Value<'c>> {
+        let other = self.side(b, op, !taken, mask);
+        let lanes: Vec<_> = holds.iter().map(|&row| if taken { row } else { b.not(row) }).collect();
+        let inner = mask.and(b, &lanes);
+        b.if_else(inner.any(b), |b, any| {
+            if !any {
+                return other.clone();
+            }
+            let own = self.side(b, op, taken, &inner);
+            self.blend(b, &lanes, &op.0.results(), &own, &other)
+        })
     }
 
     /// For the entries of `values`: `yes` where the condition holds, else `no`.

@@ -184,9 +184,13 @@ impl<'c> Emitter<'_, 'c> {
         };
         let narrow = subscript.defined_by(OpKind::InRange).map(|op| op.operand(0));
         let lanes = self.vector(b, narrow.unwrap_or(subscript), copy.row);
-        // Where the first lane would be, by each lane's own subscript. An inactive one may be clamped.
+        // Where the first lane would be, by each lane's own subscript. An inactive one may be clamped, but in the
+        // copy for the edges those come last.
         let starts = b.sub(lanes, b.ramp(lanes.ty(), 1));
-        let first = b.lane_at(starts, b.and(first_lane(b, copy.active), b.index((self.lanes - 1).into())));
+        let first = match copy.active.filter(|_| !self.scope.shifted) {
+            Some(active) => b.lane_at(starts, b.and(first_lane(b, Some(active)), b.index((self.lanes - 1).into()))),
+            None => b.lane(lanes, 0),
+        };
         let follows = b.cmp(IntPredicate::Eq, starts, self.fill(b, first));
         b.if_else(b.all(copy.active.map_or(follows, |active| b.or(follows, b.not(active)))), |b, follows| {
             let start = || b.mul_int(b.resize(Sign::Signed, first, b.ir().index()), size);

@@ -46,9 +46,10 @@ impl<'c> Emitter<'_, 'c> {
         let plain = access.op.kind() != OpKind::Update && access.space() != Space::Thread;
         (by_column && !by_row && plain && rows >= 4 && !self.folded && self.target.has_simd()).then_some(())?;
 
+        // Such a tile waits for memory, and does best with whole registers.
         let place = (self.entry(access.base, 0), self.vector(b, access.offset, 0));
-        let Some(value) = access.value else { return Some(self.read_columns(b, place, access.ty(), rows)) };
-        self.write_columns(b, place, (0..self.rows).map(|row| self.vector(b, value, row)).collect());
+        let Some(value) = access.value else { return Some(self.read_whole(b, place, access.ty(), rows)) };
+        self.write_whole(b, place, (0..self.rows).map(|row| self.vector(b, value, row)).collect());
         Some(Vec::new())
     }
 
@@ -59,15 +60,13 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// Reads `count` neighbouring elements at each lane's offset, and gives a vector for each of them.
-    pub fn read_columns(&self, b: Builder<'c>, (base, offsets): Place<'c>, ty: Type<'c>, count: u32) -> Vec<Value<'c>> {
+    pub fn read_columns(&self, b: Builder<'c>, place: Place<'c>, ty: Type<'c>, count: u32) -> Vec<Value<'c>> {
+        let Some(side) = self.square(ty, count) else { return self.read_whole(b, place, ty, count) };
+        let (base, offsets) = place;
         let starts: Vec<_> = (0..self.lanes).map(|lane| b.lane(offsets, lane)).collect();
-        let Some(side) = self.square(ty, count) else {
-            let columns = starts.into_iter().map(|start| b.read(base, start, None, ty.vector(count))).collect();
-            return transpose(b, regroup(b, columns, self.lanes), self.lanes, self.lanes);
-        };
         let squares = |part: u32| {
-            let block =
-                |&start| b.read(base, b.add_int(start, i64::from(part) * BLOCK_BYTES as i64), None, ty.vector(side));
+            let bytes = i64::from(part) * BLOCK_BYTES as i64;
+            let block = |&start| b.read(base, b.add_int(start, bytes), None, ty.vector(side));
             let row = |row| b.concatenate(&starts[row..].iter().step_by(side as usize).map(block).collect::<Vec<_>>());
             transpose(b, (0..side as usize).map(row).collect(), side, side)
         };
@@ -75,22 +74,27 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// The reverse of [`Self::read_columns`].
-    pub fn write_columns(&self, b: Builder<'c>, (base, offsets): Place<'c>, vectors: Vec<Value<'c>>) {
-        let count = vectors.len() as u32;
-        let columns = match self.square(vectors[0].ty().lane(), count) {
-            Some(side) => {
-                let squares = vectors.chunks(side as usize).map(|part| transpose(b, part.to_vec(), side, side));
-                let parts: Vec<_> = squares.collect();
-                let column = |lane: u32| {
-                    let (row, start) = ((lane % side) as usize, lane / side * side);
-                    let blocks = parts.iter().map(|part| b.shuffle(part[row], part[row], start..start + side));
-                    b.concatenate(&blocks.collect::<Vec<_>>())
-                };
-                (0..self.lanes).map(column).collect()
-            }
-            None => regroup(b, transpose(b, vectors, count, self.lanes), count),
+    pub fn write_columns(&self, b: Builder<'c>, place: Place<'c>, vectors: Vec<Value<'c>>) {
+        let Some(side) = self.square(vectors[0].ty().lane(), vectors.len() as u32) else {
+            return self.write_whole(b, place, vectors);
         };
-        for (lane, column) in (0..).zip(columns) {
+        let (base, offsets) = place;
+        let parts: Vec<_> = vectors.chunks(side as usize).map(|part| transpose(b, part.to_vec(), side, side)).collect();
+        for lane in 0..self.lanes {
+            let (row, start) = ((lane % side) as usize, lane / side * side);
+            let blocks = parts.iter().map(|part| b.shuffle(part[row], part[row], start..start + side));
+            b.write(base, b.lane(offsets, lane), None, b.concatenate(&blocks.collect::<Vec<_>>()));
+        }
+    }
+
+    fn read_whole(&self, b: Builder<'c>, (base, offsets): Place<'c>, ty: Type<'c>, count: u32) -> Vec<Value<'c>> {
+        let columns = (0..self.lanes).map(|lane| b.read(base, b.lane(offsets, lane), None, ty.vector(count))).collect();
+        transpose(b, regroup(b, columns, self.lanes), self.lanes, self.lanes)
+    }
+
+    fn write_whole(&self, b: Builder<'c>, (base, offsets): Place<'c>, vectors: Vec<Value<'c>>) {
+        let count = vectors.len() as u32;
+        for (lane, column) in (0..).zip(regroup(b, transpose(b, vectors, count, self.lanes), count)) {
             b.write(base, b.lane(offsets, lane), None, column);
         }
     }
