@@ -1,5 +1,6 @@
 //! Ways around faults of LLVM's NVPTX back end and of `ptxas`. Each has a test in `test/regression`.
 
+mod counters;
 pub mod float_to_bit;
 pub mod ptx;
 mod shifts;
@@ -10,6 +11,7 @@ use inkwell::module::Module;
 
 pub fn after_optimization(module: &Module) -> Result<(), BuilderError> {
     zero_choices::hide_comparisons(module)?;
+    counters::hide_updates(module)?;
     shifts::allow_overflow(module);
     shifts::hide_long_counts(module)
 }
