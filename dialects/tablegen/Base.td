@@ -50,6 +50,9 @@ def Hat_Dialect : Dialect {
     | `hat.grouping = "free"` | kernel | Any multiple of the width is a local size; the last group may be cut short |
     | `hat.grouping = "padded"` | kernel | Whole groups of `hat.group_shape` run; the body guards against the excess |
     | `hat.group_shape = array<i32: x, y, z>` | kernel | Work-items per group, as the compiler chose them |
+    | `hat.whole_groups` | kernel | A local size must divide the global size, though the body no longer observes groups |
+    | `hat.axes = "..."` | kernel | Formulas for the launch that runs, where that is not the one that is asked for |
+    | `hat.small_launch = N` | kernel | A launch of at most N work-items gets code that is planned for few |
     | `hat.groups_per_block = N` | kernel | Groups that share a GPU block |
     | `hat.width = array<i32: x, y>` | kernel | The body runs once for x by y work-items; ids are those of the first |
     | `hat.per_group` | kernel | The body runs once for a group and loops over its work-items |

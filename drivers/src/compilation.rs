@@ -73,6 +73,7 @@ impl Compilation {
         let Some(folder) = &self.options.dump_dir else { return Ok(()) };
         let folder = match variant {
             Variant::Fast => folder.clone(),
+            Variant::Small => folder.join("small"),
             Variant::Literal => folder.join("literal"),
             Variant::General => folder.join("general"),
         };

@@ -39,10 +39,10 @@ impl Compilation {
         selected.run_pipeline(&selection).map(|_| selected)
     }
 
-    /// The contract once the standard passes have given the fast variant its axes, unless one of them fails.
+    /// The contract once the standard passes have planned the fast variant, unless one of them fails.
     pub(crate) fn fast_contract(&self) -> Option<Contract> {
         let mut passes = pipeline::standard(&self.target);
-        passes.truncate(1 + passes.iter().rposition(|pass| pipeline::NEW_AXES.contains(&pass.as_str()))?);
+        passes.truncate(1 + passes.iter().position(|pass| pass == pipeline::PLANNING)?);
         let mut module = self.configured(Variant::Fast).ok()?;
         module.run_pipeline(&passes.join(",")).ok()?;
         module.inspect(|root| Entry::of(root).map(Entry::contract).ok())

@@ -28,11 +28,14 @@ impl Compilation {
             (schedule.tile, schedule.group) = (schedule.tile.filter(|&depth| depth == 0), None);
             schedule.panels = schedule.panels.filter(|&panels| !panels);
         }
+        if variant == Variant::Small {
+            schedule.small_launch = Some(true);
+        }
         Ok(Request {
             platform: None,
             arch: Some(self.target.arch.clone()),
             entry: options.entry.clone(),
-            variant: Some(if variant == Variant::Literal { Variant::Fast } else { variant }),
+            variant: Some(if variant == Variant::General { variant } else { Variant::Fast }),
             unchecked: options.unchecked,
             contract_fp: options.contract_fp,
             schedule,

@@ -131,9 +131,17 @@ impl Contract {
             Variant::General
         } else if self.axes.as_ref().is_some_and(|axes| !axes.suit(range.global, args)) {
             Variant::Literal
+        } else if self.small_launch.is_some_and(|most| self.items(range, args) <= most) {
+            Variant::Small
         } else {
             Variant::Fast
         }
+    }
+
+    /// How many work-items run for a launch.
+    fn items(&self, range: &NDRange, args: &[Arg]) -> u64 {
+        let own = self.axes.as_ref().and_then(|axes| axes.global(range.global, args));
+        own.unwrap_or(range.global).into_iter().fold(1, u64::saturating_mul)
     }
 }
 

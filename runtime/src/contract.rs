@@ -18,6 +18,8 @@ pub enum Variant {
     /// The same, without [`Axes`] of its own. Launchers ask for it where those of the fast variant do not suit. Its
     /// contract and its IR say `Fast`.
     Literal,
+    /// As the fast variant, with a schedule for few work-items. Its contract and its IR also say `Fast`.
+    Small,
     /// Any launch.
     General,
 }
@@ -127,4 +129,6 @@ pub struct Contract {
     /// The launch that runs, if it is not the one that is asked for. Only `local_size`, `max_global` and
     /// `whole_groups` are then about the latter.
     pub axes: Option<Axes>,
+    /// A launch that runs at most this many work-items is for [`Variant::Small`].
+    pub small_launch: Option<u64>,
 }

@@ -87,6 +87,7 @@ pub struct Kernel {
 struct Variants {
     fast: Executable,
     literal: OnceLock<Result<Executable>>,
+    small: OnceLock<Result<Executable>>,
     general: OnceLock<Result<Executable>>,
     source: Box<Source>,
 }
@@ -98,8 +99,8 @@ impl Kernel {
         device: &Device,
         source: impl Fn(Variant) -> Result<Executable> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let (literal, general) = Default::default();
-        let variants = Variants { fast: source(Variant::Fast)?, literal, general, source: Box::new(source) };
+        let (literal, small, general) = Default::default();
+        let variants = Variants { fast: source(Variant::Fast)?, literal, small, general, source: Box::new(source) };
         Ok(Self { device: device.clone(), variants: Arc::new(variants) })
     }
 
@@ -153,13 +154,14 @@ impl Kernel {
 
     /// Checks a launch, and gives the code and the groups for it.
     pub(crate) fn select(&self, range: &NDRange, args: &[Arg]) -> Result<(&Executable, Geometry, Origin)> {
-        let Variants { fast, literal, general, source } = &*self.variants;
+        let Variants { fast, literal, small, general, source } = &*self.variants;
         let executable = match fast.contract().variant_for(range, args) {
             Variant::General if fast.contract().variant == Variant::Fast => general
                 .get_or_init(|| source(Variant::General).and_then(require_general))
                 .as_ref()
                 .map_err(Error::clone)?,
             Variant::Literal => literal.get_or_init(|| source(Variant::Literal)).as_ref().map_err(Error::clone)?,
+            Variant::Small => small.get_or_init(|| source(Variant::Small)).as_ref().map_err(Error::clone)?,
             _ => fast,
         };
         executable.contract().check_arguments(args)?;

@@ -55,6 +55,7 @@ fn contract(grouping: Grouping) -> Contract {
         variant: Variant::Fast,
         whole_groups: false,
         axes: None,
+        small_launch: None,
     }
 }
 

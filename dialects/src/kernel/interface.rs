@@ -323,6 +323,7 @@ impl<'c> Entry<'c> {
             variant: self.variant(),
             whole_groups: self.op().attr("hat.whole_groups").is_some(),
             axes: self.axes(),
+            small_launch: self.op().attr("hat.small_launch").and_then(|items| items.as_int()?.try_into().ok()),
         }
     }
 }

@@ -162,9 +162,15 @@ impl Compile {
             for entry in entries(&compilation)? {
                 compilation.options.entry = entry;
                 let fast = compilation.program(Variant::Fast)?;
-                let literal = fast.contract.axes.as_ref().map(|_| compilation.program(Variant::Literal)).transpose()?;
-                programs
-                    .extend([Some(fast), literal, Some(compilation.program(Variant::General)?)].into_iter().flatten());
+                let others = [
+                    fast.contract.small_launch.map(|_| Variant::Small),
+                    fast.contract.axes.as_ref().map(|_| Variant::Literal),
+                    Some(Variant::General),
+                ];
+                programs.push(fast);
+                for variant in others.into_iter().flatten() {
+                    programs.push(compilation.program(variant)?);
+                }
             }
         }
         Ok(Bundle::new(programs))

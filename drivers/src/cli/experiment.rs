@@ -60,7 +60,7 @@ pub(super) fn set_up<T>(
     let (range, args) = (launch.range, launch.bindings.args());
     let mut variant = contract.variant_for(&range, &args);
     if variant == Variant::Fast {
-        watch("a pass that finds the kernel's axes");
+        watch("a pass that plans the kernel");
         variant = compilation.fast_contract().map_or(variant, |fast| fast.variant_for(&range, &args));
         watch("the interpreter");
     }

@@ -44,6 +44,7 @@ impl Explain {
         let (target, text) = (&compilation.target, render(&remarks, Some(&compilation.source)));
         let variant = match variant {
             Variant::Fast => "",
+            Variant::Small => ", small variant",
             Variant::Literal => ", literal variant",
             Variant::General => ", general variant",
         };

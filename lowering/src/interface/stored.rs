@@ -72,7 +72,7 @@ structs! {
     Interface { arch contract symbol fault_sites scratch_bytes threadgroup_bytes accumulators block autovec }
     Contract {
         name params once results local_size grouping group_shape width groups_per_block max_global variant whole_groups
-        axes
+        axes small_launch
     }
     Param { name kind access max_length }
     Field { name offset ty }

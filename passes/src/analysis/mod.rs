@@ -35,7 +35,9 @@ pub(crate) use constants::{compare, evaluate, wrap};
 pub(crate) use guard::Guard;
 pub(crate) use legality::{check_schedule, impossible, sharing};
 pub(crate) use linear::Linear;
-pub(crate) use origins::{are_apart, control_depends_on, id_behind, inputs, is_fast, is_read_only, origins, parameter};
+pub(crate) use origins::{
+    are_apart, control_depends_on, depends_on, id_behind, inputs, is_fast, is_read_only, origins, parameter,
+};
 pub(crate) use places::{Overlap, Place};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};

@@ -71,7 +71,11 @@ fn fast_kernel(op: Op) -> Option<Entry> {
 
 /// Whether a `source` op has a part in deciding how often any of `ops` runs, or how long it loops.
 pub fn control_depends_on<'c>(ops: impl IntoIterator<Item = Op<'c>>, source: impl Fn(Op<'c>) -> bool) -> bool {
-    let mut pending: Vec<_> = ops.into_iter().flat_map(Op::ancestors).flat_map(deciders).collect();
+    depends_on(ops.into_iter().flat_map(Op::ancestors).flat_map(deciders).collect(), source)
+}
+
+/// Whether a `source` op has a part in any of the values.
+pub fn depends_on<'c>(mut pending: Vec<Value<'c>>, source: impl Fn(Op<'c>) -> bool) -> bool {
     let mut seen = FxHashSet::default();
     while let Some(value) = pending.pop() {
         if source(value.op().unwrap_or_else(|| value.block().parent())) {

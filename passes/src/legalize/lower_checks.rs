@@ -5,10 +5,10 @@
 //! barrier is followed by a look at the fault record, and the group leaves together.
 
 use crate::analysis::stage::functions_at;
-use crate::analysis::{control_depends_on, is_read_only};
+use crate::analysis::{control_depends_on, depends_on, is_read_only};
 use crate::rewrite::faults::lower_checks;
 use crate::step::{Job, Step};
-use hat_dialect::{Builder, Function, MemoryAccess, Op, OpKind, PassOption, Result, Stage};
+use hat_dialect::{Builder, For, Function, MemoryAccess, Op, OpKind, PassOption, Result, Stage};
 
 pub static PASS: Step = Step {
     name: "hat-lower-checks",
@@ -38,8 +38,12 @@ fn run<'c>(root: Op<'c>, job: &Job) -> Result<'c> {
     Ok(())
 }
 
-/// Whether the number of iterations of some loop, or whether it runs at all, depends on memory that the kernel writes.
+/// Whether memory that the kernel writes decides how long some loop runs, or whether one runs that need not end soon.
 fn has_loop_on_memory(function: Function) -> bool {
+    let is_written = |op: Op| MemoryAccess::of(op).is_some_and(|access| !is_read_only(access));
     let loops = function.body().walk().into_iter().filter(|op| op.kind().is_loop());
-    control_depends_on(loops, |op| MemoryAccess::of(op).is_some_and(|access| !is_read_only(access)))
+    let (short, others): (Vec<_>, Vec<_>) =
+        loops.partition(|&op| op.kind() == OpKind::For && For(op).counter().ty().bits().is_some_and(|bits| bits <= 32));
+    let bounds = short.into_iter().map(For).flat_map(|op| [op.lower(), op.upper(), op.step()]);
+    depends_on(bounds.collect(), is_written) || control_depends_on(others, is_written)
 }

@@ -16,6 +16,8 @@ use std::sync::LazyLock;
 
 /// The first pass, whose options say what the others are to do.
 pub const SELECTION: &str = kernel::select_entry::PASS.name;
+/// The pass that gives a kernel its schedule.
+pub const PLANNING: &str = plan::PASS.name;
 /// The last pass. It is in the crate `hat-lowering`.
 pub const CONVERSION: &str = "hat-to-llvm";
 /// The passes that may give a kernel axes of its own. The literal variant is compiled without them.

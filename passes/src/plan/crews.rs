@@ -8,14 +8,13 @@ use crate::analysis::tiles::Facts;
 use hat_dialect::{Axis, Op, Result, Schedule};
 use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE};
 
-/// Threads and work-items in a group, for few work-items and for many.
-const FOR_FEW: [u32; 2] = [256, 32];
-const FOR_MANY: [u32; 2] = [128, 128];
+/// Threads and work-items in a group, and the cells of a tile for each thread: for few work-items, and for many.
+const FOR_FEW: [u32; 3] = [256, 16, 8];
+const FOR_MANY: [u32; 3] = [128, 128, 32];
 /// The most work-items that count as few: where each walks a row, and where they do not.
-const FEW_ROWS: u64 = 1 << 16;
+const FEW_ROWS: u64 = 1 << 18;
 const FEW: u64 = 1 << 14;
-/// The cells of a piece for each thread: by default, and at most.
-const CELLS: u32 = 16;
+/// The most cells that can be asked for.
 const MAX_CELLS: u32 = 64;
 /// The ops that a thread's cells may take, in all loops.
 const MAX_OPS: usize = 3000;
@@ -72,12 +71,12 @@ impl<'c> Crews<'c> {
         if let (true, Some((op, why))) = (self.loops.is_empty(), self.refused.first()) {
             return Err(impossible(entry, *op, format!("no loop can be spread, since {why}")));
         }
-        let [threads, items] = if for_few || is_asked { FOR_FEW } else { FOR_MANY };
+        let [threads, items, cells] = if for_few || is_asked { FOR_FEW } else { FOR_MANY };
         let threads = schedule.crew.unwrap_or(threads);
         let group @ [items, ..] = schedule.group.unwrap_or([items.min(threads), 1, 1]);
         let cells =
             power_below((MAX_OPS / (self.ops(Role::Term) + self.ops(Role::Tail) + 8 * self.loops.len())) as u32)
-                .min(CELLS);
+                .min(cells);
         let fits = |&depth: &u32| room(&self.loops, &self.facts, items, depth) <= profile.target.threadgroup_bytes;
         let deepest = (cells * threads / items).max(1);
         let depth =

@@ -5,7 +5,7 @@ use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys, tiles};
 use crate::analysis::{Step, batches, impossible, sharing};
 use crate::target::{TEAM, allocated};
-use hat_dialect::{Axis, MemoryAccess, OpKind, Result, Schedule, Space};
+use hat_dialect::{Axis, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
 
 const BLOCK_THREADS: u32 = 256;
@@ -16,14 +16,24 @@ const MAX_OPS: usize = 600;
 /// With this many reads of one array, the loads that neighbours have in common outweigh scattered ones.
 const MANY_READS: usize = 9;
 /// With at most this many work-items, large register tiles would leave multiprocessors without a group.
-const SMALL_PRODUCT: u64 = 1 << 19;
+const SMALL_PRODUCT: u64 = 1 << 21;
+/// With at most this many, the GPU has room for all of them at once, and none to spare for widening.
+const RESIDENT: u64 = 1 << 18;
 /// The iterations whose loads are in flight together.
-const BATCH: u32 = 4;
+const BATCH: u32 = 8;
 
 /// Up to how many work-items a launch is better served by another schedule, if any is.
 pub fn small_launch(profile: &Profile, crews: Option<&Crews>) -> Option<u64> {
-    let is_product = profile.entry.grouping() == Grouping::Free && profile.loop_with_reuse().is_some();
-    crews.and_then(|crews| crews.few(profile)).or(is_product.then_some(SMALL_PRODUCT))
+    let widened = profile.loop_with_reuse().map(|_| SMALL_PRODUCT).or(read_that_rows_share(profile).map(|_| RESIDENT));
+    crews.and_then(|crews| crews.few(profile)).or(widened.filter(|_| profile.entry.grouping() == Grouping::Free))
+}
+
+/// A read in a loop that gives neighbours along y the same, while another gives each its own.
+fn read_that_rows_share<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
+    let in_loop = |read: &MemoryAccess| !read.writes() && read.op.ancestors().any(|op| op.kind().is_loop());
+    let (own, shared): (Vec<_>, Vec<_>) =
+        profile.accesses().filter(in_loop).partition(|read| profile.varies(read.offset, Axis::Y));
+    shared.into_iter().find(|read| !own.is_empty() && profile.varies(read.offset, Axis::X)).map(|read| read.op)
 }
 
 pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
@@ -42,17 +52,20 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
     }
     if let Some(op) = profile.loop_with_reuse() {
         let tile = power_below(TILE_BYTES / profile.carried_bytes(op).max(4));
-        let width =
-            if is_small { [tile.min(2), (tile / 2).clamp(1, 2)] } else { [tile.min(4), (tile / 4).clamp(1, 8)] };
+        let width = [tile.min(4), (tile / 4).clamp(1, if is_small { 4 } else { 16 })];
         return Choice::new(width, "rows share the loads in this loop", Some(op));
+    }
+    if let Some(op) = read_that_rows_share(profile).filter(|_| !is_small) {
+        return Choice::new([1, 4], "rows share this read", Some(op));
     }
     if let Some(op) = profile.loops().next() {
         return Choice::scalar("a launch with this loop may be too small to spare threads", Some(op));
     }
     // Between scattered reads checks stay, and keep them from being issued together.
     let few_checks = profile.ops.iter().filter(|op| op.kind() == OpKind::Check).count() < MANY_READS;
+    let is_scattered = profile.accesses().any(|access| profile.pattern(access) == Pattern::Scattered);
     match (streaming(profile, 16), profile.most_reads_of_one_array()) {
-        (Choice { width: [1, 1], .. }, Some((MANY_READS.., read))) if profile.uses_id(Axis::Y) && few_checks => {
+        (_, Some((MANY_READS.., read))) if is_scattered && profile.uses_id(Axis::Y) && few_checks => {
             Choice::new([4, 4], "neighbours may share many reads like this one", Some(read))
         }
         (Choice { width: [x @ 2..=4, 1], .. }, Some((MANY_READS.., read))) if profile.uses_id(Axis::Y) => {
@@ -65,9 +78,13 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
 /// The width at which the largest elements in device memory make the widest access.
 fn streaming<'c>(profile: &Profile<'_, 'c>, most: u32) -> Choice<'c> {
     let accesses = || profile.accesses().filter(|access| access.space() != Space::Threadgroup);
-    if let Some(access) = accesses().find(|&access| profile.pattern(access) == Pattern::Scattered) {
+    let scattered = || accesses().filter(|&access| profile.pattern(access) == Pattern::Scattered);
+    // Scattered reads gain nothing, but are in flight together.
+    let column = profile.column_access().filter(|access| access.space() != Space::Threadgroup);
+    if let Some(access) = scattered().find(|access| access.writes()).or(column) {
         return Choice::scalar("neighbouring work-items do not access neighbouring elements here", Some(access.op));
     }
+    let most = if scattered().next().is_some() { most.min(4) } else { most };
     let contiguous = accesses().filter(|&access| profile.pattern(access) == Pattern::Contiguous);
     match contiguous.map(|access| access.ty().size() as u32).max() {
         Some(size) => {

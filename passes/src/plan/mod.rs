@@ -76,6 +76,10 @@ fn asked(entry: Entry, job: &Job) -> Schedule {
     if entry.variant() == Variant::General && asked.tile.max(asked.crew) > Some(0) {
         (asked.tile, asked.crew, asked.group) = (None, None, None);
     }
+    // Only the fast variant is freed of groups that serve for nothing but global ids.
+    if entry.variant() == Variant::General && entry.grouping() == Grouping::Observed {
+        asked.group = None;
+    }
     asked
 }
 

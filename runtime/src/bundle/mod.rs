@@ -82,9 +82,11 @@ impl Bundle {
         programs.retain(|program| program.platform == device.platform() && program.arch == arch);
         let (name, own_device) = (name.to_owned(), device.clone());
         Kernel::new(device, move |variant| {
+            // The fast variant is stored first, and then the small one.
             let find = |variant| {
                 programs.iter().find(|Program { contract, .. }| match variant {
                     Variant::Literal => contract.variant == Variant::Fast && contract.axes.is_none(),
+                    Variant::Small => contract.variant == Variant::Fast && contract.small_launch.is_none(),
                     _ => contract.variant == variant,
                 })
             };

@@ -103,6 +103,7 @@ fn step() -> (Kernel, &'static Fake) {
         variant: Variant::General,
         whole_groups: false,
         axes: None,
+        small_launch: None,
     };
     let program = Program {
         contract,

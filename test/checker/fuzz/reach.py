@@ -49,6 +49,7 @@ SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
     "lifted loops": (CPU, lambda it: it.says("this loop is the . axis")),
     "split ids": (CPU, lambda it: it.says("two digits of the ids")),
     "joined ids": (CPU, lambda it: it.says("groups only for global ids")),
+    "carried locations": (CPU, lambda it: it.says("kept in a register")),
     "rows on a CPU": (CPU, lambda it: it.says(r"widened \d+ by (?!1:)")),
     "transposes": (CPU, lambda it: it.says("contiguous along y") and it.adds("hat-widen", INTERLEAVING)),
     "row walks": (CPU, lambda it: it.says(r"widened \d+ by 1:") and it.adds("hat-widen", INTERLEAVING)),
@@ -70,6 +71,8 @@ SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
     "packed bytes": (GPU, lambda it: it.adds("hat-pack-bytes", r"vector\.bitcast")),
     "shared reads": (GPU, lambda it: it.adds("hat-widen", r"hat\.read .*align.*\n.*vector\.extract")),
     "tiles": (GPU, lambda it: it.adds("hat-promote-tiles", r"hat\.alloc")),
+    "crews": (GPU, lambda it: it.says("this loop is spread") and it.adds("hat-spread", r"hat\.barrier")),
+    "batches": (GPU, lambda it: it.adds("hat-batch-loops", r"hat\.read")),
     "groups that share a block": (GPU, lambda it: it.says("groups share a block")),
 }
 
@@ -83,7 +86,8 @@ def reached(source: str, launch: list[str], names: list[str]) -> list[str]:
             file.write_text(source)
             command = ["hat", "explain", str(file), "--arch", arch, "--dump-dir", folder, *launch]
             remarks = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-            compilation = Compilation(remarks, sorted(Path(folder).glob("*.mlir")))
+            small = Path(folder, "small")
+            compilation = Compilation(remarks, sorted((small if small.exists() else Path(folder)).glob("*.mlir")))
             found += [name for name in names if SIGNS[name][0] == arch and SIGNS[name][1](compilation)]
     return found
 

@@ -45,7 +45,7 @@ pub(super) struct Fuzz {
     /// Kernels to try at a time [default: one per core]
     #[arg(long, short, value_name = "N", value_parser = parse_positive)]
     jobs: Option<NonZeroUsize>,
-    /// Give each kernel a width of its own
+    /// Give each kernel a width of its own, or on a GPU now and then the schedule for a small or a large launch
     #[arg(long, conflicts_with = "widen")]
     vary_width: bool,
     /// Count a kernel as failed if trying it takes longer
@@ -151,7 +151,9 @@ impl Fuzz {
     fn options(&self, seed: u64, is_gpu: bool) -> Options {
         let mut options = self.compiler.options(&self.target);
         options.step_limit = options.step_limit.or(Some(STEP_LIMIT));
-        if self.vary_width {
+        if self.vary_width && is_gpu && (seed >> 24).is_multiple_of(3) {
+            options.schedule.small_launch.get_or_insert((seed >> 32).is_multiple_of(2));
+        } else if self.vary_width {
             let [x, y] = if is_gpu { GPU_WIDTHS } else { CPU_WIDTHS };
             options.widen = Some([x[(seed >> 32) as usize % x.len()], y[(seed >> 48) as usize % y.len()]]);
         }

@@ -1,37 +1,49 @@
 //! Hides from `ptxas` the counters that may wrap.
 //!
 //! PTX's additions wrap, but `ptxas` 13.0 counts a loop's trips as if neither the counter nor the distance to its bound
-//! could. A counter whose every update goes through an `xor` with a zero from constant memory is none to `ptxas`.
+//! could. It cannot see through an `xor` with a zero from constant memory.
 
 use crate::backend::workarounds::edit::{instructions, operand};
 use inkwell::AddressSpace;
 use inkwell::IntPredicate::{EQ, NE};
-use inkwell::builder::BuilderError;
+use inkwell::builder::{Builder, BuilderError};
 use inkwell::module::Module;
-use inkwell::types::IntType;
 use inkwell::values::InstructionOpcode::{Add, Or, Phi, Sub};
-use inkwell::values::{AnyValueEnum, BasicValue, InstructionValue, IntValue, PointerValue};
+use inkwell::values::{AnyValueEnum, BasicValue, InstructionValue, IntValue};
 
 const CONSTANT_MEMORY: u16 = 4;
+/// Up to this step, only the tests of a counter are hidden.
+const MAX_SMALL_STEP: u64 = 256;
+/// The greatest step of the counters with which LLVM unrolls.
+const MAX_COPIES: u64 = 8;
 /// How many additions to follow from an update back to its counter.
 const MAX_ADDITIONS: usize = 64;
 
-pub fn hide_updates(module: &Module) -> Result<(), BuilderError> {
-    let b = module.get_context().create_builder();
+pub fn hide(module: &Module) -> Result<(), BuilderError> {
     for counter in instructions(module).filter(|it| it.get_opcode() == Phi && it.get_type().is_int_type()) {
-        let updates = (0..counter.get_num_operands()).filter_map(|position| {
-            let update = operand(counter, position).as_instruction_value()?;
-            may_mislead(counter, &additions(counter, update, &mut 0)?).then_some((position, update))
-        });
-        let mut hidden: Vec<(InstructionValue, IntValue)> = Vec::new();
-        for (position, update) in updates.collect::<Vec<_>>() {
-            if hidden.iter().all(|&(known, _)| known != update) {
-                let value = operand(counter, position).into_int_value();
+        for position in 0..counter.get_num_operands() {
+            let update = operand(counter, position).as_instruction_value();
+            let Some(chain) = update.and_then(|update| additions(counter, update, &mut 0)) else { continue };
+            let step = chain.iter().try_fold(0i64, |sum, (_, amount)| sum.checked_add((*amount)?));
+            let step = step.map(i64::unsigned_abs).filter(|step| step.is_power_of_two() && *step <= MAX_SMALL_STEP);
+            let tests = misleading_tests(counter, &chain, step);
+            if step.is_some() {
+                // Addresses may still follow the counter.
+                for test in tests {
+                    let b = module.get_context().create_builder();
+                    b.position_before(&test);
+                    for side in (0..2).filter(|&side| !operand(test, side).is_const()) {
+                        test.set_operand(side, opaque(module, &b, operand(test, side).into_int_value())?);
+                    }
+                }
+            } else if let (Some(update), false) = (update, tests.is_empty()) {
+                let (b, value) = (module.get_context().create_builder(), operand(counter, position));
                 b.position_before(&update.get_next_instruction().expect("a block does not end with an addition"));
-                let zero = b.build_load(value.get_type(), zero(module, value.get_type()), "")?;
-                hidden.push((update, b.build_xor(value, zero.into_int_value(), "")?));
+                let hidden = opaque(module, &b, value.into_int_value())?;
+                for same in (position..counter.get_num_operands()).filter(|&other| operand(counter, other) == value) {
+                    counter.set_operand(same, hidden);
+                }
             }
-            counter.set_operand(position, hidden.iter().find(|&&(known, _)| known == update).expect("just added").1);
         }
     }
     Ok(())
@@ -62,20 +74,28 @@ fn additions<'l>(
     })
 }
 
-/// Whether `ptxas` could draw a wrong count from a comparison of the counter.
-fn may_mislead(counter: InstructionValue, chain: &[(InstructionValue, Option<i64>)]) -> bool {
+/// The comparisons from which `ptxas` could draw a wrong count. `step` is known if it is a small power of two.
+fn misleading_tests<'l>(
+    counter: InstructionValue<'l>,
+    chain: &[(InstructionValue<'l>, Option<i64>)],
+    step: Option<u64>,
+) -> Vec<InstructionValue<'l>> {
     let keeps_sign = |it: InstructionValue| {
         it.get_opcode() == Or || it.get_no_signed_wrap_flag() == Ok(true) && it.get_no_unsigned_wrap_flag() == Ok(true)
     };
     if chain.iter().all(|&(addition, amount)| keeps_sign(addition) && amount.is_some()) {
-        return false;
+        return Vec::new();
     }
-    let step = chain.iter().try_fold(0i64, |sum, (_, amount)| sum.checked_add((*amount)?)).map(i64::unsigned_abs);
     let values = chain.iter().map(|&(addition, _)| addition).chain([counter]);
     let near = values.flat_map(|it| users(it).filter(|user| matches!(user.get_opcode(), Add | Sub | Or)).chain([it]));
-    // Steps of a power of two meet a bound in their first round or never, so the distance modulo 2^n counts them.
-    let is_exact = |predicate| matches!(predicate, EQ | NE) && step.is_some_and(u64::is_power_of_two);
-    near.flat_map(users).filter_map(|user| user.get_icmp_predicate()).any(|it| step != Some(1) && !is_exact(it))
+    let is_exact = |predicate| step == Some(1) || matches!((predicate, step), (EQ | NE, Some(..=MAX_COPIES)));
+    let mut tests = Vec::new();
+    for test in near.flat_map(users).filter(|user| user.get_icmp_predicate().is_some_and(|it| !is_exact(it))) {
+        if !tests.contains(&test) {
+            tests.push(test);
+        }
+    }
+    tests
 }
 
 fn users(value: InstructionValue) -> impl Iterator<Item = InstructionValue> {
@@ -85,8 +105,9 @@ fn users(value: InstructionValue) -> impl Iterator<Item = InstructionValue> {
     })
 }
 
-/// A variable that holds zero. The host could change it, so nothing folds it.
-fn zero<'l>(module: &Module<'l>, ty: IntType<'l>) -> PointerValue<'l> {
+/// The same number, through a variable that holds zero. The host could change that, so nothing folds it.
+fn opaque<'l>(module: &Module<'l>, b: &Builder<'l>, value: IntValue<'l>) -> Result<IntValue<'l>, BuilderError> {
+    let ty = value.get_type();
     let name = format!("zero_b{}", ty.get_bit_width());
     let variable = module.get_global(&name).unwrap_or_else(|| {
         let variable = module.add_global(ty, Some(AddressSpace::from(CONSTANT_MEMORY)), &name);
@@ -94,5 +115,5 @@ fn zero<'l>(module: &Module<'l>, ty: IntType<'l>) -> PointerValue<'l> {
         variable.set_externally_initialized(true);
         variable
     });
-    variable.as_pointer_value()
+    b.build_xor(value, b.build_load(ty, variable.as_pointer_value(), "")?.into_int_value(), "")
 }

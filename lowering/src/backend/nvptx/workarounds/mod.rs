@@ -11,7 +11,7 @@ use inkwell::module::Module;
 
 pub fn after_optimization(module: &Module) -> Result<(), BuilderError> {
     zero_choices::hide_comparisons(module)?;
-    counters::hide_updates(module)?;
+    counters::hide(module)?;
     shifts::allow_overflow(module);
     shifts::hide_long_counts(module)
 }
