@@ -35,7 +35,7 @@ pub fn limits<'c>(entry: Entry<'c>, symbols: &mut Symbols<'c>) -> [Option<Limit<
 
 /// The branch that holds all effects of a block on one side, and that side.
 fn only_guard(block: Block) -> Option<(Op, Block)> {
-    let acts = |op: &Op| !op.is_pure() && !(op.kind() == OpKind::Check && is_common(op.operand(0), MAX_DEPTH));
+    let acts = |op: &Op| !(op.is_pure() || op.kind() == OpKind::Check && is_common(op.operand(0), MAX_DEPTH));
     let [guard] = block.body().into_iter().filter(acts).collect::<Vec<_>>()[..] else { return None };
     let sides: Vec<_> = guard.blocks().into_iter().filter(|side| !side.body().is_empty()).collect();
     (guard.kind() == OpKind::If && guard.results().is_empty() && sides.len() == 1).then(|| (guard, sides[0]))
