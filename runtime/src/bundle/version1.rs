@@ -177,7 +177,7 @@ both_ways!(Contract => runtime::Contract, |contract| Self {
     },
     whole_groups: false,
     axes: None,
-small_launch: None,
+    small_launch: None,
 });
 
 both_ways!(runtime::Contract => Contract, |contract| Self {
