@@ -14,6 +14,7 @@ struct Entry {
     whole_groups: bool,
     /// The text of [`Axes`].
     axes: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     small_launch: Option<u64>,
 }
 
