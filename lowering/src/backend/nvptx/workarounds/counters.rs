@@ -1,17 +1,16 @@
 //! Hides from `ptxas` the counters that may wrap.
 //!
 //! PTX's additions wrap, but `ptxas` 13.0 counts a loop's trips as if neither the counter nor the distance to its bound
-//! could. It cannot see through an `xor` with a zero from constant memory.
+//! could.
 
+use super::opaque::opaque;
 use crate::backend::workarounds::edit::{instructions, operand};
-use inkwell::AddressSpace;
 use inkwell::IntPredicate::{EQ, NE};
-use inkwell::builder::{Builder, BuilderError};
+use inkwell::builder::BuilderError;
 use inkwell::module::Module;
 use inkwell::values::InstructionOpcode::{Add, Or, Phi, Sub};
-use inkwell::values::{AnyValueEnum, BasicValue, InstructionValue, IntValue};
+use inkwell::values::{AnyValueEnum, BasicValue, InstructionValue};
 
-const CONSTANT_MEMORY: u16 = 4;
 /// Up to this step, only the tests of a counter are hidden.
 const MAX_SMALL_STEP: u64 = 256;
 /// The greatest step of the counters with which LLVM unrolls.
@@ -33,13 +32,13 @@ pub fn hide(module: &Module) -> Result<(), BuilderError> {
                     let b = module.get_context().create_builder();
                     b.position_before(&test);
                     for side in (0..2).filter(|&side| !operand(test, side).is_const()) {
-                        test.set_operand(side, opaque(module, &b, operand(test, side).into_int_value())?);
+                        test.set_operand(side, opaque(module, &b, operand(test, side))?);
                     }
                 }
             } else if let (Some(update), false) = (update, tests.is_empty()) {
                 let (b, value) = (module.get_context().create_builder(), operand(counter, position));
                 b.position_before(&update.get_next_instruction().expect("a block does not end with an addition"));
-                let hidden = opaque(module, &b, value.into_int_value())?;
+                let hidden = opaque(module, &b, value)?;
                 for same in (position..counter.get_num_operands()).filter(|&other| operand(counter, other) == value) {
                     counter.set_operand(same, hidden);
                 }
@@ -103,17 +102,4 @@ fn users(value: InstructionValue) -> impl Iterator<Item = InstructionValue> {
         AnyValueEnum::IntValue(user) => user.as_instruction(),
         _ => None,
     })
-}
-
-/// The same number, through a variable that holds zero. The host could change that, so nothing folds it.
-fn opaque<'l>(module: &Module<'l>, b: &Builder<'l>, value: IntValue<'l>) -> Result<IntValue<'l>, BuilderError> {
-    let ty = value.get_type();
-    let name = format!("zero_b{}", ty.get_bit_width());
-    let variable = module.get_global(&name).unwrap_or_else(|| {
-        let variable = module.add_global(ty, Some(AddressSpace::from(CONSTANT_MEMORY)), &name);
-        variable.set_initializer(&ty.const_zero());
-        variable.set_externally_initialized(true);
-        variable
-    });
-    b.build_xor(value, b.build_load(ty, variable.as_pointer_value(), "")?.into_int_value(), "")
 }

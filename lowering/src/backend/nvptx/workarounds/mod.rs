@@ -2,8 +2,10 @@
 
 mod counters;
 pub mod float_to_bit;
+mod opaque;
 pub mod ptx;
 mod shifts;
+mod truth_bits;
 
 use crate::backend::workarounds::zero_choices;
 use inkwell::builder::BuilderError;
@@ -12,6 +14,7 @@ use inkwell::module::Module;
 pub fn after_optimization(module: &Module) -> Result<(), BuilderError> {
     zero_choices::hide_comparisons(module)?;
     counters::hide(module)?;
+    truth_bits::hide(module)?;
     shifts::allow_overflow(module);
     shifts::hide_long_counts(module)
 }
