@@ -4,7 +4,7 @@
 //! could.
 
 use super::opaque::opaque;
-use crate::backend::workarounds::edit::{instructions, operand};
+use crate::backend::workarounds::edit::{constant_lanes, instructions, operand};
 use inkwell::IntPredicate::{EQ, NE};
 use inkwell::builder::BuilderError;
 use inkwell::module::Module;
@@ -87,9 +87,16 @@ fn misleading_tests<'l>(
     }
     let values = chain.iter().map(|&(addition, _)| addition).chain([counter]);
     let near = values.flat_map(|it| users(it).filter(|user| matches!(user.get_opcode(), Add | Sub | Or)).chain([it]));
-    let is_exact = |predicate| step == Some(1) || matches!((predicate, step), (EQ | NE, Some(..=MAX_COPIES)));
+    // A test among others gives no count, and single steps from zero would take 2^31 trips to wrap.
+    let starts_at_zero =
+        counter.get_operands().flatten().filter_map(|it| it.value()).any(|it| constant_lanes(it) == [Some(0)]);
+    let misleads = |test: &InstructionValue| match (test.get_icmp_predicate(), step) {
+        (None, _) | (Some(EQ | NE), Some(..=MAX_COPIES)) => false,
+        (_, Some(1)) if starts_at_zero => is_branched_on(*test),
+        _ => true,
+    };
     let mut tests = Vec::new();
-    for test in near.flat_map(users).filter(|user| user.get_icmp_predicate().is_some_and(|it| !is_exact(it))) {
+    for test in near.flat_map(users).filter(misleads) {
         if !tests.contains(&test) {
             tests.push(test);
         }
@@ -102,4 +109,8 @@ fn users(value: InstructionValue) -> impl Iterator<Item = InstructionValue> {
         AnyValueEnum::IntValue(user) => user.as_instruction(),
         _ => None,
     })
+}
+
+fn is_branched_on(test: InstructionValue) -> bool {
+    std::iter::successors(test.get_first_use(), |it| it.get_next_use()).any(|it| !it.get_user().is_int_value())
 }

@@ -14,18 +14,22 @@ pub fn opaque<'l>(
     b: &Builder<'l>,
     integers: BasicValueEnum<'l>,
 ) -> Result<BasicValueEnum<'l>, BuilderError> {
-    let (ty, bits) = (integers.get_type(), lane_bits(integers));
-    let lanes = if ty.is_vector_type() { format!("x{}", ty.into_vector_type().get_size()) } else { String::new() };
-    let name = format!("zero_b{bits}{lanes}");
+    let context = module.get_context();
+    let word = if lane_bits(integers) <= 32 { context.i32_type() } else { context.i64_type() };
+    let name = format!("zero_b{}", word.get_bit_width());
     let variable = module.get_global(&name).unwrap_or_else(|| {
-        let variable = module.add_global(ty, Some(AddressSpace::from(CONSTANT_MEMORY)), &name);
-        variable.set_initializer(&ty.const_zero());
+        let variable = module.add_global(word, Some(AddressSpace::from(CONSTANT_MEMORY)), &name);
+        variable.set_initializer(&word.const_zero());
         variable.set_externally_initialized(true);
         variable
     });
-    let zero = b.build_load(ty, variable.as_pointer_value(), "")?;
-    Ok(match integers {
-        BasicValueEnum::VectorValue(vector) => b.build_xor(vector, zero.into_vector_value(), "")?.into(),
-        scalar => b.build_xor(scalar.into_int_value(), zero.into_int_value(), "")?.into(),
-    })
+    let zero = b.build_load(word, variable.as_pointer_value(), "")?.into_int_value();
+    let BasicValueEnum::VectorValue(vector) = integers else {
+        let scalar = integers.into_int_value();
+        return Ok(b.build_xor(scalar, b.build_int_cast(zero, scalar.get_type(), "")?, "")?.into());
+    };
+    let (ty, lanes) = (vector.get_type(), context.i32_type().vec_type(vector.get_type().get_size()));
+    let zero = b.build_int_cast(zero, ty.get_element_type().into_int_type(), "")?;
+    let first = b.build_insert_element(ty.get_poison(), zero, context.i32_type().const_zero(), "")?;
+    Ok(b.build_xor(vector, b.build_shuffle_vector(first, first, lanes.const_zero(), "")?, "")?.into())
 }
