@@ -1,6 +1,7 @@
 //! Arguments: checking them against a contract, and packing them into the argument block.
 
 use crate::abi::Frame;
+use crate::geometry::product;
 use crate::{Contract, Data, DataType, Device, Error, NDRange, Param, ParamKind, RawBuffer, Result};
 use crate::{SMALL_LIMIT, Variant};
 use std::ops::Range;
@@ -141,7 +142,7 @@ impl Contract {
     /// How many work-items run for a launch.
     fn items(&self, range: &NDRange, args: &[Arg]) -> u64 {
         let own = self.axes.as_ref().and_then(|axes| axes.global(range.global, args));
-        own.unwrap_or(range.global).into_iter().fold(1, u64::saturating_mul)
+        product(own.unwrap_or(range.global))
     }
 }
 

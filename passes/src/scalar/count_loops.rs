@@ -10,7 +10,9 @@ use crate::analysis::stage::work_item_functions;
 use crate::analysis::{Ranges, is_invariant, is_read_only, recompute, wrap};
 use crate::rewrite::{loops, simplify::simplify};
 use crate::step::Step;
-use hat_dialect::{Builder, For, Function, IntPredicate, Mapping, MemoryAccess, Op, OpKind, Sign, Stage, Value, While};
+use hat_dialect::{
+    Builder, For, Function, IntPredicate, Mapping, MemoryAccess, Op, OpKind, Sign, Stage, Type, Value, While,
+};
 use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
 
@@ -60,8 +62,7 @@ fn exclude_bounds(function: Function) {
             _ => return None,
         };
         let sign = test.keyword::<IntPredicate>().sign()?;
-        let greatest = wrap(u64::MAX, bound.ty()) >> u32::from(sign == Sign::Signed);
-        (test.parent() == Some(op) && !bound.is_inside(op) && ranges.of(bound).max < greatest)
+        (test.parent() == Some(op) && !bound.is_inside(op) && ranges.of(bound).max < greatest(sign, bound.ty()))
             .then_some((test, sign, counter, bound))
     };
     for (test, sign, counter, bound) in
@@ -70,6 +71,10 @@ fn exclude_bounds(function: Function) {
         let b = Builder::before(test);
         test.replace(&[b.cmp(IntPredicate::less(sign), counter, b.add_int(bound, 1))]);
     }
+}
+
+fn greatest(sign: Sign, ty: Type) -> u64 {
+    wrap(u64::MAX, ty) >> u32::from(sign == Sign::Signed)
 }
 
 /// An `scf.while` that means the same as an `scf.for`.
@@ -141,7 +146,7 @@ fn give_both_forms(op: For) -> bool {
         return false;
     }
     let (b, ty) = (Builder::before(op.0), op.counter().ty());
-    let greatest = b.int(ty, (wrap(u64::MAX, ty) >> u32::from(op.sign() == Sign::Signed)) as i64);
+    let greatest = b.int(ty, greatest(op.sign(), ty) as i64);
     let mut has_room = b.cmp(IntPredicate::Ule, op.upper(), b.sub(greatest, b.add_int(op.step(), -1)));
     if op.step().as_int().is_none() {
         has_room = b.and(has_room, b.cmp(IntPredicate::Sgt, op.step(), b.zero(ty)));

@@ -19,6 +19,7 @@ const MAX_COPIES: u64 = 8;
 const MAX_ADDITIONS: usize = 64;
 
 pub fn hide(module: &Module) -> Result<(), BuilderError> {
+    let b = module.get_context().create_builder();
     for counter in instructions(module).filter(|it| it.get_opcode() == Phi && it.get_type().is_int_type()) {
         for position in 0..counter.get_num_operands() {
             let update = operand(counter, position).as_instruction_value();
@@ -29,14 +30,13 @@ pub fn hide(module: &Module) -> Result<(), BuilderError> {
             if step.is_some() {
                 // Addresses may still follow the counter.
                 for test in tests {
-                    let b = module.get_context().create_builder();
                     b.position_before(&test);
                     for side in (0..2).filter(|&side| !operand(test, side).is_const()) {
                         test.set_operand(side, opaque(module, &b, operand(test, side))?);
                     }
                 }
             } else if let (Some(update), false) = (update, tests.is_empty()) {
-                let (b, value) = (module.get_context().create_builder(), operand(counter, position));
+                let value = operand(counter, position);
                 b.position_before(&update.get_next_instruction().expect("a block does not end with an addition"));
                 let hidden = opaque(module, &b, value)?;
                 for same in (position..counter.get_num_operands()).filter(|&other| operand(counter, other) == value) {
@@ -92,7 +92,7 @@ fn misleading_tests<'l>(
         counter.get_operands().flatten().filter_map(|it| it.value()).any(|it| constant_lanes(it) == [Some(0)]);
     let misleads = |test: &InstructionValue| match (test.get_icmp_predicate(), step) {
         (None, _) | (Some(EQ | NE), Some(..=MAX_COPIES)) => false,
-        (_, Some(1)) if starts_at_zero => is_branched_on(*test),
+        (_, Some(1)) if starts_at_zero => all_users(*test).any(|user| !user.is_int_value()),
         _ => true,
     };
     let mut tests = Vec::new();
@@ -104,13 +104,14 @@ fn misleading_tests<'l>(
     tests
 }
 
+fn all_users(value: InstructionValue) -> impl Iterator<Item = AnyValueEnum> {
+    std::iter::successors(value.get_first_use(), |it| it.get_next_use()).map(|it| it.get_user())
+}
+
+/// Those that give an integer.
 fn users(value: InstructionValue) -> impl Iterator<Item = InstructionValue> {
-    std::iter::successors(value.get_first_use(), |it| it.get_next_use()).filter_map(|it| match it.get_user() {
+    all_users(value).filter_map(|user| match user {
         AnyValueEnum::IntValue(user) => user.as_instruction(),
         _ => None,
     })
-}
-
-fn is_branched_on(test: InstructionValue) -> bool {
-    std::iter::successors(test.get_first_use(), |it| it.get_next_use()).any(|it| !it.get_user().is_int_value())
 }
