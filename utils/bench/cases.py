@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from field_cases import FIELD
 from fresh_cases import FRESH
 from main_cases import MAIN, SIZES
 from more_cases import MORE
@@ -12,7 +13,13 @@ from suite_cases import SUITE
 
 HERE = Path(__file__).resolve().parent
 # The stem of each set's .wsl and .h files.
-SETS = {"main": "kernels", "more": "more_kernels", "suite": "suite_kernels", "fresh": "fresh_kernels"}
+SETS = {
+    "main": "kernels",
+    "more": "more_kernels",
+    "suite": "suite_kernels",
+    "fresh": "fresh_kernels",
+    "field": "field_kernels",
+}
 # The cases that are not named after their kernel.
 KERNELS = {"softmax_llmc": "softmax"} | dict.fromkeys(SIZES, "matmul_naive")
 
@@ -43,6 +50,6 @@ def peer_source(set_name: str) -> str:
 
 CASES = [
     Case(name, set_name, problem)
-    for set_name, problems in zip(SETS, (MAIN | SIZES, MORE, SUITE, FRESH), strict=True)
+    for set_name, problems in zip(SETS, (MAIN | SIZES, MORE, SUITE, FRESH, FIELD), strict=True)
     for name, problem in problems.items()
 ]
