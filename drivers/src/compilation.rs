@@ -30,6 +30,16 @@ pub(crate) enum Goal {
 }
 
 impl Compilation {
+    /// The same for launches with these positions and values of integer arguments.
+    pub(crate) fn specialized(&self, fixed: &[(usize, i64)]) -> Self {
+        let mut specialized = self.clone();
+        specialized.options.fixed = fixed.to_vec();
+        if let Some(folder) = specialized.options.dump_dir.as_mut().filter(|_| !fixed.is_empty()) {
+            folder.push("specialized");
+        }
+        specialized
+    }
+
     /// The IR as the front end gives it.
     pub(crate) fn parse(&self) -> Result<Module> {
         register();

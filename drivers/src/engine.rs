@@ -73,8 +73,13 @@ impl Engine {
         Ok(Compilation { source, options, target })
     }
 
-    /// Compiles the fast variant now, and the general one when a launch needs it.
+    /// Compiles the fast variant now, and other code when a launch needs it.
     pub(crate) fn load(&self, compilation: Compilation) -> Result<Kernel> {
+        let (engine, kernel) = (self.clone(), self.load_variants(compilation.clone())?);
+        Ok(kernel.specialized_by(move |fixed| engine.load_variants(compilation.specialized(fixed))))
+    }
+
+    fn load_variants(&self, compilation: Compilation) -> Result<Kernel> {
         let Self { device, interpreted } = self.clone();
         Kernel::new(&self.device, move |variant| {
             on_big_stack(|| {

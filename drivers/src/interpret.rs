@@ -43,6 +43,7 @@ impl Compilation {
     pub(crate) fn fast_contract(&self) -> Option<Contract> {
         let mut passes = pipeline::standard(&self.target);
         passes.truncate(1 + passes.iter().position(|pass| pass == pipeline::PLANNING)?);
+        pipeline::fix_arguments(&mut passes, &self.options.fixed);
         let mut module = self.configured(Variant::Fast).ok()?;
         module.run_pipeline(&passes.join(",")).ok()?;
         module.inspect(|root| Entry::of(root).map(Entry::contract).ok())

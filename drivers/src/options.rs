@@ -19,6 +19,8 @@ pub struct Options {
     pub widen: Option<[u32; 2]>,
     /// Decisions in place of the cost model's. One that the kernel cannot have is an error.
     pub schedule: Schedule,
+    /// The positions and values of the integer arguments that the code is for.
+    pub(crate) fixed: Vec<(usize, i64)>,
     /// Pipelines that run first, on the kernel level.
     pub passes: Vec<String>,
     /// Names of passes, each with a pipeline that runs after its first use.

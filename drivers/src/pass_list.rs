@@ -60,6 +60,7 @@ impl Compilation {
             let found = pass_name(&passes[find_pass(&passes, name)?]).to_owned();
             passes.retain(|pass| pass_name(pass) != found || pipeline::why_needed(&found).is_some());
         }
+        pipeline::fix_arguments(&mut passes, &options.fixed);
         if variant == Variant::Literal {
             passes.retain(|pass| !pipeline::NEW_AXES.contains(&pass_name(pass)));
         }

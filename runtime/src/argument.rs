@@ -139,6 +139,12 @@ impl Contract {
         }
     }
 
+    /// The positions and values of the arguments that a launch should have compiled in.
+    pub fn fixed_for(&self, range: &NDRange, args: &[Arg]) -> Vec<(usize, i64)> {
+        let applies = |_: &_| self.variant_for(range, args) != Variant::General;
+        self.specializations.as_ref().filter(applies).map(|all| all.fixed(range, args)).unwrap_or_default()
+    }
+
     /// How many work-items run for a launch.
     fn items(&self, range: &NDRange, args: &[Arg]) -> u64 {
         let own = self.axes.as_ref().and_then(|axes| axes.global(range.global, args));

@@ -1,6 +1,6 @@
 //! What a launcher must know about a kernel. The compiler keeps it in the attributes of the entry function.
 
-use crate::{Axes, DataType};
+use crate::{Axes, DataType, Specializations};
 use std::fmt;
 
 /// The largest buffer length (in elements) and global size (per axis) that [`Variant::Fast`] code accepts.
@@ -131,4 +131,6 @@ pub struct Contract {
     pub axes: Option<Axes>,
     /// A launch that runs at most this many work-items is for [`Variant::Small`].
     pub small_launch: Option<u64>,
+    /// The launches that should get code for their arguments, where there is a compiler.
+    pub specializations: Option<Specializations>,
 }

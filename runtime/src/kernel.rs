@@ -11,6 +11,12 @@ use std::time::Duration;
 
 type Emulator = dyn Fn(&NDRange, &mut [Arg]) -> Result<()> + Send + Sync;
 type Source = dyn Fn(Variant) -> Result<Executable> + Send + Sync;
+type Specializer = dyn Fn(&[(usize, i64)]) -> Result<Kernel> + Send + Sync;
+/// The positions and values of some arguments, and the code for them.
+type Specialized = (Vec<(usize, i64)>, Result<Kernel>);
+
+/// Launches with further values share the code for any, so that a changing argument costs few compilations.
+const MAX_SPECIALIZED: usize = 4;
 
 /// One variant of a kernel, ready to run.
 #[doc(hidden)]
@@ -90,6 +96,8 @@ struct Variants {
     small: OnceLock<Result<Executable>>,
     general: OnceLock<Result<Executable>>,
     source: Box<Source>,
+    specializer: OnceLock<Box<Specializer>>,
+    specialized: [OnceLock<Specialized>; MAX_SPECIALIZED],
 }
 
 impl Kernel {
@@ -99,9 +107,17 @@ impl Kernel {
         device: &Device,
         source: impl Fn(Variant) -> Result<Executable> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let (literal, small, general) = Default::default();
-        let variants = Variants { fast: source(Variant::Fast)?, literal, small, general, source: Box::new(source) };
+        let (literal, small, general, specializer, specialized) = Default::default();
+        let (fast, source) = (source(Variant::Fast)?, Box::new(source));
+        let variants = Variants { fast, literal, small, general, source, specializer, specialized };
         Ok(Self { device: device.clone(), variants: Arc::new(variants) })
+    }
+
+    /// Lets launches ask `specializer` for code in which the arguments at some positions have given values.
+    #[doc(hidden)]
+    pub fn specialized_by(self, specializer: impl Fn(&[(usize, i64)]) -> Result<Self> + Send + Sync + 'static) -> Self {
+        self.variants.specializer.get_or_init(|| Box::new(specializer));
+        self
     }
 
     /// The same code behind another handle of its platform, with that handle's threads and counters.
@@ -154,7 +170,10 @@ impl Kernel {
 
     /// Checks a launch, and gives the code and the groups for it.
     pub(crate) fn select(&self, range: &NDRange, args: &[Arg]) -> Result<(&Executable, Geometry, Origin)> {
-        let Variants { fast, literal, small, general, source } = &*self.variants;
+        if let Some(specialized) = self.specialized(range, args) {
+            return specialized.as_ref().map_err(Error::clone)?.select(range, args);
+        }
+        let Variants { fast, literal, small, general, source, .. } = &*self.variants;
         let executable = match fast.contract().variant_for(range, args) {
             Variant::General if fast.contract().variant == Variant::Fast => general
                 .get_or_init(|| source(Variant::General).and_then(require_general))
@@ -167,6 +186,16 @@ impl Kernel {
         executable.contract().check_arguments(args)?;
         let (geometry, origin) = Geometry::of_launch(executable.contract(), range, args)?;
         Ok((executable, geometry, origin))
+    }
+
+    /// The code for the arguments of a launch, if they are worth it and there is room.
+    fn specialized(&self, range: &NDRange, args: &[Arg]) -> Option<&Result<Self>> {
+        let (contract, specializer) = (self.contract(), self.variants.specializer.get()?);
+        let fixed = contract.fixed_for(range, args);
+        (!fixed.is_empty() && contract.check_arguments(args).is_ok()).then_some(())?;
+        let slots = self.variants.specialized.iter();
+        let mut known = slots.map(|slot| slot.get_or_init(|| (fixed.clone(), specializer(&fixed))));
+        known.find(|(values, _)| *values == fixed).map(|(_, kernel)| kernel)
     }
 }
 

@@ -26,7 +26,7 @@ mod raw_buffer;
 mod schema;
 
 pub use argument::{Arg, Value};
-pub use axes::{Axes, Formula, Input, Operator, Origin};
+pub use axes::{Axes, Formula, Input, Operator, Origin, Specializations};
 pub use buffer::{Buffer, Buffer2D, HeaderBuffer};
 pub use bundle::Bundle;
 pub use contract::{Access, Contract, Grouping, Param, ParamKind, SMALL_LIMIT, Variant};

@@ -1,7 +1,9 @@
 //! The launch contract, as attributes of a kernel.
 
 use crate::{Attribute, Float, Function, Op, OpKind, Result, Schedule, Space, Type, TypeKind, Width, verify};
-use hat_runtime::{Access, Axes, Contract, DataType, Field, Grouping, Param, ParamKind, Scalar, Variant};
+use hat_runtime::{
+    Access, Axes, Contract, DataType, Field, Formula, Grouping, Param, ParamKind, Scalar, Specializations, Variant,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) const GROUPINGS: [(&str, Grouping); 3] =
@@ -219,10 +221,37 @@ impl<'c> Entry<'c> {
         self.op().str_attr("hat.axes")?.parse().ok()
     }
 
-    /// Records the launch that the body is for.
+    /// Whether the body is for another launch than the one that is asked for.
+    #[doc(hidden)]
+    pub fn has_own_axes(self) -> bool {
+        self.axes().is_some_and(|axes| !axes.keep_launch())
+    }
+
+    /// Records the launch that the body is for. The conditions so far stay.
     #[doc(hidden)]
     pub fn set_axes(self, axes: &Axes) {
-        self.op().set_attr("hat.axes", self.op().ir().str_attr(&axes.to_string()));
+        let mut needs = self.axes().unwrap_or_default().needs;
+        let new: Vec<_> = axes.needs.iter().filter(|need| !needs.contains(need)).cloned().collect();
+        needs.extend(new);
+        self.op().set_attr("hat.axes", self.op().ir().str_attr(&Axes { needs, ..axes.clone() }.to_string()));
+    }
+
+    /// Records conditions on the launch without which the body is wrong.
+    #[doc(hidden)]
+    pub fn assume(self, needs: Vec<Formula>) {
+        if !needs.is_empty() {
+            self.set_axes(&Axes { needs, ..self.axes().unwrap_or_default() });
+        }
+    }
+
+    /// Records the conditions under which a launch should get code for the arguments that they read.
+    #[doc(hidden)]
+    pub fn set_specializations(self, conditions: Vec<Formula>) {
+        self.op().remove_attr("hat.specializations");
+        if !conditions.is_empty() {
+            let text = Specializations(conditions).to_string();
+            self.op().set_attr("hat.specializations", self.op().ir().str_attr(&text));
+        }
     }
 
     fn observes_groups(self) -> bool {
@@ -263,7 +292,7 @@ impl<'c> Entry<'c> {
     /// The largest global size on each axis that the body can see.
     #[doc(hidden)]
     pub fn max_global(self) -> [u64; 3] {
-        if self.op().attr("hat.axes").is_some() { [i64::MAX as u64; 3] } else { self.max_asked() }
+        if self.has_own_axes() { [i64::MAX as u64; 3] } else { self.max_asked() }
     }
 
     /// The largest global size on each axis that a launch may ask for.
@@ -324,6 +353,7 @@ impl<'c> Entry<'c> {
             whole_groups: self.op().attr("hat.whole_groups").is_some(),
             axes: self.axes(),
             small_launch: self.op().attr("hat.small_launch").and_then(|items| items.as_int()?.try_into().ok()),
+            specializations: self.op().str_attr("hat.specializations").and_then(|text| text.parse().ok()),
         }
     }
 }

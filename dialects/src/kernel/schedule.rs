@@ -14,6 +14,8 @@ use std::str::FromStr;
 pub struct Schedule {
     /// Whether the cost model is to expect few work-items.
     pub small_launch: Option<bool>,
+    /// Whether launches whose arguments make a loop short get code of their own: all of them, or none.
+    pub specialize: Option<bool>,
     /// The work-items that one thread runs.
     pub width: Option<Width>,
     /// The work-items of a group, where the kernel leaves that to the compiler.
@@ -67,6 +69,7 @@ impl Schedule {
     pub fn or(self, other: Self) -> Self {
         Self {
             small_launch: self.small_launch.or(other.small_launch),
+            specialize: self.specialize.or(other.specialize),
             crew: self.crew.or(other.crew),
             batch: self.batch.or(other.batch),
             width: self.width.or(other.width),
@@ -96,12 +99,13 @@ impl Schedule {
             "tile" => self.tile = Some(field.power_or_none(1024)?),
             "crew" => self.crew = Some(field.power_or_none(1024)?),
             "batch" => self.batch = Some(field.sizes::<1>(16)?[0]),
+            "specialize" => self.specialize = switch()?,
             "prefetch" => self.prefetch = switch()?,
             "panels" => self.panels = switch()?,
             "autovec" => self.autovec = switch()?,
             _ => {
                 return Err(field.unknown(
-                    "width, widen, launch, group, groups_per_block, tile, crew, batch, prefetch, panels and autovec",
+                    "width, widen, launch, specialize, group, groups_per_block, tile, crew, batch, prefetch, panels and autovec",
                 ));
             }
         }
@@ -146,6 +150,7 @@ impl Display for Schedule {
             f,
             &[
                 ("launch", self.small_launch.map(|small| if small { "small" } else { "large" }.to_owned())),
+                ("specialize", switch(self.specialize)),
                 (width_key, self.width.map(|width| sizes_text(&width.sizes()))),
                 ("group", self.group.map(|group| sizes_text(&group))),
                 ("groups_per_block", self.groups_per_block.map(|groups| groups.to_string())),

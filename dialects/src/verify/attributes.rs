@@ -4,7 +4,7 @@ use super::{Verdict, require, types};
 use crate::kernel::Typed;
 use crate::kernel::interface::{ACCESSES, GROUPINGS};
 use crate::{Attribute, Config, Function, Op, OpKind, Schedule, Space, Stage, Type, TypeKind};
-use hat_runtime::{Axes, MAX_GROUP, MAX_LOCAL_SIZE};
+use hat_runtime::{Axes, MAX_GROUP, MAX_LOCAL_SIZE, Specializations};
 
 /// What an attribute is attached to.
 #[derive(Clone, Copy)]
@@ -39,9 +39,12 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
         (Owner::Op, "hat.fast" | "hat.per_group" | "hat.whole_groups") => expect(value.is_unit(), "without a value"),
         (Owner::Op, "hat.axes") => {
             let axes = value.as_str().unwrap_or_default().parse::<Axes>();
-            axes.map_err(|what| format!("`{name}` must be {what}"))?;
-            let is_free = op.str_attr("hat.grouping").is_some_and(|grouping| grouping != "observed");
+            let keeps_launch = axes.map_err(|what| format!("`{name}` must be {what}"))?.keep_launch();
+            let is_free = keeps_launch || op.str_attr("hat.grouping").is_some_and(|grouping| grouping != "observed");
             expect(is_free && op.attr("hat.fast").is_some(), "on a fast kernel whose grouping is free or padded")
+        }
+        (Owner::Op, "hat.specializations") => {
+            expect(value.as_str().is_some_and(|text| text.parse::<Specializations>().is_ok()), "a list of formulas")
         }
         (Owner::Op, "hat.local_size") => {
             let size = sizes(3, i32::MAX.into()).ok_or(format!("`{name}` must be three positive sizes"))?;

@@ -58,10 +58,15 @@ pub(super) fn set_up<T>(
     let interpreter = compilation.decode(&selected)?;
     let mut launch = launch.bind(&contract)?;
     let (range, args) = (launch.range, launch.bindings.args());
-    let mut variant = contract.variant_for(&range, &args);
+    let (mut variant, mut fixed) = (contract.variant_for(&range, &args), Vec::new());
     if variant == Variant::Fast {
         watch("a pass that plans the kernel");
-        variant = compilation.fast_contract().map_or(variant, |fast| fast.variant_for(&range, &args));
+        let mut fast = compilation.fast_contract();
+        fixed.extend(fast.iter().flat_map(|fast| fast.fixed_for(&range, &args)));
+        if !fixed.is_empty() {
+            fast = compilation.specialized(&fixed).fast_contract();
+        }
+        variant = fast.map_or(variant, |fast| fast.variant_for(&range, &args));
         watch("the interpreter");
     }
     let compare = |element: &DataType, actual: &[u8], expected: &[u8]| tolerance.difference(element, actual, expected);
@@ -71,7 +76,7 @@ pub(super) fn set_up<T>(
         let flaws = check::show(baseline.flaws(), baseline.report(), source);
         return Err(Failure::rendered(format!("{flaws}\n\nerror: {verdict}")));
     }
-    let pipeline = compilation.passes(variant)?;
+    let pipeline = compilation.specialized(&fixed).passes(variant)?;
     let passes = pipeline[..above_llvm(&pipeline)].to_vec();
     compilation.configure(&mut module, variant)?;
     conduct(&Experiment {

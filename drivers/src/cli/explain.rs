@@ -4,11 +4,11 @@ use super::Failure;
 use super::launch::LaunchArgs;
 use super::options::KernelArgs;
 use super::output::to_stdout;
-use crate::compilation::Goal;
+use crate::compilation::{Compilation, Goal};
 use crate::render::render;
 use clap::Args;
-use hat_dialect::{Diagnostics, Entry};
-use hat_runtime::Variant;
+use hat_dialect::{Diagnostics, Entry, Module};
+use hat_runtime::{Contract, Variant};
 
 #[derive(Args)]
 pub(super) struct Explain {
@@ -23,15 +23,21 @@ impl Explain {
         if self.kernel.compiler.print_pipeline {
             return self.kernel.print_pipeline();
         }
-        let compilation = self.kernel.compilation()?;
+        let mut compilation = self.kernel.compilation()?;
         let mut variant = Variant::Fast;
         let (mut module, mut remarks) = compilation.lower(variant, Goal::Remarks)?;
-        // Arguments decide which variant a launch gets.
+        // Arguments decide which code a launch gets.
         if !self.launch.arguments.is_empty() {
-            let contract = module.inspect(|root| Entry::of(root).map(Entry::contract).map_err(Diagnostics::from));
-            let contract = contract.map_err(|errors| compilation.source.error(&errors))?;
+            let mut contract = contract_of(&module, &compilation)?;
             let mut launch = self.launch.bind(&contract)?;
-            variant = contract.variant_for(&launch.range, &launch.bindings.args());
+            let args = launch.bindings.args();
+            let fixed = contract.fixed_for(&launch.range, &args);
+            if !fixed.is_empty() {
+                compilation = compilation.specialized(&fixed);
+                (module, remarks) = compilation.lower(variant, Goal::Remarks)?;
+                contract = contract_of(&module, &compilation)?;
+            }
+            variant = contract.variant_for(&launch.range, &args);
             if variant != Variant::Fast {
                 (module, remarks) = compilation.lower(variant, Goal::Remarks)?;
             }
@@ -51,4 +57,9 @@ impl Explain {
         let head = format!("{} for {} ({}){variant}", compilation.source.name, target.platform, target.arch);
         to_stdout(|out| writeln!(out, "{head}\n{}\n{text}", schedule.unwrap_or_default()))
     }
+}
+
+fn contract_of(module: &Module, compilation: &Compilation) -> hat_runtime::Result<Contract> {
+    let contract = module.inspect(|root| Entry::of(root).map(Entry::contract).map_err(Diagnostics::from));
+    contract.map_err(|errors| compilation.source.error(&errors))
 }

@@ -253,6 +253,7 @@ impl CompilerArgs {
             }
         });
         Options {
+            fixed: Vec::new(),
             entry: self.entry.clone(),
             arch: target.arch.last().cloned(),
             unchecked: self.unchecked,

@@ -4,7 +4,7 @@ mod stored;
 
 use hat_dialect::{Op, Result, Width};
 use hat_runtime::abi::Accumulator;
-use hat_runtime::{Contract, FaultSite, Grouping, ParamKind};
+use hat_runtime::{Axes, Contract, FaultSite, Grouping, ParamKind};
 use stored::Stored;
 
 const NAME: &str = "hat.interface";
@@ -48,11 +48,12 @@ impl Interface {
             let kind = contract.params.get(accumulator.param).map(|param| &param.kind);
             matches!(kind, Some(ParamKind::Pointer(_) | ParamKind::Array(_)))
         };
+        let keeps_launch = contract.axes.as_ref().is_none_or(Axes::keep_launch);
         let rules = [
             (contract.local_size.iter().all(is_shape), "`local_size` is out of range"),
             (contract.group_shape.iter().all(is_shape), "`group_shape` is out of range"),
             ((1..=64).contains(&contract.groups_per_block), "`groups_per_block` is out of range"),
-            (contract.axes.is_none() || contract.grouping != Grouping::Observed, "it has `axes` but observes groups"),
+            (keeps_launch || contract.grouping != Grouping::Observed, "it has `axes` but observes groups"),
             (contract.results <= contract.params.len(), "it has more `results` than `params`"),
             (self.accumulators.iter().all(is_buffer), "one of its `accumulators` is no pointer or array"),
         ];

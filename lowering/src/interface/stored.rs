@@ -4,7 +4,7 @@ use super::Interface;
 use hat_dialect::{Attribute, Ir};
 use hat_runtime::abi::{Accumulator, Combination};
 use hat_runtime::{
-    Access, Axes, Contract, DataType, FaultKind, FaultSite, Field, Grouping, Param, ParamKind, Scalar, Variant,
+    Access, Axes, Contract, DataType, FaultKind, FaultSite, Field, Grouping, Param, ParamKind, Scalar, Specializations, Variant,
 };
 use std::borrow::Cow;
 
@@ -72,7 +72,7 @@ structs! {
     Interface { arch contract symbol fault_sites scratch_bytes threadgroup_bytes accumulators block autovec }
     Contract {
         name params once results local_size grouping group_shape width groups_per_block max_global variant whole_groups
-        axes small_launch
+        axes small_launch specializations
     }
     Param { name kind access max_length }
     Field { name offset ty }
@@ -142,15 +142,21 @@ impl Stored for String {
     }
 }
 
-impl Stored for Axes {
-    fn store<'c>(&self, ir: Ir<'c>) -> Attribute<'c> {
-        self.to_string().store(ir)
-    }
+macro_rules! texts {
+    ($($name:ident)*) => {$(
+        impl Stored for $name {
+            fn store<'c>(&self, ir: Ir<'c>) -> Attribute<'c> {
+                self.to_string().store(ir)
+            }
 
-    fn load(attribute: Attribute) -> Loaded<Self> {
-        String::load(attribute)?.parse().map_err(|what: String| expected(&what, attribute))
-    }
+            fn load(attribute: Attribute) -> Loaded<Self> {
+                String::load(attribute)?.parse().map_err(|what: String| expected(&what, attribute))
+            }
+        }
+    )*};
 }
+
+texts! { Axes Specializations }
 
 impl<T: Stored> Stored for Option<T> {
     fn store<'c>(&self, ir: Ir<'c>) -> Attribute<'c> {

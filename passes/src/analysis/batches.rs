@@ -1,8 +1,8 @@
 //! Loops whose loads LLVM does not overlap by itself.
 
 use super::folds::{Fold, Role};
-use super::{Change, LIKELY, Uniformity};
-use hat_dialect::{Entry, For, MemoryAccess, Op, OpKind, Space};
+use super::{Change, Uniformity, is_rare};
+use hat_dialect::{Entry, For, MemoryAccess, OpKind, Space};
 
 /// A longer body has enough to do while it waits.
 const MAX_OPS: usize = 60;
@@ -14,12 +14,9 @@ pub fn candidates<'c>(entry: Entry<'c>) -> Vec<Fold<'c>> {
     let shapes = (!loops.is_empty()).then(|| Uniformity::of_flat(entry.0));
     let candidate = |op: For<'c>| {
         let ops = op.body().walk();
-        let is_rare = |inner: Op| {
-            inner.parent().is_some_and(|outer| outer.attr(LIKELY).is_some() && inner.parent_block() != outer.block(0))
-        };
         let is_plain =
             ops.len() <= MAX_OPS && !ops.iter().any(|op| op.kind().is_loop() || op.kind() == OpKind::Barrier);
-        (is_plain && op.counter().ty().bits() >= Some(32) && !op.0.ancestors().any(is_rare)).then_some(())?;
+        (is_plain && op.counter().ty().bits() >= Some(32) && !is_rare(op.0)).then_some(())?;
         let (fold, is_divergent) = (Fold::new(op), !shapes.as_ref()?.divergence(op.0).is_uniform());
         let terms = fold.part(Role::Term);
         let is_far = |read: MemoryAccess<'c>| {

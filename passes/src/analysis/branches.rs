@@ -16,3 +16,10 @@ pub fn is_trivial(block: Block) -> bool {
     };
     ops.len() <= MAX_OPS && ops.iter().all(|op| op.is_pure() && is_cheap(op))
 }
+
+/// Whether an op lies on the other side of a branch that is marked so.
+pub fn is_rare(op: Op) -> bool {
+    op.ancestors().any(|inner| {
+        inner.parent().is_some_and(|outer| outer.attr(LIKELY).is_some() && inner.parent_block() != outer.block(0))
+    })
+}

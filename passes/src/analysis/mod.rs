@@ -12,6 +12,7 @@ pub(crate) mod crews;
 pub(crate) mod folds;
 mod guard;
 mod legality;
+pub(crate) mod lengths;
 mod linear;
 mod origins;
 mod places;
@@ -29,7 +30,7 @@ pub(crate) mod widths;
 
 pub(crate) use assumptions::Assumptions;
 pub(crate) use barriers::check_barriers;
-pub(crate) use branches::{LIKELY, is_trivial};
+pub(crate) use branches::{LIKELY, is_rare, is_trivial};
 pub use call_graph::CallGraph;
 pub(crate) use constants::{compare, evaluate, wrap};
 pub(crate) use guard::Guard;

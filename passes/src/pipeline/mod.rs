@@ -20,8 +20,9 @@ pub const SELECTION: &str = kernel::select_entry::PASS.name;
 pub const PLANNING: &str = plan::PASS.name;
 /// The last pass. It is in the crate `hat-lowering`.
 pub const CONVERSION: &str = "hat-to-llvm";
-/// The passes that may give a kernel axes of its own. The literal variant is compiled without them.
-pub const NEW_AXES: [&str; 2] = [scalar::lift_loops::PASS.name, scalar::split_ids::PASS.name];
+/// The passes that may give a kernel axes or conditions of its own. The literal variant is compiled without them.
+pub const NEW_AXES: [&str; 3] =
+    [scalar::bound_loops::PASS.name, scalar::lift_loops::PASS.name, scalar::split_ids::PASS.name];
 /// The attribute in which a dumped module has the rest of its pipeline.
 pub const REMAINING: &str = "hat.remaining";
 
@@ -44,6 +45,7 @@ static LIST: &[Item] = &[
     Ours(&kernel::lower_views::PASS),
     Ours(&kernel::promote_memory::PASS),
     Ours(&kernel::verify_barriers::PASS),
+    Ours(&scalar::fix_arguments::PASS),
     Ours(&scalar::unroll::PASS),
     // Unrolling makes subscripts into thread arrays constant.
     Ours(&kernel::promote_memory::PASS),
@@ -51,12 +53,16 @@ static LIST: &[Item] = &[
     Ours(&scalar::simplify::PASS),
     Upstream("cse"),
     Ours(&scalar::join_ids::PASS),
+    Ours(&scalar::bound_loops::PASS),
     Ours(&scalar::count_loops::PASS),
     // Clamps are found among selects.
     Ours(&scalar::flatten_branches::PASS),
     Ours(&scalar::lift_loops::PASS),
     Ours(&scalar::split_ids::PASS),
     Ours(&scalar::split_interior::PASS),
+    // More loops have a known length now, and those that could be axes are.
+    Ours(&scalar::unroll::PASS),
+    Upstream("cse"),
     Ours(&scalar::elide_checks::PASS),
     Ours(&scalar::carry_locations::PASS),
     // More branches are small without their checks.
@@ -100,6 +106,13 @@ pub fn standard(target: &Target) -> Vec<String> {
         Upstream(name) => Some(name),
     });
     names.chain([CONVERSION]).map(str::to_owned).collect()
+}
+
+/// Lets a pipeline compile for these positions and values of integer arguments.
+pub fn fix_arguments(passes: &mut [String], values: &[(usize, i64)]) {
+    if let Some(pass) = passes.iter_mut().find(|pass| *pass == scalar::fix_arguments::PASS.name && !values.is_empty()) {
+        *pass = scalar::fix_arguments::with_values(values);
+    }
 }
 
 /// Makes the passes and pipelines known by name. Calling it again does nothing.

@@ -8,6 +8,7 @@ mod cpu;
 mod crews;
 mod gpu;
 mod profile;
+mod specializations;
 mod tiles;
 
 use crate::analysis::stage::work_item_kernels;
@@ -86,7 +87,10 @@ fn asked(entry: Entry, job: &Job) -> Schedule {
 fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, Schedule> {
     let (entry, is_given) = (profile.entry, schedule.width.is_some());
     let crews = profile.target.is_gpu().then(|| Crews::new(profile)).flatten();
-    let is_open = schedule == Schedule::default() && entry.variant() == Variant::Fast && profile.target.is_gpu();
+    entry.set_specializations(specializations::conditions(profile, &schedule));
+    let mut unasked = Schedule::default();
+    unasked.specialize = schedule.specialize;
+    let is_open = schedule == unasked && entry.variant() == Variant::Fast && profile.target.is_gpu();
     entry.set_small_launch(is_open.then(|| gpu::small_launch(profile, crews.as_ref())).flatten());
     let has_crew = crews.map_or(Ok(false), |crews| crews.choose(profile, &mut schedule))?;
     if schedule.crew > Some(0) && !has_crew {

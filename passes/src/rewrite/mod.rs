@@ -4,6 +4,7 @@ pub mod atomics;
 pub mod axes;
 pub mod barriers;
 pub mod configure;
+pub mod counting;
 pub mod faults;
 pub mod formula;
 pub mod guards;

@@ -1,8 +1,10 @@
 //! Passes on the body of one work-item. They know no target.
 
+pub mod bound_loops;
 pub mod carry_locations;
 pub mod count_loops;
 pub mod elide_checks;
+pub mod fix_arguments;
 pub mod flatten_branches;
 pub mod insert_checks;
 pub mod join_ids;

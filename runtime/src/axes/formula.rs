@@ -101,6 +101,15 @@ impl Formula {
         }
     }
 
+    /// The inputs that it reads.
+    pub fn inputs(&self) -> Vec<Input> {
+        match self {
+            Self::Number(_) => Vec::new(),
+            Self::Input(input) => vec![*input],
+            Self::Binary(_, operands) => operands.iter().flat_map(Self::inputs).collect(),
+        }
+    }
+
     /// Its value, unless an input is missing, a divisor is 0 or a result leaves 64 bits.
     pub(crate) fn evaluate(&self, input: &impl Fn(Input) -> Option<i64>) -> Option<i64> {
         match self {

@@ -1,8 +1,10 @@
 //! Kernels that run another launch than the one that is asked for.
 
 mod formula;
+mod specializations;
 
 pub use formula::{Formula, Input, Operator};
+pub use specializations::Specializations;
 
 use crate::{Arg, SMALL_LIMIT};
 use std::fmt;
@@ -58,7 +60,34 @@ fn all_hold(conditions: &[Formula], input: &impl Fn(Input) -> Option<i64>) -> bo
     conditions.iter().all(|condition| condition.evaluate(input) == Some(1))
 }
 
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['(', ')', ',', ' ']).filter(|word| !word.is_empty())
+}
+
+fn list(formulas: &[Formula]) -> String {
+    formulas.iter().map(Formula::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// Reading skips the punctuation, so printing checks it.
+fn prints_as(value: &impl fmt::Display, text: &str) -> bool {
+    value.to_string().replace(' ', "") == text.replace(' ', "")
+}
+
+impl Default for Axes {
+    /// The launch that is asked for, without conditions.
+    fn default() -> Self {
+        let [sizes, ids] = [Input::Size, Input::Id].map(|input| [0, 1, 2].map(|axis| input(axis).into()));
+        Self { sizes, ids, needs: Vec::new(), wants: Vec::new() }
+    }
+}
+
 impl Axes {
+    /// Whether the launch that runs is the one that is asked for, so that these are only conditions.
+    pub fn keep_launch(&self) -> bool {
+        let asked = Self::default();
+        self.sizes == asked.sizes && self.ids == asked.ids
+    }
+
     /// The global sizes that run, if the code is right for this launch.
     pub(crate) fn global(&self, asked: [u64; 3], args: &[Arg]) -> Option<[u64; 3]> {
         let input = inputs(asked, args);
@@ -80,7 +109,7 @@ impl Axes {
 
     fn read(text: &str) -> Option<Self> {
         const LISTS: [&str; 4] = ["sizes", "ids", "needs", "wants"];
-        let mut words = text.split(['(', ')', ',', ' ']).filter(|word| !word.is_empty()).peekable();
+        let mut words = words(text).peekable();
         let [sizes, ids, needs, wants] = LISTS.map(|name| {
             let mut list = words.next_if_eq(&name).map(|_| Vec::new())?;
             while words.peek().is_some_and(|word| !LISTS.contains(word)) {
@@ -94,7 +123,6 @@ impl Axes {
 
 impl fmt::Display for Axes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |formulas: &[Formula]| formulas.iter().map(Formula::to_string).collect::<Vec<_>>().join(", ");
         let [sizes, ids, needs, wants] = [&self.sizes[..], &self.ids, &self.needs, &self.wants].map(list);
         write!(f, "sizes({sizes}) ids({ids}) needs({needs}) wants({wants})")
     }
@@ -104,10 +132,8 @@ impl FromStr for Axes {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        // Reading skips the punctuation, so printing checks it.
-        let is_same = |axes: &Self| axes.to_string().replace(' ', "") == text.replace(' ', "");
         Self::read(text)
-            .filter(is_same)
+            .filter(|axes| prints_as(axes, text))
             .ok_or_else(|| "formulas as in `sizes(x, y, z) ids(x, y, z) needs() wants()`".into())
     }
 }

@@ -178,6 +178,7 @@ both_ways!(Contract => runtime::Contract, |contract| Self {
     whole_groups: false,
     axes: None,
     small_launch: None,
+    specializations: None,
 });
 
 both_ways!(runtime::Contract => Contract, |contract| Self {

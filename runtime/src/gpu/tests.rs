@@ -104,6 +104,7 @@ fn step() -> (Kernel, &'static Fake) {
         whole_groups: false,
         axes: None,
         small_launch: None,
+        specializations: None,
     };
     let program = Program {
         contract,

@@ -23,12 +23,14 @@ pub const MIN_LANES: i64 = 16;
 /// Larger kernels are not analysed.
 const MAX_OPS: usize = 4000;
 
+/// Whether a kernel may leave conditions to its launcher.
+pub fn may_assume(entry: Entry) -> bool {
+    let is_open = entry.op().stage() < Stage::Planned && !entry.is_once();
+    is_open && entry.variant() == Variant::Fast && entry.op().walk().len() <= MAX_OPS
+}
+
 /// Whether a kernel has a loop, and may run another launch than the one that is asked for.
 pub fn may_change(entry: Entry) -> bool {
-    let is_open = entry.op().stage() < Stage::Planned && entry.axes().is_none() && !entry.is_once();
-    let is_free = entry.variant() == Variant::Fast && entry.grouping() == Grouping::Free;
-    is_open && is_free && {
-        let ops = entry.op().walk();
-        ops.len() <= MAX_OPS && ops.iter().any(|op| op.kind() == OpKind::For)
-    }
+    let is_free = entry.grouping() == Grouping::Free && !entry.has_own_axes();
+    is_free && may_assume(entry) && !entry.op().find(OpKind::For).is_empty()
 }

@@ -38,7 +38,8 @@ pub struct Digits {
 pub struct Symbols<'c> {
     pub(super) atoms: Vec<Atom<'c>>,
     polynomials: FxHashMap<(Value<'c>, u32), Polynomial>,
-    counters: FxHashMap<Value<'c>, Option<Interval>>,
+    /// Of counters, minima and maxima.
+    intervals: FxHashMap<Value<'c>, Option<Interval>>,
     depth: u32,
     /// The work-items that matter along each axis.
     pub extents: [Formula; 3],
@@ -59,9 +60,9 @@ fn greatest(bits: u32) -> i64 {
 
 impl<'c> Symbols<'c> {
     pub fn new() -> Self {
-        let (atoms, polynomials, counters, inputs, needs) = Default::default();
+        let (atoms, polynomials, intervals, inputs, needs) = Default::default();
         let extents = [0, 1, 2].map(|axis| Input::Size(axis).into());
-        Self { atoms, polynomials, counters, depth: 0, extents, inputs, needs }
+        Self { atoms, polynomials, intervals, depth: 0, extents, inputs, needs }
     }
 
     /// Leaves a condition to the launcher, unless it is known to fail or is too much work.
@@ -80,7 +81,7 @@ impl<'c> Symbols<'c> {
         if answer.is_none() && self.needs.len() > known {
             self.needs.truncate(known);
             self.polynomials.clear();
-            self.counters.clear();
+            self.intervals.clear();
         }
         answer
     }
@@ -177,13 +178,11 @@ impl<'c> Symbols<'c> {
                 Some(sum.map_or(result, |sum| self.atom(Atom::Uniform(sum))))
             }
             Div | Rem | ShRSI | ShRUI | AndI => self.division(op),
-            MinSI | MinUI | MaxSI | MaxUI => {
-                let sign = if matches!(op.kind(), MinSI | MaxSI) { Sign::Signed } else { Sign::Unsigned };
-                let operator = if matches!(op.kind(), MinSI | MinUI) { Operator::Min } else { Operator::Max };
+            _ => {
+                let (sign, operator) = extremum(op)?;
                 let (a, b) = (self.small(op.operand(0), sign)?, self.small(op.operand(1), sign)?);
                 Some(self.atom(Atom::Uniform(a.with(operator, b))))
             }
-            _ => None,
         }
     }
 
@@ -282,6 +281,7 @@ impl<'c> Symbols<'c> {
             Atom::Quotient(axis, divisor) => {
                 Some([0.into(), (self.extents[axis].clone() - 1).with(Operator::Div, self.formula(&divisor.into())?)])
             }
+            Atom::Value(value) if let Some(op) = value.op() => self.extremum_bounds(op),
             Atom::Value(value) => {
                 let owner = Some(value.block().parent()).filter(|owner| owner.kind() == OpKind::For);
                 self.counter(owner.map(For).filter(|op| op.counter() == value)?)
@@ -289,9 +289,22 @@ impl<'c> Symbols<'c> {
         }
     }
 
+    fn extremum_bounds(&mut self, op: Op<'c>) -> Option<Interval> {
+        let (sign, operator) = extremum(op).filter(|_| self.depth < MAX_DEPTH)?;
+        if let Some(known) = self.intervals.get(&op.result()) {
+            return known.clone();
+        }
+        self.depth += 1;
+        let [a, b] = [0, 1].map(|side| self.exact(op.operand(side), sign).and_then(|side| self.interval(&side)));
+        self.depth -= 1;
+        let found = a.zip(b).map(|(a, b)| [0, 1].map(|end| a[end].clone().with(operator, b[end].clone())));
+        self.intervals.insert(op.result(), found.clone());
+        found
+    }
+
     /// Bounds on the counter of a loop, which then does not wrap.
     pub fn counter(&mut self, op: For<'c>) -> Option<Interval> {
-        if let Some(known) = self.counters.get(&op.counter()) {
+        if let Some(known) = self.intervals.get(&op.counter()) {
             return known.clone();
         }
         let mut find = || {
@@ -304,7 +317,7 @@ impl<'c> Symbols<'c> {
             Some([first, end - 1])
         };
         let found = find();
-        self.counters.insert(op.counter(), found.clone());
+        self.intervals.insert(op.counter(), found.clone());
         found
     }
 }
@@ -317,4 +330,15 @@ fn parameter(value: Value) -> Option<usize> {
 /// What a shift by a constant multiplies or divides by.
 fn power(shift: Op) -> Option<i64> {
     shift.operand(1).as_unsigned().filter(|&count| count < u64::from(width(shift.result()) - 1)).map(|count| 1 << count)
+}
+
+/// How a minimum or maximum of integers compares, and which it is.
+fn extremum(op: Op) -> Option<(Sign, Operator)> {
+    Some(match op.kind() {
+        OpKind::MinSI => (Sign::Signed, Operator::Min),
+        OpKind::MinUI => (Sign::Unsigned, Operator::Min),
+        OpKind::MaxSI => (Sign::Signed, Operator::Max),
+        OpKind::MaxUI => (Sign::Unsigned, Operator::Max),
+        _ => return None,
+    })
 }
