@@ -46,6 +46,8 @@ config.excludes = ["Inputs", "support", "lit.cfg.py", "lit.local.cfg.py"]
 config.test_source_root = str(suite)
 config.test_exec_root = str(root / "target" / "lit")
 config.environment.update(PATH=path, PYTHONPATH=str(suite / "support"), OPENBLAS_NUM_THREADS="1")
+# The tests of the cache turn it on, in a folder of their own.
+config.environment.update(HAT_CACHE="off", HAT_CACHE_DIR=str(root / "target" / "lit" / "cache"))
 config.environment.update({name: os.environ[name] for name in ("HOME", "CUDA_VISIBLE_DEVICES") if name in os.environ})
 config.substitutions += [
     ("%examples", shlex.quote(str(root / "examples"))),

@@ -2,7 +2,7 @@
 
 use crate::pass_list::above_llvm;
 use crate::{Options, Source};
-use hat_dialect::{Context, Diagnostics, Module, catch_panic, without_reproducers};
+use hat_dialect::{Context, Diagnostics, Module, Schedule, catch_panic, without_reproducers};
 use hat_lowering::Emit;
 use hat_passes::Target;
 use hat_passes::pipeline::{CONVERSION, REMAINING, pass_name};
@@ -38,6 +38,11 @@ impl Compilation {
             folder.push("specialized");
         }
         specialized
+    }
+
+    /// The same with this schedule in place of all that the options ask for.
+    pub(crate) fn with_schedule(&self, schedule: Schedule) -> Self {
+        Self { options: Options { schedule, widen: None, ..self.options.clone() }, ..self.clone() }
     }
 
     /// The IR as the front end gives it.

@@ -1,10 +1,11 @@
 //! The choice of what runs a kernel.
 
+use crate::cache::Cache;
 use crate::compilation::{Compilation, compile_error, on_big_stack};
 use crate::{Options, Source, printable};
 use clap::ValueEnum;
 use hat_passes::Target;
-use hat_runtime::{Device, Error, Kernel, Platform, Result};
+use hat_runtime::{Device, Error, Executable, Kernel, Platform, Result, Variant};
 use std::num::NonZeroUsize;
 
 /// What `--target` and `HAT_TARGET` can say.
@@ -73,23 +74,47 @@ impl Engine {
         Ok(Compilation { source, options, target })
     }
 
-    /// Compiles the fast variant now, and other code when a launch needs it.
-    pub(crate) fn load(&self, compilation: Compilation) -> Result<Kernel> {
-        let (engine, kernel) = (self.clone(), self.load_variants(compilation.clone())?);
-        Ok(kernel.specialized_by(move |fixed| engine.load_variants(compilation.specialized(fixed))))
+    /// Gets the fast variant now, and other code when a launch needs it.
+    pub(crate) fn load(&self, compilation: Compilation, reuse: Reuse) -> Result<Kernel> {
+        let cache = Cache::from_environment().map_err(compile_error)?.filter(|_| !self.interpreted);
+        let supply = Supply { engine: self.clone(), cache: cache.clone().filter(|_| reuse == Reuse::All) };
+        let kernel = supply.kernel(compilation.clone())?;
+        let winners = cache.map(|cache| on_big_stack(|| cache.winners_of(&compilation))).transpose()?;
+        for winner in winners.into_iter().flatten() {
+            let (supply, Some(tuned)) = (supply.clone(), winner.applied_to(&compilation)) else { continue };
+            kernel.add_tuned(winner.niche, move || supply.executable(&tuned, winner.variant).ok());
+        }
+        Ok(kernel.specialized_by(move |fixed| supply.kernel(compilation.specialized(fixed))))
+    }
+}
+
+/// What a kernel takes from the cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reuse {
+    All,
+    /// The winners of tuning, but no code.
+    Schedules,
+}
+
+/// Where a kernel's code comes from.
+#[derive(Clone)]
+struct Supply {
+    engine: Engine,
+    cache: Option<Cache>,
+}
+
+impl Supply {
+    fn kernel(&self, compilation: Compilation) -> Result<Kernel> {
+        let supply = self.clone();
+        Kernel::new(&self.engine.device, move |variant| supply.executable(&compilation, variant))
     }
 
-    fn load_variants(&self, compilation: Compilation) -> Result<Kernel> {
-        let Self { device, interpreted } = self.clone();
-        Kernel::new(&self.device, move |variant| {
-            on_big_stack(|| {
-                if interpreted {
-                    Ok(compilation.interpreter(variant)?.into_executable())
-                } else {
-                    compilation.executable(&device, variant)
-                }
-            })?
-        })
+    fn executable(&self, compilation: &Compilation, variant: Variant) -> Result<Executable> {
+        on_big_stack(|| match &self.cache {
+            _ if self.engine.interpreted => Ok(compilation.interpreter(variant)?.into_executable()),
+            Some(cache) => cache.executable(compilation, &self.engine.device, variant),
+            None => compilation.executable(&self.engine.device, variant),
+        })?
     }
 }
 

@@ -21,10 +21,12 @@
 #![warn(missing_docs)]
 
 mod accelerator;
+mod cache;
 pub mod cli;
 mod compilation;
 mod engine;
 mod interpret;
+mod numbers;
 mod options;
 mod pass_list;
 mod place;
@@ -32,6 +34,7 @@ mod printable;
 mod render;
 mod source;
 mod tool;
+mod tune;
 
 pub use accelerator::{Accelerator, Queue};
 #[doc(inline)]
@@ -48,6 +51,12 @@ pub use hat_rust::reflect;
 pub use hat_rust::{AtomicInteger, AtomicNumber, Call, Holds, Local, Vec2, Vec3, Vec4, View2D, device, kernel};
 pub use options::Options;
 pub use source::Source;
+pub use tune::{Search, Trial, Tuning};
+
+/// Locks a mutex whose data is valid at every step, so that a panic elsewhere does not matter.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
 
 /// What kernels and their hosts need most.
 pub mod prelude {

@@ -21,6 +21,8 @@ pub struct Options {
     pub schedule: Schedule,
     /// The positions and values of the integer arguments that the code is for.
     pub(crate) fixed: Vec<(usize, i64)>,
+    /// Ignores the schedules that tuning has stored.
+    pub untuned: bool,
     /// Pipelines that run first, on the kernel level.
     pub passes: Vec<String>,
     /// Names of passes, each with a pipeline that runs after its first use.

@@ -1,6 +1,7 @@
 //! What a launcher must know about a kernel. The compiler keeps it in the attributes of the entry function.
 
 use crate::{Axes, DataType, Specializations};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// The largest buffer length (in elements) and global size (per axis) that [`Variant::Fast`] code accepts.
@@ -10,7 +11,7 @@ use std::fmt;
 pub const SMALL_LIMIT: u64 = (1 << 31) - (1 << 20);
 
 /// Which launches a compiled kernel is good for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[doc(hidden)]
 pub enum Variant {
     /// No buffer that the kernel writes is passed twice, and no length or global size exceeds [`SMALL_LIMIT`].

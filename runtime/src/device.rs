@@ -5,7 +5,7 @@ use crate::gpu::{self, Gpu};
 use crate::{Platform, Program, Result, lock};
 use std::fmt;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 /// Numbers of copies between the host and GPUs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub(crate) type Counters = Mutex<Transfers>;
 pub struct Device {
     pub(crate) processor: Processor,
     counters: Arc<Counters>,
+    description: Arc<OnceLock<String>>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +49,7 @@ impl Device {
     }
 
     pub(crate) fn new(processor: Processor) -> Self {
-        Self { processor, counters: Arc::default() }
+        Self { processor, counters: Arc::default(), description: Arc::default() }
     }
 
     /// The family of the device.
@@ -64,6 +65,21 @@ impl Device {
     /// The copies that launches through this handle have caused.
     pub fn transfers(&self) -> Transfers {
         *lock(&self.counters)
+    }
+
+    /// The model, with a CPU's threads or a GPU's architecture.
+    pub(crate) fn description(&self) -> &str {
+        self.description.get_or_init(|| match self.processor {
+            Processor::Cpu(pool) if pool.threads() == 1 => format!("{}, 1 thread", cpu::name()),
+            Processor::Cpu(pool) => format!("{}, {} threads", cpu::name(), pool.threads()),
+            Processor::Gpu(gpu) => format!("{}, {}", gpu.info().name, gpu.info().arch),
+        })
+    }
+
+    /// The model of the host's processor.
+    #[doc(hidden)]
+    pub fn host_model() -> &'static str {
+        cpu::name()
     }
 
     pub(crate) fn gpu(&self) -> Option<(Gpu, &Arc<Counters>)> {
@@ -91,11 +107,7 @@ impl Device {
 
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.processor {
-            Processor::Cpu(pool) if pool.threads() == 1 => write!(f, "{}, 1 thread", cpu::name()),
-            Processor::Cpu(pool) => write!(f, "{}, {} threads", cpu::name(), pool.threads()),
-            Processor::Gpu(gpu) => write!(f, "{}, {}", gpu.info().name, gpu.info().arch),
-        }
+        f.write_str(self.description())
     }
 }
 

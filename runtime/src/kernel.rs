@@ -3,14 +3,15 @@
 use crate::abi::GroupFn;
 use crate::cpu::CpuCode;
 use crate::gpu::GpuCode;
-use crate::{Arg, Contract, Device, Error, Geometry, NDRange, Origin, Program, Queue, Result, Variant};
+use crate::{Arg, Contract, Device, Error, Geometry, NDRange, Niche, Origin, Program, Queue, Result, Variant};
 use std::any::Any;
-use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
+use std::{fmt, iter};
 
 type Emulator = dyn Fn(&NDRange, &mut [Arg]) -> Result<()> + Send + Sync;
 type Source = dyn Fn(Variant) -> Result<Executable> + Send + Sync;
+type TunedSource = dyn FnOnce() -> Option<Executable> + Send;
 type Specializer = dyn Fn(&[(usize, i64)]) -> Result<Kernel> + Send + Sync;
 /// The positions and values of some arguments, and the code for them.
 type Specialized = (Vec<(usize, i64)>, Result<Kernel>);
@@ -98,6 +99,14 @@ struct Variants {
     source: Box<Source>,
     specializer: OnceLock<Box<Specializer>>,
     specialized: [OnceLock<Specialized>; MAX_SPECIALIZED],
+    tuned: OnceLock<Box<Tuned>>,
+}
+
+/// Code for one niche, in a list that only grows, so that a launch reads it without a lock.
+struct Tuned {
+    niche: Niche,
+    code: LazyLock<Option<Executable>, Box<TunedSource>>,
+    newer: OnceLock<Box<Tuned>>,
 }
 
 impl Kernel {
@@ -107,9 +116,9 @@ impl Kernel {
         device: &Device,
         source: impl Fn(Variant) -> Result<Executable> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let (literal, small, general, specializer, specialized) = Default::default();
+        let (literal, small, general, specializer, specialized, tuned) = Default::default();
         let (fast, source) = (source(Variant::Fast)?, Box::new(source));
-        let variants = Variants { fast, literal, small, general, source, specializer, specialized };
+        let variants = Variants { fast, literal, small, general, source, specializer, specialized, tuned };
         Ok(Self { device: device.clone(), variants: Arc::new(variants) })
     }
 
@@ -118,6 +127,23 @@ impl Kernel {
     pub fn specialized_by(self, specializer: impl Fn(&[(usize, i64)]) -> Result<Self> + Send + Sync + 'static) -> Self {
         self.variants.specializer.get_or_init(|| Box::new(specializer));
         self
+    }
+
+    /// Gives the launches of a niche code of their own, in all clones of this kernel. The first of them asks `source`
+    /// for it. Without any, they get the ordinary variant again.
+    #[doc(hidden)]
+    pub fn add_tuned(&self, niche: Niche, source: impl FnOnce() -> Option<Executable> + Send + 'static) {
+        let source: Box<TunedSource> = Box::new(source);
+        let mut new = Some(Box::new(Tuned { niche, code: LazyLock::new(source), newer: OnceLock::new() }));
+        let mut end = &self.variants.tuned;
+        while new.is_some() {
+            end = &end.get_or_init(|| new.take().expect("it has no place yet")).newer;
+        }
+    }
+
+    /// Whether a launch gets code with a tuned schedule.
+    pub fn is_tuned_for(&self, range: impl Into<NDRange>, args: &[Arg]) -> bool {
+        self.tuned(&range.into(), args).is_some()
     }
 
     /// The same code behind another handle of its platform, with that handle's threads and counters.
@@ -170,11 +196,32 @@ impl Kernel {
 
     /// Checks a launch, and gives the code and the groups for it.
     pub(crate) fn select(&self, range: &NDRange, args: &[Arg]) -> Result<(&Executable, Geometry, Origin)> {
-        if let Some(specialized) = self.specialized(range, args) {
+        let tuned = self.tuned(range, args);
+        if let Some(specialized) = tuned.is_none().then(|| self.specialized(range, args)).flatten() {
             return specialized.as_ref().map_err(Error::clone)?.select(range, args);
         }
+        let executable = tuned.map_or_else(|| self.ordinary(range, args), Ok)?;
+        executable.contract().check_arguments(args)?;
+        let (geometry, origin) = Geometry::of_launch(executable.contract(), range, args)?;
+        Ok((executable, geometry, origin))
+    }
+
+    fn tuned(&self, range: &NDRange, args: &[Arg]) -> Option<&Executable> {
+        let all = iter::successors(Some(self.variants.tuned.get()?), |tuned| tuned.newer.get());
+        let niches = Niche::finder(self.contract(), &self.device, range, args);
+        let code = all
+            .filter_map(|tuned| Some((niches(&tuned.niche)?, tuned)))
+            .max_by_key(|found| found.0)?
+            .1
+            .code
+            .as_ref()?;
+        let contract = code.contract();
+        (contract.variant == Variant::General || contract.variant_for(range, args) == Variant::Fast).then_some(code)
+    }
+
+    fn ordinary(&self, range: &NDRange, args: &[Arg]) -> Result<&Executable> {
         let Variants { fast, literal, small, general, source, .. } = &*self.variants;
-        let executable = match fast.contract().variant_for(range, args) {
+        Ok(match fast.contract().variant_for(range, args) {
             Variant::General if fast.contract().variant == Variant::Fast => general
                 .get_or_init(|| source(Variant::General).and_then(require_general))
                 .as_ref()
@@ -182,10 +229,7 @@ impl Kernel {
             Variant::Literal => literal.get_or_init(|| source(Variant::Literal)).as_ref().map_err(Error::clone)?,
             Variant::Small => small.get_or_init(|| source(Variant::Small)).as_ref().map_err(Error::clone)?,
             _ => fast,
-        };
-        executable.contract().check_arguments(args)?;
-        let (geometry, origin) = Geometry::of_launch(executable.contract(), range, args)?;
-        Ok((executable, geometry, origin))
+        })
     }
 
     /// The code for the arguments of a launch, if they are worth it and there is room.

@@ -6,10 +6,11 @@ use hat_runtime::{Bundle, Error};
 const PLAIN: &[u8] = include_bytes!("fixtures/version-1.hat");
 const ACCUMULATING: &[u8] = include_bytes!("fixtures/version-1-accumulators.hat");
 const WITH_AXES: &[u8] = include_bytes!("fixtures/version-2.hat");
+const TUNED: &[u8] = include_bytes!("fixtures/version-3.hat");
 
 #[test]
 fn each_version_is_written_as_it_was_read() -> hat_runtime::Result<()> {
-    for bytes in [PLAIN, ACCUMULATING, WITH_AXES] {
+    for bytes in [PLAIN, ACCUMULATING, WITH_AXES, TUNED] {
         assert!(Bundle::from_bytes(bytes)?.to_bytes() == bytes);
     }
     Ok(())
@@ -56,9 +57,27 @@ fn version_2_has_code_for_launches_that_suit_its_axes_and_for_others() -> hat_ru
 
 #[test]
 fn a_newer_version_is_refused_whatever_follows_it() {
-    for version in [3, u32::MAX] {
+    for version in [4, u32::MAX] {
         let outcome = Bundle::from_bytes(&[&PLAIN[..8], &version.to_le_bytes()].concat());
         let Err(Error::Bundle(message)) = outcome else { panic!("{outcome:?}") };
-        assert!(message.contains(&format!("version {version}, newer than this runtime's 2")), "{message}");
+        assert!(message.contains(&format!("version {version}, newer than this runtime's 3")), "{message}");
     }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn version_3_has_code_for_one_size_class_of_one_device() -> hat_runtime::Result<()> {
+    use hat_runtime::{Buffer, Device, Niche};
+
+    let (device, stored) = (Device::cpu(3.try_into().ok()), Bundle::from_bytes(TUNED)?);
+    let mut out = Buffer::<u32>::zeroed(4 * 19)?;
+    let mut args = [(&mut out).into(), 19u32.into()];
+    let niche = Niche::of(stored.kernel("table", &device)?.contract(), &device, &4.into(), &args);
+    let own = (niche, stored.programs()[0].clone());
+    let kernel = Bundle::from_bytes(&stored.with_tuned([own]).to_bytes())?.kernel("table", &device)?;
+    assert_eq!([3, 4, 2, 5].map(|size| kernel.is_tuned_for(size, &args)), [true, true, false, false]);
+    assert!(!kernel.on(&Device::cpu(5.try_into().ok()))?.is_tuned_for(4, &args));
+    kernel.launch(4, &mut args)?;
+    assert_eq!(out.read()?[2 * 19 + 3], 2 * 3 * 19);
+    Ok(())
 }

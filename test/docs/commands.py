@@ -12,7 +12,7 @@ from harness import EXAMPLES, ROOT, documented_commands
 
 scratch = Path(sys.argv[1])
 OURS = re.compile(r"(\w+=\S+ )*(target/release/|custom-)?hat(-opt)? |python3? -c ")
-NEEDS_DEVICE = re.compile(r"hat (run|bench|blame|fuzz) .*--target[ =](cuda|hip)|HAT_TARGET=(cuda|hip)")
+NEEDS_DEVICE = re.compile(r"hat (run|bench|tune|blame|fuzz) .*--target[ =](cuda|hip)|HAT_TARGET=(cuda|hip)")
 VARIES = re.compile(r"hat (bench|devices|explain)|--mlir-timing")
 
 

@@ -7,9 +7,9 @@ mod tests;
 pub use queue::Queue;
 
 use crate::compilation::{Compilation, on_big_stack};
-use crate::engine::{Engine, TargetName};
-use crate::{Options, Source};
-use hat_runtime::{Device, Error, Kernel, NDRange, Result, Transfers};
+use crate::engine::{Engine, Reuse, TargetName};
+use crate::{Options, Search, Source, Tuning};
+use hat_runtime::{Arg, Device, Error, Kernel, NDRange, Result, Transfers};
 use hat_rust::Call;
 use rustc_hash::FxHashMap;
 use std::any::TypeId;
@@ -74,7 +74,8 @@ impl Accelerator {
         &self.engine.device
     }
 
-    /// Compiles a kernel. The same source, options and target compile only once in a process.
+    /// Compiles a kernel. The same source, options and target compile only once in a process, and later
+    /// processes find the code in the cache on disk.
     pub fn load(&self, source: &Source, options: &Options) -> Result<Kernel> {
         static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
         let key = (source.clone(), options.clone(), self.target());
@@ -95,7 +96,7 @@ impl Accelerator {
 
     fn compile(&self, compilation: Compilation) -> Result<Kernel> {
         if !self.engine.interpreted {
-            return self.engine.load(compilation);
+            return self.engine.load(compilation, Reuse::All);
         }
         Kernel::new(self.device(), move |variant| {
             on_big_stack(|| Ok(compilation.interpreter(variant)?.into_race_detector()))?
@@ -107,9 +108,45 @@ impl Accelerator {
         if let Some(kernel) = self.kernels.read().unwrap_or_else(PoisonError::into_inner).get(&call.kernel) {
             return Ok(kernel.clone());
         }
-        let kernel = self.load(&Source::mlir("the IR of a Rust kernel", on_big_stack(call.ir)??), &self.options)?;
+        let kernel = self.load(&source_of(call)?, &self.options)?;
         self.kernels.write().unwrap_or_else(PoisonError::into_inner).insert(call.kernel, kernel.clone());
         Ok(kernel)
+    }
+
+    /// Searches for the fastest schedule of this launch of a Rust kernel, as `docs/tuning.md` describes. Launches of
+    /// its size class then use the winner, in later processes too. The buffers stay as they are.
+    ///
+    /// ```
+    /// use hat::prelude::*;
+    /// use std::time::Duration;
+    ///
+    /// #[kernel]
+    /// fn halve(values: &mut [f32]) {
+    ///     values[gix()] /= 2.0;
+    /// }
+    ///
+    /// let accelerator = Accelerator::named("cpu")?;
+    /// let mut values = Buffer::from_slice(&[3.0; 1000])?;
+    /// println!("{}", accelerator.tune(1000, halve(&mut values), Duration::from_secs(1))?);
+    /// assert_eq!(values.read()?, [3.0; 1000]);
+    /// # Ok::<(), hat::Error>(())
+    /// ```
+    pub fn tune<'a>(&self, range: impl Into<NDRange>, call: Call, search: impl Into<Search<'a>>) -> Result<Tuning> {
+        self.tune_source(&source_of(&call)?, &self.options, range, &call.args, search)
+    }
+
+    /// As [`tune`](Self::tune), for the kernel that [`load`](Self::load) gives.
+    pub fn tune_source<'a>(
+        &self,
+        source: &Source,
+        options: &Options,
+        range: impl Into<NDRange>,
+        args: &[Arg],
+        search: impl Into<Search<'a>>,
+    ) -> Result<Tuning> {
+        let (kernel, range, search) = (self.load(source, options)?, range.into(), search.into());
+        let compilation = self.engine.compilation(source.clone(), options.clone())?;
+        on_big_stack(|| crate::tune::tune(&self.engine, (&compilation, &kernel), (range, args), search))?
     }
 
     /// Runs one launch of a Rust kernel and waits for it.
@@ -129,8 +166,13 @@ impl Accelerator {
         self.device().transfers()
     }
 
-    /// How many of this accelerator's [`load`](Self::load)s had to compile.
+    /// How many of this accelerator's [`load`](Self::load)s were the first of their kernel in the process, and had
+    /// to compile it or read it from the cache on disk.
     pub fn compilations(&self) -> u64 {
         self.compilations.load(Relaxed)
     }
+}
+
+fn source_of(call: &Call) -> Result<Source> {
+    Ok(Source::mlir("the IR of a Rust kernel", on_big_stack(call.ir)??))
 }

@@ -1,11 +1,12 @@
 //! `hat bench`.
 
 use super::Failure;
-use super::counts::parse_positive;
 use super::launch::{Launch, Loaded, Run};
 use super::originals::Originals;
 use super::output::to_stdout;
 use super::results::Results;
+use crate::engine::Reuse;
+use crate::numbers::counts::parse_positive;
 use crate::printable;
 use clap::Args;
 use hat_runtime::{Error, Kernel};
@@ -40,7 +41,7 @@ impl Bench {
             return self.run.kernel.print_pipeline();
         }
         self.run.results.yield_stdout_to("where the times are printed too")?;
-        let Loaded { kernel, engine, source, compile_time } = self.run.kernel.load()?;
+        let Loaded { kernel, engine, source, compile_time } = self.run.kernel.load(Reuse::Schedules)?;
         let mut launch = self.run.launch.bind(kernel.contract())?;
         let results = Results::plan(&self.run, &launch.bindings)?;
 
@@ -61,9 +62,13 @@ impl Bench {
              compiled in {compile_ms:.1} ms",
             printable::line(name)
         );
+        let tuned = kernel.is_tuned_for(launch.range, &launch.bindings.args());
+        if tuned {
+            text += ", with the schedule from `hat tune`";
+        }
         let mut object = json!({
             "kernel": name, "target": target, "device": device,
-            "median_ms": median_ms, "min_ms": min_ms, "runs": runs, "compile_ms": compile_ms,
+            "median_ms": median_ms, "min_ms": min_ms, "runs": runs, "compile_ms": compile_ms, "tuned": tuned,
         });
         if let Some(used) = resources {
             let (registers, spills, shared) = (used.registers, used.spill_bytes, used.threadgroup_bytes);
@@ -93,6 +98,6 @@ fn measure(kernel: &Kernel, launch: &mut Launch, budget: &Budget) -> Result<Vec<
     repeat(&WARM_UP).and_then(|_| repeat(budget))
 }
 
-fn milliseconds(time: Duration) -> f64 {
+pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }

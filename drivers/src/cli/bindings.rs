@@ -1,9 +1,9 @@
 //! From `--arg` to the arguments of a launch.
 
-use super::counts::ungrouped;
 use super::options::Assignment;
 use super::values::{Array, Layout, Pattern, count, elements, parse_list, peel};
 use super::{Failure, npy};
+use crate::numbers::counts::ungrouped;
 use hat_runtime::{Arg, Contract, DataType, Param, ParamKind, RawBuffer, Value};
 use std::path::Path;
 

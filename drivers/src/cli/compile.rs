@@ -1,8 +1,9 @@
 //! `hat compile`.
 
 use super::options::{KernelArgs, describe};
-use super::output::{OutputFile, check_outputs, warn_of_extension};
+use super::output::{OutputFile, check_outputs, to_stderr, warn_of_extension};
 use super::{Failure, graphviz};
+use crate::cache::Cache;
 use crate::compilation::{Compilation, compile_error};
 use crate::engine::TargetName;
 use crate::pass_list::find_pass;
@@ -10,7 +11,7 @@ use clap::{Args, ValueEnum};
 use hat_dialect::{Diagnostics, Module, Stage};
 use hat_lowering::Emit;
 use hat_passes::Target;
-use hat_runtime::{Bundle, Platform, Variant};
+use hat_runtime::{Bundle, Niche, Platform, Program, Variant};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -156,7 +157,7 @@ impl Compile {
 
     fn bundle(&self) -> Result<Bundle, Failure> {
         let (source, options) = (self.kernel.file.source()?, self.kernel.options());
-        let mut programs = Vec::new();
+        let (mut programs, mut tuned) = (Vec::new(), Vec::new());
         for target in self.bundle_targets()? {
             let mut compilation = Compilation { source: source.clone(), options: options.clone(), target };
             for entry in entries(&compilation)? {
@@ -171,9 +172,10 @@ impl Compile {
                 for variant in others.into_iter().flatten() {
                     programs.push(compilation.program(variant)?);
                 }
+                tuned.extend(tuned_programs(&compilation)?);
             }
         }
-        Ok(Bundle::new(programs))
+        Ok(Bundle::new(programs).with_tuned(tuned))
     }
 
     /// Every `--arch`, and the default architecture of every `--target` that has none.
@@ -192,6 +194,17 @@ impl Compile {
         }
         Ok(targets)
     }
+}
+
+/// The code for the winners that `hat tune` has stored.
+fn tuned_programs(compilation: &Compilation) -> Result<Vec<(Niche, Program)>, Failure> {
+    let winners = Cache::from_environment()?.map(|cache| cache.winners_of(compilation)).unwrap_or_default();
+    let compiled = winners.into_iter().filter_map(|winner| {
+        let program = winner.applied_to(compilation)?.program(winner.variant).ok()?;
+        to_stderr(&format!("note: `{}` has a tuned schedule for {}", winner.kernel, winner.niche));
+        Some((winner.niche, program))
+    });
+    Ok(compiled.collect())
 }
 
 /// `--entry`, or every kernel. Where there is none, the pipeline makes its own choice or says why it cannot.

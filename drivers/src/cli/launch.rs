@@ -2,11 +2,11 @@
 
 use super::Failure;
 use super::bindings::Bindings;
-use super::counts::parse_sizes;
 use super::options::{Assignment, Input, KernelArgs};
 use super::output::warn;
 use super::results::{ResultArgs, Results, print_returned};
-use crate::engine::Engine;
+use crate::engine::{Engine, Reuse};
+use crate::numbers::counts::parse_sizes;
 use crate::{Options, Source};
 use clap::Args;
 use hat_runtime::{Bundle, Contract, Device, Error, Kernel, NDRange, Platform};
@@ -90,12 +90,12 @@ pub(super) struct Loaded {
 }
 
 impl KernelArgs {
-    pub(super) fn load(&self) -> Result<Loaded, Failure> {
+    pub(super) fn load(&self, reuse: Reuse) -> Result<Loaded, Failure> {
         match self.file.read()? {
             Input::Source(source) => {
                 let engine = self.target.engine()?;
                 let start = Instant::now();
-                let kernel = engine.load(engine.compilation(source.clone(), self.options())?)?;
+                let kernel = engine.load(engine.compilation(source.clone(), self.options())?, reuse)?;
                 Ok(Loaded { kernel, engine, source: Some(source), compile_time: start.elapsed() })
             }
             Input::Bundle(bundle) => {
@@ -121,7 +121,7 @@ impl KernelArgs {
         }
         let (name, arch) = self.target.single()?;
         if let Some(arch) = arch {
-            bundle = Bundle::new(bundle.programs().iter().filter(|program| program.arch == arch).cloned().collect());
+            bundle.retain_arch(arch);
             bundle.programs().first().ok_or_else(|| format!("the bundle has no code for {arch}"))?;
         }
         let engine = match name.platform(None)? {
@@ -154,7 +154,7 @@ impl Run {
         if self.kernel.compiler.print_pipeline {
             return self.kernel.print_pipeline();
         }
-        let Loaded { kernel, source, .. } = self.kernel.load()?;
+        let Loaded { kernel, source, .. } = self.kernel.load(Reuse::All)?;
         let mut launch = self.launch.bind(kernel.contract())?;
         let results = Results::plan(&self, &launch.bindings)?;
         let outcome = kernel.launch(launch.range, &mut launch.bindings.args());

@@ -4,9 +4,9 @@ mod arguments;
 mod bench;
 mod bindings;
 mod blame;
+mod cache;
 mod check;
 mod compile;
-mod counts;
 mod devices;
 mod experiment;
 mod explain;
@@ -21,6 +21,7 @@ mod originals;
 mod output;
 mod results;
 mod staged;
+mod tune;
 mod values;
 
 use crate::compilation::on_big_stack;
@@ -37,6 +38,8 @@ enum Command {
     Run(launch::Run),
     /// Time a launch, with the buffers already on the device
     Bench(bench::Bench),
+    /// Search for the fastest schedule of a launch, and store it for later runs
+    Tune(tune::Tune),
     /// Write IR, assembly, an object or a bundle; needs no device
     Compile(compile::Compile),
     /// Run in the interpreter; report races, faults and reads of undefined memory
@@ -49,6 +52,8 @@ enum Command {
     Explain(explain::Explain),
     /// List the targets, and why each is usable or not
     Devices,
+    /// Show or clear the cache of machine code and tuned schedules
+    Cache(cache::CacheArgs),
 }
 
 impl Command {
@@ -56,12 +61,14 @@ impl Command {
         match self {
             Self::Run(run) => run.execute(),
             Self::Bench(bench) => bench.execute(),
+            Self::Tune(tune) => tune.execute(),
             Self::Compile(compile) => compile.execute(),
             Self::Check(run) => check::execute(run),
             Self::Blame(blame) => blame.execute(),
             Self::Fuzz(fuzz) => fuzz.execute(),
             Self::Explain(explain) => explain.execute(),
             Self::Devices => devices::execute(),
+            Self::Cache(cache) => cache.execute(),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! The groups of options that several commands share.
 
 use super::Failure;
-use super::counts::{parse_count, parse_positive, parse_sizes, whole_number};
 use super::output::{to_stdout, warn};
 use crate::compilation::{Compilation, compile_error};
 use crate::engine::{Engine, TargetName, check_arch, target_of, usable};
+use crate::numbers::counts::{parse_count, parse_positive, parse_sizes, whole_number};
 use crate::source::Language;
 use crate::{Options, Source};
 use clap::builder::{OsStringValueParser, TypedValueParser};
@@ -221,6 +221,9 @@ pub(super) struct CompilerArgs {
     /// Decisions in place of the cost model's, as `explain` prints them: "width=4x2 group=128x8"
     #[arg(long, value_name = "TEXT")]
     schedule: Option<Schedule>,
+    /// Ignore the schedules that `tune` has stored
+    #[arg(long)]
+    untuned: bool,
     /// Extra passes in mlir-opt syntax, run on the kernel level first
     #[arg(long, value_name = "PIPELINE")]
     passes: Vec<String>,
@@ -260,6 +263,7 @@ impl CompilerArgs {
             contract_fp: self.fp == FloatMode::Contract,
             widen: self.widen,
             schedule: self.schedule.clone().unwrap_or_default(),
+            untuned: self.untuned,
             passes: self.passes.clone(),
             passes_after: self.passes_after.iter().map(Assignment::pair).collect(),
             disabled_passes: self.disable_pass.clone(),

@@ -1,5 +1,6 @@
 //! Rust kernels, each on the interpreter, the CPU and a GPU if there is one. `HAT_REQUIRE_GPU=1` insists on the GPU.
 
+mod cache;
 mod halves;
 mod host;
 mod language;

@@ -3,18 +3,25 @@
 //! In little-endian order: the magic, a `u32` version, the CRC-32 of everything after it, the `u64` sizes of the index
 //! and of the code, the index, and the code of each program in turn. The version says how to read the index.
 
-use super::{version1, version2};
-use crate::{Error, Program, Result};
+use super::{Bundle, version1, version2, version3};
+use crate::{Error, Niche, Program, Result};
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89HATBNDL";
 
-/// Turns an index into programs without code, each with the size of its code.
-type Reader = fn(&[u8]) -> serde_json::Result<Vec<(Program, usize)>>;
+/// What an index says of a program.
+pub(super) struct Listed {
+    /// Without its code.
+    pub(super) program: Program,
+    pub(super) code_size: usize,
+    pub(super) tuned_for: Option<Niche>,
+}
+
+type Reader = fn(&[u8]) -> serde_json::Result<Vec<Listed>>;
 
 /// The reader of each version, from 1.
-const READERS: [Reader; 2] = [version1::read, version2::read];
+const READERS: [Reader; 3] = [version1::read, version2::read, version3::read];
 
-pub(super) fn read(bytes: &[u8]) -> Result<Vec<Program>> {
+pub(super) fn read(bytes: &[u8]) -> Result<Bundle> {
     let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| Error::Bundle("not a hat bundle".to_owned()))?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(truncated)?;
     let read_index = reader(u32::from_le_bytes(*version))?;
@@ -28,19 +35,29 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Program>> {
     if crc32fast::hash(summed) != u32::from_le_bytes(*checksum) {
         return Err(damaged("its checksum does not match"));
     }
-    let index = read_index(index).map_err(|error| damaged(&error.to_string()))?;
-    let with_code =
-        |(program, size)| Ok(Program { code: code.split_off(..size).ok_or_else(truncated)?.to_vec(), ..program });
-    index.into_iter().map(with_code).collect()
+    let mut bundle = Bundle::new(Vec::new());
+    for Listed { program, code_size, tuned_for } in read_index(index).map_err(|error| damaged(&error.to_string()))? {
+        let program = Program { code: code.split_off(..code_size).ok_or_else(truncated)?.to_vec(), ..program };
+        match tuned_for {
+            Some(niche) => bundle.tuned.push((niche, program)),
+            None => bundle.programs.push(program),
+        }
+    }
+    Ok(bundle)
 }
 
 /// Writes the oldest version that has room for the programs.
-pub(super) fn write(programs: &[Program]) -> Vec<u8> {
-    let (version, index) = match programs.iter().any(version2::is_needed) {
-        true => (version2::VERSION, version2::write(programs)),
-        false => (version1::VERSION, version1::write(programs)),
+pub(super) fn write(bundle: &Bundle) -> Vec<u8> {
+    let Bundle { programs, tuned } = bundle;
+    let (version, index) = if version3::is_needed(bundle) {
+        (version3::VERSION, version3::write(bundle))
+    } else if programs.iter().any(version2::is_needed) {
+        (version2::VERSION, version2::write(programs))
+    } else {
+        (version1::VERSION, version1::write(programs))
     };
-    let code: Vec<u8> = programs.iter().flat_map(|program| &program.code).copied().collect();
+    let all = programs.iter().chain(tuned.iter().map(|(_, program)| program));
+    let code: Vec<u8> = all.flat_map(|program| &program.code).copied().collect();
     let summed = [&(index.len() as u64).to_le_bytes()[..], &(code.len() as u64).to_le_bytes(), &index, &code].concat();
     [&MAGIC[..], &version.to_le_bytes(), &crc32fast::hash(&summed).to_le_bytes(), &summed].concat()
 }

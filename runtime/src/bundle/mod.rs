@@ -3,21 +3,37 @@
 mod file;
 mod version1;
 mod version2;
+mod version3;
 
-use crate::{Device, Error, Executable, Kernel, Platform, Program, Result, Variant};
+use crate::{Device, Error, Executable, Kernel, Niche, Platform, Program, Result, Variant};
 use std::path::Path;
 
 /// Machine code for one or more kernels and targets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bundle {
     programs: Vec<Program>,
+    tuned: Vec<(Niche, Program)>,
 }
 
 impl Bundle {
     /// A bundle of the given programs.
     #[doc(hidden)]
     pub fn new(programs: Vec<Program>) -> Self {
-        Self { programs }
+        Self { programs, tuned: Vec::new() }
+    }
+
+    /// Adds programs that run in place of the others, each for the launches of a niche.
+    #[doc(hidden)]
+    pub fn with_tuned(mut self, tuned: impl IntoIterator<Item = (Niche, Program)>) -> Self {
+        self.tuned.extend(tuned);
+        self
+    }
+
+    /// Drops the code for other architectures.
+    #[doc(hidden)]
+    pub fn retain_arch(&mut self, arch: &str) {
+        self.programs.retain(|program| program.arch == arch);
+        self.tuned.retain(|(_, program)| program.arch == arch);
     }
 
     /// Whether `bytes` start as a bundle does.
@@ -35,12 +51,12 @@ impl Bundle {
 
     /// Reads a bundle from memory, for example from `include_bytes!`.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        file::read(bytes).map(Self::new)
+        file::read(bytes)
     }
 
     /// The contents of the file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        file::write(&self.programs)
+        file::write(self)
     }
 
     /// Every variant of every kernel for every target.
@@ -80,8 +96,9 @@ impl Bundle {
         }
         let arch = best(&programs, device)?.arch.clone();
         programs.retain(|program| program.platform == device.platform() && program.arch == arch);
+        let tuned = self.tuned.iter().filter(|(_, program)| program.contract.name == name && program.arch == arch);
         let (name, own_device) = (name.to_owned(), device.clone());
-        Kernel::new(device, move |variant| {
+        let kernel = Kernel::new(device, move |variant| {
             // The fast variant is stored first, and then the small one.
             let find = |variant| {
                 programs.iter().find(|Program { contract, .. }| match variant {
@@ -93,7 +110,12 @@ impl Bundle {
             let missing = || Error::Bundle(format!("the bundle lacks the general variant of `{name}`"));
             let program = find(variant).or_else(|| find(Variant::General)).ok_or_else(missing)?;
             Executable::load(&own_device, program.clone())
-        })
+        })?;
+        for (niche, program) in tuned.cloned() {
+            let device = device.clone();
+            kernel.add_tuned(niche, move || Executable::load(&device, program).ok());
+        }
+        Ok(kernel)
     }
 }
 

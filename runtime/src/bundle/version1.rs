@@ -3,14 +3,16 @@
 //! The names and the order of these fields and variants are the format, and never change. A field that the runtime
 //! gains later gets its value for old files in the conversions here.
 
+use super::file::Listed;
 use crate as runtime;
 use serde::{Deserialize, Serialize};
 
 pub(super) const VERSION: u32 = 1;
 
-pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<(runtime::Program, usize)>> {
+pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<Listed>> {
     let entries: Vec<Entry> = serde_json::from_slice(index)?;
-    Ok(entries.into_iter().map(|entry| (entry.program.into(), entry.code_size)).collect())
+    let listed = |entry: Entry| Listed { program: entry.program.into(), code_size: entry.code_size, tuned_for: None };
+    Ok(entries.into_iter().map(listed).collect())
 }
 
 pub(super) fn write(programs: &[runtime::Program]) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! The index of version 2: a JSON array of [`Entry`], which is that of version 1 with more terms of the launch.
 
+use super::file::Listed;
 use super::version1;
 use crate::{Axes, Program};
 use serde::de::Error;
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub(super) const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+pub(super) struct Entry {
     program: version1::Program,
     code_size: usize,
     whole_groups: bool,
@@ -23,25 +24,31 @@ pub(super) fn is_needed(program: &Program) -> bool {
     program.contract.whole_groups || program.contract.axes.is_some() || program.contract.small_launch.is_some()
 }
 
-pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<(Program, usize)>> {
-    let convert = |entry: Entry| {
-        let mut program = Program::from(entry.program);
-        let axes = entry.axes.as_deref().map(str::parse).transpose();
-        program.contract.axes = axes.map_err(|what| serde_json::Error::custom(format!("`axes` must be {what}")))?;
-        program.contract.whole_groups = entry.whole_groups;
-        program.contract.small_launch = entry.small_launch;
-        Ok((program, entry.code_size))
-    };
-    serde_json::from_slice::<Vec<Entry>>(index)?.into_iter().map(convert).collect()
+pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<Listed>> {
+    serde_json::from_slice::<Vec<Entry>>(index)?.into_iter().map(Entry::listed).collect()
 }
 
 pub(super) fn write(programs: &[Program]) -> Vec<u8> {
-    let entry = |program: &Program| Entry {
-        program: program.clone().into(),
-        code_size: program.code.len(),
-        whole_groups: program.contract.whole_groups,
-        axes: program.contract.axes.as_ref().map(Axes::to_string),
-        small_launch: program.contract.small_launch,
-    };
-    serde_json::to_vec(&programs.iter().map(entry).collect::<Vec<_>>()).expect("the index is plain data")
+    serde_json::to_vec(&programs.iter().map(Entry::of).collect::<Vec<_>>()).expect("the index is plain data")
+}
+
+impl Entry {
+    pub(super) fn of(program: &Program) -> Self {
+        Self {
+            program: program.clone().into(),
+            code_size: program.code.len(),
+            whole_groups: program.contract.whole_groups,
+            axes: program.contract.axes.as_ref().map(Axes::to_string),
+            small_launch: program.contract.small_launch,
+        }
+    }
+
+    pub(super) fn listed(self) -> serde_json::Result<Listed> {
+        let mut program = Program::from(self.program);
+        let axes = self.axes.as_deref().map(str::parse).transpose();
+        program.contract.axes = axes.map_err(|what| serde_json::Error::custom(format!("`axes` must be {what}")))?;
+        program.contract.whole_groups = self.whole_groups;
+        program.contract.small_launch = self.small_launch;
+        Ok(Listed { program, code_size: self.code_size, tuned_for: None })
+    }
 }

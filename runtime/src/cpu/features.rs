@@ -1,12 +1,18 @@
 //! What the host's processor is, and which code it can run.
 
 use crate::Program;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::sync::LazyLock;
 
 /// The processor's marketing name, or else its architecture.
-pub(crate) fn name() -> String {
-    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let model = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
-    model.map_or(std::env::consts::ARCH, |(_, name)| name.trim()).to_owned()
+pub(crate) fn name() -> &'static str {
+    static NAME: LazyLock<Option<String>> = LazyLock::new(|| {
+        // The whole file takes milliseconds where there are many cores.
+        let mut lines = BufReader::new(File::open("/proc/cpuinfo").ok()?).lines().map_while(Result::ok);
+        lines.find_map(|line| Some(line.strip_prefix("model name")?.split_once(':')?.1.trim().to_owned()))
+    });
+    NAME.as_deref().unwrap_or(std::env::consts::ARCH)
 }
 
 /// The number of extensions that `program` uses, or why it cannot run here.

@@ -1,5 +1,6 @@
 // Stands in for libamdhip64.so and libcuda.so. Device memory is host memory, and a launch is only logged: one JSON
 // object per line of standard error. With MOCK_FAULT set, it also fills in its fault record.
+// MOCK_BEST is the size of the fastest block. One of the size MOCK_WRONG writes a 1 to the first buffer.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,15 @@
 static int allocate(void **address, size_t size) {
   *address = size > 1u << 28 ? NULL : aligned_alloc(256, (size + 255) / 256 * 256);
   return *address ? 0 : 2;
+}
+
+static unsigned threads;
+
+static unsigned setting(const char *name) { return getenv(name) ? atoi(getenv(name)) : 0; }
+
+static float milliseconds(void) {
+  unsigned best = setting("MOCK_BEST");
+  return !best ? 0.25f : threads > best ? (float)threads / best : (float)best / threads;
 }
 
 static int launch(const char *function, const unsigned sizes[6], void **params, void **extra, void *end) {
@@ -19,6 +29,9 @@ static int launch(const char *function, const unsigned sizes[6], void **params, 
   for (size_t i = 0; i < *(size_t *)extra[3]; i++)
     fprintf(stderr, "%02x", block[i]);
   fprintf(stderr, "\"}\n");
+  threads = sizes[3] * sizes[4] * sizes[5];
+  if (threads == setting("MOCK_WRONG"))
+    **(char **)(block + 104) = 1;
   if (getenv("MOCK_FAULT"))
     memcpy(*(void **)block, (uint64_t[]){1, 77, 4, 3, 2, 1}, 48);
   return 0;
@@ -46,7 +59,7 @@ API(hipModuleGetFunction, (void **function, void *module, const char *name), *fu
 API(hipFuncGetAttribute, (int *value, int attribute, void *function), *value = 100 + attribute)
 API(hipEventCreate, (void **event), )
 API(hipEventRecord, (void *event, void *stream), )
-API(hipEventElapsedTime, (float *ms, void *start, void *end), *ms = 0.25f)
+API(hipEventElapsedTime, (float *ms, void *start, void *end), *ms = milliseconds())
 LAUNCH(hipModuleLaunchKernel, (void *)3)
 
 // The mock is newer than any architecture that the compiler knows.
@@ -71,5 +84,5 @@ API(cuModuleGetFunction, (void **function, void *module, const char *name), *fun
 API(cuFuncGetAttribute, (int *value, int attribute, void *function), *value = 100 + attribute)
 API(cuEventCreate, (void **event, unsigned flags), )
 API(cuEventRecord, (void *event, void *stream), )
-API(cuEventElapsedTime, (float *ms, void *start, void *end), *ms = 0.25f)
+API(cuEventElapsedTime, (float *ms, void *start, void *end), *ms = milliseconds())
 LAUNCH(cuLaunchKernel, NULL)

@@ -4,13 +4,13 @@ mod judge;
 mod worker;
 
 use super::Failure;
-use super::counts::{parse_count, parse_positive};
 use super::experiment::save;
 use super::options::{CompilerArgs, TargetArgs};
 use super::output::{to_stderr, to_stdout};
 use super::values::Tolerance;
 use crate::Options;
 use crate::engine::Engine;
+use crate::numbers::counts::{parse_count, parse_positive};
 use crate::tool::{self, command};
 use hat_checker::Case;
 use indicatif::ProgressBar;

@@ -1,8 +1,8 @@
 //! `zeros:N`, `iota:N` and `random:N:SEED`.
 
-use super::number::Number;
-use super::{Array, Layout, Scalars, count, elements_mut, peel};
-use crate::cli::counts::{parse_count, parse_shape};
+use super::{Array, Layout, count, elements_mut, peel};
+use crate::numbers::counts::{parse_count, parse_shape};
+use crate::numbers::{Number, Scalars};
 use hat_runtime::Scalar;
 use std::sync::Mutex;
 use std::thread;

@@ -1,8 +1,8 @@
 //! Lists such as `[1, 2, 3]` or `[1 2 3]` in, and lines of values out.
 
-use super::number::Number;
-use super::{Array, Layout, Scalars, elements_mut, peel, warn_of_regrouping};
+use super::{Array, Layout, elements_mut, peel, warn_of_regrouping};
 use crate::cli::output::warn;
+use crate::numbers::{Number, Scalars};
 use hat_runtime::DataType;
 use std::io::{self, Write};
 

@@ -4,7 +4,7 @@
 const TIMES: [char; 3] = ['x', 'X', '×'];
 
 /// A number without the underscores between its digits. `None` if one stands elsewhere.
-pub(super) fn ungrouped(text: &str) -> Option<String> {
+pub(crate) fn ungrouped(text: &str) -> Option<String> {
     let is_digit = |neighbour: Option<char>| neighbour.is_some_and(|neighbour| neighbour.is_ascii_hexdigit());
     let is_inside = |at: usize| is_digit(text[..at].chars().next_back()) && is_digit(text[at + 1..].chars().next());
     text.match_indices('_').all(|(at, _)| is_inside(at)).then(|| text.replace('_', ""))
@@ -12,7 +12,7 @@ pub(super) fn ungrouped(text: &str) -> Option<String> {
 
 /// The exact value of `1000000`, `1_000_000`, `1e6` or `2.5e3`, or the limit of the type if it is larger. A point needs
 /// an exponent, because `1.000` is one to some and a thousand to others.
-pub(super) fn whole_number(text: &str) -> Option<i128> {
+pub(crate) fn whole_number(text: &str) -> Option<i128> {
     let text = ungrouped(text)?;
     let Some((mantissa, exponent)) = text.split_once(['e', 'E']) else { return text.parse().ok() };
     let (units, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -26,7 +26,7 @@ pub(super) fn whole_number(text: &str) -> Option<i128> {
 }
 
 /// A whole number that is not negative, and fits `T`.
-pub(super) fn parse_count<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
+pub(crate) fn parse_count<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
     let count = whole_number(text.trim()).filter(|&count| count >= 0);
     let count = count.ok_or_else(|| format!("`{text}` is not a whole number such as 1000, 1_000 or 1e3"))?;
     let fitting = u64::try_from(count).ok().and_then(|count| count.try_into().ok());
@@ -34,17 +34,17 @@ pub(super) fn parse_count<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
 }
 
 /// As [`parse_count`], but not 0.
-pub(super) fn parse_positive(text: &str) -> Result<std::num::NonZeroUsize, String> {
+pub(crate) fn parse_positive(text: &str) -> Result<std::num::NonZeroUsize, String> {
     parse_count::<usize>(text)?.try_into().map_err(|_| "expected at least 1".to_owned())
 }
 
 /// `N` or `RxC`.
-pub(super) fn parse_shape(text: &str) -> Option<Vec<u64>> {
+pub(crate) fn parse_shape(text: &str) -> Option<Vec<u64>> {
     text.split(TIMES).map(|size| parse_count(size).ok()).collect()
 }
 
 /// `X[,Y...]` or `XxY...`; missing sizes are 1.
-pub(super) fn parse_sizes<const N: usize>(text: &str) -> Result<[u64; N], String> {
+pub(crate) fn parse_sizes<const N: usize>(text: &str) -> Result<[u64; N], String> {
     let words: Vec<_> = text.split(',').flat_map(|part| part.split(TIMES)).map(str::trim).collect();
     let is_padded = |word: &str| matches!(word.as_bytes(), [b'0', b'0'..=b'9' | b'_', ..]);
     if let Some(word) = words.iter().find(|word| is_padded(word)) {

@@ -7,13 +7,13 @@ use hat_runtime::DataType;
 /// How far a result may be from its expected value: `atol + rtol * |expected|`. With neither, bits must be equal.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
-pub(in crate::cli) struct Tolerance {
+pub(crate) struct Tolerance {
     /// Allowed difference, relative to the expected value [default: equal bits]
     #[arg(long, value_parser = parse_tolerance)]
-    pub(in crate::cli) rtol: Option<f64>,
+    pub(crate) rtol: Option<f64>,
     /// Allowed absolute difference [default: equal bits]
     #[arg(long, value_parser = parse_tolerance)]
-    pub(in crate::cli) atol: Option<f64>,
+    pub(crate) atol: Option<f64>,
 }
 
 fn parse_tolerance(text: &str) -> Result<f64, &'static str> {
@@ -22,7 +22,7 @@ fn parse_tolerance(text: &str) -> Result<f64, &'static str> {
 
 impl Tolerance {
     /// Describes how two equally long arrays of `element` differ, if they do. Any NaN equals any other.
-    pub(in crate::cli) fn difference(self, element: &DataType, actual: &[u8], expected: &[u8]) -> Option<String> {
+    pub(crate) fn difference(self, element: &DataType, actual: &[u8], expected: &[u8]) -> Option<String> {
         if actual == expected {
             return None;
         }

@@ -1,44 +1,44 @@
 //! One scalar, as bits and as text.
 
-use crate::cli::counts::{ungrouped, whole_number};
+use super::counts::{ungrouped, whole_number};
 use hat_runtime::Scalar;
 use hat_tree::ScalarExt;
 use std::fmt;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Number {
-    pub(super) scalar: Scalar,
-    pub(super) bits: u64,
+pub(crate) struct Number {
+    pub(crate) scalar: Scalar,
+    pub(crate) bits: u64,
 }
 
 impl Number {
-    pub(super) fn load(scalar: Scalar, bytes: &[u8]) -> Self {
+    pub(crate) fn load(scalar: Scalar, bytes: &[u8]) -> Self {
         let (mut word, size) = ([0; 8], scalar.size() as usize);
         word[..size].copy_from_slice(&bytes[..size]);
         let bits = u64::from_le_bytes(word);
         Self { scalar, bits: if scalar == Scalar::Bool { u64::from(bits != 0) } else { bits } }
     }
 
-    pub(super) fn store(self, bytes: &mut [u8]) {
+    pub(crate) fn store(self, bytes: &mut [u8]) {
         let size = self.scalar.size() as usize;
         bytes[..size].copy_from_slice(&self.bits.to_le_bytes()[..size]);
     }
 
     /// The float nearest to `value`, or `None` if `scalar` is no float type.
     #[inline]
-    pub(super) fn rounded(scalar: Scalar, value: f64) -> Option<Self> {
+    pub(crate) fn rounded(scalar: Scalar, value: f64) -> Option<Self> {
         scalar.is_float().then(|| Self { scalar, bits: scalar.encode_float(value) })
     }
 
-    pub(super) fn float(self) -> Option<f64> {
+    pub(crate) fn float(self) -> Option<f64> {
         self.scalar.is_float().then(|| self.scalar.decode_float(self.bits))
     }
 
-    pub(super) fn integer(self) -> i128 {
+    pub(crate) fn integer(self) -> i128 {
         self.scalar.decode_integer(self.bits)
     }
 
-    pub(super) fn parse(scalar: Scalar, text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(scalar: Scalar, text: &str) -> Result<Self, String> {
         let invalid = || format!("`{text}` is not a value of type {scalar}");
         let too_large = || format!("{text} is out of range for {scalar}");
         let text = &*ungrouped(&text.to_lowercase()).ok_or_else(invalid)?;
