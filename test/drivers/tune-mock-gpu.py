@@ -14,7 +14,9 @@ from harness import output_of
 
 enter_folder()
 output_of("cc", "-shared", "-fPIC", sys.argv[2], "-o", "libcuda.so")
-os.environ.update(LD_LIBRARY_PATH=os.getcwd(), HAT_TARGET="cuda", HAT_CACHE="on", HAT_CACHE_DIR="cache", MOCK_BEST="512")
+os.environ.update(
+    LD_LIBRARY_PATH=os.getcwd(), HAT_TARGET="cuda", HAT_CACHE="on", HAT_CACHE_DIR="cache", MOCK_BEST="512"
+)
 STEP = "compute void step(device int[] a, device int[] b) { a[gix()] = b[gix()] + 1; }\n"
 Path("k.wsl").write_text(STEP)
 
