@@ -20,7 +20,7 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
         value.as_ints().filter(|sizes| sizes.len() == count && sizes.iter().all(|size| (1..=most).contains(size)))
     };
     let function = Function(op);
-    if matches!((owner, name), (Owner::Op, "hat.exact" | "hat.explain" | "hat.likely")) {
+    if matches!((owner, name), (Owner::Op, "hat.exact" | "hat.explain" | "hat.likely" | "hat.defined")) {
         return expect(value.is_unit(), "without a value");
     }
     let (on_module, on_function) = (op.kind() == OpKind::Module, op.kind() == OpKind::Func);

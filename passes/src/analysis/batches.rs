@@ -26,7 +26,7 @@ pub fn candidates<'c>(entry: Entry<'c>) -> Vec<Fold<'c>> {
         let loads =
             terms.iter().filter(|op| op.kind() == OpKind::Read).filter_map(|&op| MemoryAccess::of(op)).any(is_far);
         // A repeated term must leave memory as it was.
-        let repeats = terms.iter().all(|op| op.find(OpKind::Write).is_empty());
+        let repeats = !terms.iter().flat_map(|op| op.walk()).filter_map(MemoryAccess::of).any(|it| it.writes());
         let is_held_up =
             is_divergent || op.step().as_int() != Some(1) || terms.iter().any(|op| op.kind() == OpKind::Check);
         (loads && repeats && is_held_up).then_some(fold)

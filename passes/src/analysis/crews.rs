@@ -14,7 +14,6 @@ const MAX_ROW_STEP: u64 = 16;
 pub fn obstacle(entry: Entry) -> Option<&'static str> {
     let blocks = |op: Op| match op.kind() {
         OpKind::GlobalId if op.keyword::<Axis>() == Axis::Z => Some("it uses the z axis"),
-        OpKind::Update => Some("it has atomics"),
         OpKind::Alloc if op.result().ty().space() == Some(Space::Thread) => Some("it has arrays in thread memory"),
         OpKind::Other => Some("it has an op that is not known"),
         _ => None,
@@ -37,6 +36,8 @@ pub struct Spread<'c> {
     pub fold: Fold<'c>,
     /// Whether neighbouring iterations, rather than neighbouring work-items, are neighbours in memory.
     pub walks_rows: bool,
+    /// Whether work-items may have bounds of their own.
+    pub is_ragged: bool,
     /// What goes from the terms to the chain, and from the chain to the tail.
     pub inward: Vec<Value<'c>>,
     pub outward: Vec<Value<'c>>,
@@ -46,7 +47,7 @@ impl<'c> Spread<'c> {
     /// The loop as one that can be spread, or why it is none.
     pub fn new(op: Op<'c>, facts: &Facts<'c>) -> Result<Self, &'static str> {
         require(op.kind() == OpKind::For, "it is not counted")?;
-        facts.check_group_loop(For(op))?;
+        Facts::check_group_loop(For(op))?;
         let fold = Fold::new(For(op));
         let accesses = |role| fold.part(role).into_iter().flat_map(Op::walk).filter_map(MemoryAccess::of);
         require(accesses(Role::Chain).all(is_read_only), "its iterations may depend on each other through memory")?;
@@ -63,7 +64,7 @@ impl<'c> Spread<'c> {
         };
         let walks_rows = shared.iter().any(walks);
         let (inward, outward) = (fold.passed(Role::Term, Role::Chain), fold.passed(Role::Chain, Role::Tail));
-        let this = Self { fold, walks_rows, inward, outward };
+        let this = Self { fold, walks_rows, is_ragged: !facts.has_common_bounds(For(op)), inward, outward };
         let crossing = this.inward.iter().chain(&this.outward).copied().chain(this.published(facts));
         require(crossing.into_iter().all(|value| value.ty().is_scalar()), "it chooses between buffers")?;
         Ok(this)
@@ -75,12 +76,12 @@ impl<'c> Spread<'c> {
         let mut seen = FxHashSet::default();
         let is_wanted =
             |&value: &Value<'c>| !value.is_inside(self.fold.op.0) && !facts.is_portable(value) && seen.insert(value);
-        ops.flat_map(free_values).filter(is_wanted).collect()
+        ops.flat_map(free_values).chain([self.fold.op.lower()]).filter(is_wanted).collect()
     }
 
     /// The reads of the term that may run ahead of all else: they follow from the counter, and nothing guards them.
     pub fn leading_reads(&self) -> Vec<MemoryAccess<'c>> {
-        let is_barrier = |op: &Op| op.walk().iter().any(|op| matches!(op.kind(), OpKind::Check | OpKind::Write));
+        let is_barrier = |op: &Op| op.walk().iter().any(|op| matches!(op.kind(), OpKind::Check | OpKind::Write | OpKind::Update));
         let leading = self.fold.op.body().body().into_iter().take_while(|op| !is_barrier(op));
         let follows = |read: &MemoryAccess<'c>| {
             let known =
@@ -116,9 +117,10 @@ impl Tile {
     }
 }
 
-/// The threadgroup memory for these loops: one set of tiles, and for each loop a flag and what it publishes.
+/// The threadgroup memory for these loops: one set of tiles, and for each loop a flag, perhaps its
+/// lengths, and what it publishes.
 pub fn room<'c>(loops: &[Spread<'c>], facts: &Facts<'c>, items: u32, depth: u32) -> u64 {
     let tiles = loops.iter().map(|spread| spread.tile_bytes(items, depth)).max().unwrap_or(0);
-    let lists: usize = loops.iter().map(|spread| 1 + spread.published(facts).len()).sum();
+    let lists: usize = loops.iter().map(|spread| 1 + usize::from(spread.is_ragged) + spread.published(facts).len()).sum();
     tiles + lists as u64 * (8 * u64::from(items)).next_multiple_of(16)
 }

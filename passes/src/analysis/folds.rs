@@ -3,6 +3,7 @@
 //! In `sum += exp(a[k])` only the addition does. The *term* can be computed for many iterations at once, and in any
 //! order, while the *chain* keeps its order and so its bits.
 
+use super::axes::{Moving, moves_on};
 use super::{Change, Place, Recurrences, are_apart, is_read_only};
 use hat_dialect::{For, MemoryAccess, Op, OpKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -96,13 +97,23 @@ fn ordered_ops<'c>(recurrences: &Recurrences<'c>) -> FxHashSet<Op<'c>> {
     let ops = recurrences.op.body().walk();
     let places: Vec<_> =
         ops.iter().filter_map(|&op| Place::of(op)).filter(|place| !is_read_only(place.access)).collect();
+    let is_assumed = |needs: Vec<_>| {
+        let assumed = recurrences.op.0.function().and_then(|it| it.as_kernel()?.axes()).unwrap_or_default().needs;
+        needs.iter().all(|need| assumed.contains(need))
+    };
     // Each iteration has a stretch of memory of its own if both accesses lie within one step of each other.
     let keep_apart = |write: &Place<'c>, other: &Place<'c>| {
         let size = write.access.ty().size().max(other.access.ty().size());
         let step = recurrences.growth(write.access.offset).map(i64::unsigned_abs).filter(|&step| step <= MAX_GROWTH);
         let span = write.distance_from(other).map(|bytes| bytes.unsigned_abs().saturating_add(size));
         let steady = recurrences.change(write.access.base) == Change::None && recurrences.op.step().as_int() > Some(0);
-        are_apart(write.access, other.access) || (steady && span.zip(step).is_some_and(|(span, step)| span <= step))
+        let is_same_element = || {
+            let scale = Moving::of(write.access, recurrences).map(|moving| moving.scale.unsigned_abs());
+            other.access.op.parent() == Some(recurrences.op.0) && span.zip(scale).is_some_and(|(span, scale)| span <= scale)
+        };
+        are_apart(write.access, other.access)
+            || (steady && span.zip(step).is_some_and(|(span, step)| span <= step))
+            || (is_same_element() && moves_on(write.access, recurrences).is_some_and(is_assumed))
     };
     let meets = |place: &&Place<'c>| {
         let conflicts = |other: &Place<'c>| match (place.access.writes(), other.access.writes()) {
@@ -113,7 +124,7 @@ fn ordered_ops<'c>(recurrences: &Recurrences<'c>) -> FxHashSet<Op<'c>> {
     };
     let is_plain = |op: Op| {
         let structure = op.kind().is_loop() || op.is_terminator() || op.kind() == OpKind::If;
-        let known = structure || op.is_pure() || matches!(op.kind(), OpKind::Read | OpKind::Write | OpKind::Check);
+        let known = structure || op.is_pure() || op.kind() == OpKind::Check || MemoryAccess::of(op).is_some();
         known && op.kind() != OpKind::Other
     };
     places

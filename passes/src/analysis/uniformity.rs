@@ -292,7 +292,9 @@ impl<'c> Solver<'_, 'c> {
             // Lanes that matter lie well inside the signed range, so sign-extending any lane near them is exact.
             InRange | ExtSI | ExtUI | IndexCast | IndexCastUI if bits == Some(32) => {
                 let small = op.kind() == InRange || self.ranges.of(op.result()).max < SMALL_LIMIT + (1 << 16);
-                let near = of(0).filter(|stride| stride.unsigned_abs() <= 1 << 10);
+                let few_rows = op.kind() == InRange && axis == Axis::Y && self.scope.width.is_some();
+                let most = if few_rows { (1 << 19) / u64::from(self.extent[1]) } else { 1 << 10 };
+                let near = of(0).filter(|stride| stride.unsigned_abs() <= most);
                 near.filter(|_| small || undoes_narrowed_id(op))
             }
             Div | Rem if axis == Axis::X && self.scope.in_row.contains(&op) => Some((op.kind() == Rem).into()),

@@ -1,7 +1,7 @@
 //! `hat-batch-loops`: keeps the loads of several iterations in flight, in a loop that LLVM would run one by one.
 //!
 //! The terms of a batch are computed op by op for all its iterations, with one branch for each check, and then the
-//! rest of each iteration in order. A batch that reaches past the end repeats the terms of the last iteration.
+//! rest of each iteration in order. The last batch repeats the terms of the last iteration where it reaches past that.
 
 use crate::analysis::batches;
 use crate::analysis::folds::{Fold, Role};
@@ -34,33 +34,52 @@ fn build<'c>(fold: &Fold<'c>, size: i64) -> Vec<Value<'c>> {
     let (op, b) = (fold.op, Builder::before(fold.op.0));
     let ty = op.counter().ty();
     let last = b.quotient(Sign::Unsigned, b.add_int(op.span(b), -1), op.step());
-    let batches = b.select(op.runs(b), b.add_int(b.quotient(Sign::Unsigned, last, b.int(ty, size)), 1), b.zero(ty));
-    let mut rest = op.body().body();
-    rest.retain(|&inner| fold.role(inner) != Some(Role::Term));
-    b.for_loop(Sign::Unsigned, [b.zero(ty), batches, b.int(ty, 1)], &op.inits(), |b, number, carried| {
-        let first = b.mul_int(number, size);
-        let further = b.sub(last, first);
-        let enter = |at: i64| {
-            let (mut mapping, within) =
-                (Mapping::default(), if at == 0 { b.zero(ty) } else { b.min(Sign::Unsigned, further, b.int(ty, at)) });
-            mapping.set(op.counter(), b.add(op.lower(), b.mul(b.add(first, within), op.step())));
-            mapping
+    b.if_else(op.runs(b), |b, runs| {
+        if !runs {
+            return op.inits();
+        }
+        let whole = b.quotient(Sign::Unsigned, last, b.int(ty, size));
+        let bounds = [b.zero(ty), whole, b.int(ty, 1)];
+        let carried = b.for_loop(Sign::Unsigned, bounds, &op.inits(), |b, number, carried| {
+            one_batch(b, fold, size, (b.mul_int(number, size), None), carried)
+        });
+        let first = b.mul_int(whole, size);
+        one_batch(b, fold, size, (first, Some(b.sub(last, first))), &carried)
+    })
+}
+
+/// The batch from the iteration with the number `first`. The last one knows how many `further` there are.
+fn one_batch<'c>(
+    b: Builder<'c>,
+    fold: &Fold<'c>,
+    size: i64,
+    (first, further): (Value<'c>, Option<Value<'c>>),
+    carried: &[Value<'c>],
+) -> Vec<Value<'c>> {
+    let (op, ty) = (fold.op, first.ty());
+    let start = b.add(op.lower(), b.mul(first, op.step()));
+    let enter = |at: i64| {
+        let within = further.filter(|_| at > 0).map_or(b.int(ty, at), |it| b.min(Sign::Unsigned, it, b.int(ty, at)));
+        let mut mapping = Mapping::default();
+        mapping.set(op.counter(), b.add(start, b.mul(within, op.step())));
+        mapping
+    };
+    let mut mappings: Vec<_> = (0..size).map(enter).collect();
+    let (terms, rest): (Vec<_>, Vec<_>) =
+        op.body().body().into_iter().partition(|&inner| fold.role(inner) == Some(Role::Term));
+    terms.into_iter().for_each(|term| side_by_side(b, term, &mut mappings));
+    (0..).zip(mappings).fold(carried.to_vec(), |carried, (at, mut mapping)| {
+        let mut iteration = |b: Builder<'c>| {
+            mapping.set_all(&op.carried(), &carried);
+            rest.iter().for_each(|&inner| _ = b.copy(inner, &mut mapping));
+            mapping.get_all(&op.body().terminator().operands())
         };
-        let mut mappings: Vec<_> = (0..size).map(enter).collect();
-        fold.part(Role::Term).into_iter().for_each(|term| side_by_side(b, term, &mut mappings));
-        (0..).zip(mappings).fold(carried.to_vec(), |carried, (at, mut mapping)| {
-            let mut iteration = |b: Builder<'c>| {
-                mapping.set_all(&op.carried(), &carried);
-                rest.iter().for_each(|&inner| _ = b.copy(inner, &mut mapping));
-                mapping.get_all(&op.body().terminator().operands())
-            };
-            if at == 0 {
-                return iteration(b);
-            }
-            b.if_else(b.cmp(IntPredicate::Uge, further, b.int(ty, at)), |b, exists| {
+        match further.filter(|_| at > 0) {
+            Some(further) => b.if_else(b.cmp(IntPredicate::Uge, further, b.int(ty, at)), |b, exists| {
                 if exists { iteration(b) } else { carried.clone() }
-            })
-        })
+            }),
+            None => iteration(b),
+        }
     })
 }
 

@@ -21,8 +21,14 @@ pub const PLANNING: &str = plan::PASS.name;
 /// The last pass. It is in the crate `hat-lowering`.
 pub const CONVERSION: &str = "hat-to-llvm";
 /// The passes that may give a kernel axes or conditions of its own. The literal variant is compiled without them.
-pub const NEW_AXES: [&str; 3] =
-    [scalar::bound_loops::PASS.name, scalar::lift_loops::PASS.name, scalar::split_ids::PASS.name];
+pub const NEW_AXES: [&str; 6] = [
+    scalar::bound_loops::PASS.name,
+    scalar::lift_loops::PASS.name,
+    scalar::split_ids::PASS.name,
+    scalar::box_loops::PASS.name,
+    scalar::swap_axes::PASS.name,
+    scalar::assume_strides::PASS.name,
+];
 /// The attribute in which a dumped module has the rest of its pipeline.
 pub const REMAINING: &str = "hat.remaining";
 
@@ -59,14 +65,17 @@ static LIST: &[Item] = &[
     Ours(&scalar::flatten_branches::PASS),
     Ours(&scalar::lift_loops::PASS),
     Ours(&scalar::split_ids::PASS),
-    Ours(&scalar::split_interior::PASS),
     // More loops have a known length now, and those that could be axes are.
     Ours(&scalar::unroll::PASS),
     Upstream("cse"),
+    Ours(&scalar::split_interior::PASS),
     Ours(&scalar::elide_checks::PASS),
     Ours(&scalar::carry_locations::PASS),
     // More branches are small without their checks.
     Ours(&scalar::flatten_branches::PASS),
+    Ours(&scalar::box_loops::PASS),
+    Ours(&scalar::swap_axes::PASS),
+    If(Target::has_threads, &scalar::assume_strides::PASS),
     Ours(&legalize::expand_math::PASS),
     Ours(&scalar::narrow_integers::PASS),
     Ours(&plan::PASS),

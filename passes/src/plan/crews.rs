@@ -5,7 +5,7 @@ use crate::analysis::crews::{Spread, obstacle, outer_loops, room};
 use crate::analysis::folds::Role;
 use crate::analysis::impossible;
 use crate::analysis::tiles::Facts;
-use hat_dialect::{Axis, Op, Result, Schedule};
+use hat_dialect::{Op, Result, Schedule};
 use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE};
 
 /// Threads and work-items in a group, and the cells of a tile for each thread: for few work-items, and for many.
@@ -42,8 +42,9 @@ impl<'c> Crews<'c> {
         Some(Self { facts, loops, refused })
     }
 
+    /// Rows that start where a table says are those of a sparse matrix: short, and next to each other.
     fn walk_rows(&self) -> bool {
-        self.loops.iter().any(|spread| spread.walks_rows)
+        self.loops.iter().any(|spread| spread.walks_rows && self.facts.is_portable(spread.fold.op.lower()))
     }
 
     fn ops(&self, role: Role) -> usize {
@@ -53,7 +54,7 @@ impl<'c> Crews<'c> {
     /// Up to how many work-items a crew pays, since they alone would leave most of the GPU idle.
     pub fn few(&self, profile: &Profile) -> Option<u64> {
         let is_shared = self.ops(Role::Chain) <= self.ops(Role::Term) + self.ops(Role::Tail);
-        let pays = self.refused.is_empty() && is_shared && !profile.uses_id(Axis::Y);
+        let pays = self.refused.is_empty() && is_shared && !profile.rows_share_reads();
         pays.then(|| if self.walk_rows() { FEW_ROWS } else { FEW })
     }
 
@@ -63,7 +64,7 @@ impl<'c> Crews<'c> {
         let is_open =
             schedule.crew.is_none() && schedule.width.is_none() && schedule.tile.is_none() && schedule.group.is_none();
         let for_few = schedule.small_launch == Some(true) && self.few(profile).is_some();
-        let for_rows = self.walk_rows() && !profile.uses_id(Axis::Y);
+        let for_rows = self.walk_rows() && !profile.rows_share_reads();
         if !(is_asked || (is_open && (for_few || for_rows))) {
             return Ok(false);
         }

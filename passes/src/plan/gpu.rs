@@ -1,11 +1,11 @@
 //! The cost model for GPUs. Widening takes threads away, so it needs a reason: wide accesses, or shared loads.
 
 use super::crews::Crews;
-use super::profile::{Pattern, Profile, power_below};
-use super::{Choice, refuse_keys, tiles};
+use super::profile::{Pattern, Profile, loop_around, power_below};
+use super::{Choice, refuse_keys, specializations, tiles};
 use crate::analysis::{Step, batches, impossible, sharing};
 use crate::target::{TEAM, allocated};
-use hat_dialect::{Axis, MemoryAccess, Op, OpKind, Result, Schedule, Space};
+use hat_dialect::{Axis, MemoryAccess, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
 
 const BLOCK_THREADS: u32 = 256;
@@ -24,16 +24,8 @@ const BATCH: u32 = 8;
 
 /// Up to how many work-items a launch is better served by another schedule, if any is.
 pub fn small_launch(profile: &Profile, crews: Option<&Crews>) -> Option<u64> {
-    let widened = profile.loop_with_reuse().map(|_| SMALL_PRODUCT).or(read_that_rows_share(profile).map(|_| RESIDENT));
+    let widened = profile.loop_with_reuse().map(|_| SMALL_PRODUCT).or(profile.read_that_rows_share().map(|_| RESIDENT));
     crews.and_then(|crews| crews.few(profile)).or(widened.filter(|_| profile.entry.grouping() == Grouping::Free))
-}
-
-/// A read in a loop that gives neighbours along y the same, while another gives each its own.
-fn read_that_rows_share<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
-    let in_loop = |read: &MemoryAccess| !read.writes() && read.op.ancestors().any(|op| op.kind().is_loop());
-    let (own, shared): (Vec<_>, Vec<_>) =
-        profile.accesses().filter(in_loop).partition(|read| profile.varies(read.offset, Axis::Y));
-    shared.into_iter().find(|read| !own.is_empty() && profile.varies(read.offset, Axis::X)).map(|read| read.op)
 }
 
 pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
@@ -55,7 +47,7 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
         let width = [tile.min(4), (tile / 4).clamp(1, if is_small { 4 } else { 16 })];
         return Choice::new(width, "rows share the loads in this loop", Some(op));
     }
-    if let Some(op) = read_that_rows_share(profile).filter(|_| !is_small) {
+    if let Some(op) = profile.read_that_rows_share().filter(|_| !is_small) {
         return Choice::new([1, 4], "rows share this read", Some(op));
     }
     if let Some(op) = profile.loops().next() {
@@ -65,6 +57,9 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
     let few_checks = profile.ops.iter().filter(|op| op.kind() == OpKind::Check).count() < MANY_READS;
     let is_scattered = profile.accesses().any(|access| profile.pattern(access) == Pattern::Scattered);
     match (streaming(profile, 16), profile.most_reads_of_one_array()) {
+        (Choice { width: [x, _], .. }, _) if let Some(op) = specializations::uneven_rows(profile, x) => {
+            Choice::new([1, 4], "its rows are not aligned for wide accesses, but their loads can overlap", Some(op))
+        }
         (_, Some((MANY_READS.., read))) if is_scattered && profile.uses_id(Axis::Y) && few_checks => {
             Choice::new([4, 4], "neighbours may share many reads like this one", Some(read))
         }
@@ -107,10 +102,9 @@ fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
         let (x, y) = (x.min(fitting), (2 * spare / x).min(1 << down.trailing_zeros()).min(4));
         return Choice::new([x, y.min(fitting / x)], "rows share the loads in this loop", Some(op));
     }
-    let is_irregular = |access: &MemoryAccess<'c>| {
-        access.space() == Space::Threadgroup
-            && access.op.kind() != OpKind::Update
-            && profile.step(access.offset, Axis::X) == Step::Varying
+    let is_irregular = |&access: &MemoryAccess<'c>| {
+        let matters = access.space() == Space::Threadgroup || loop_around(access).is_some();
+        matters && access.op.kind() != OpKind::Update && profile.step(access.offset, Axis::X) == Step::Varying
     };
     match profile.accesses().find(is_irregular) {
         Some(access) => Choice::scalar("each lane would need an access of its own here", Some(access.op)),
@@ -143,9 +137,16 @@ fn group(profile: &Profile, [x, y]: [u32; 2]) -> [u32; 3] {
         (_, false) => [threads, 1],
         // A warp then covers whole sectors of memory along both axes.
         _ if x == 1 && profile.column_access().is_some() => [8, threads / 8],
+        // A small square wastes few threads at the edges, and its work-items tend to branch alike.
+        _ if [x, y] == [1, 1] && only_computes_in_loops(profile) => [8, 8],
         _ => [TEAM, threads / TEAM],
     };
     [across * x, down * y, 1]
+}
+
+fn only_computes_in_loops(profile: &Profile) -> bool {
+    let mut repeated = profile.accesses().filter(|&access| loop_around(access).is_some());
+    profile.loops().next().is_some() && repeated.all(|access| profile.pattern(access) == Pattern::Uniform)
 }
 
 /// A GPU starts about one block per clock and holds few per multiprocessor, so small groups do better together.

@@ -87,8 +87,7 @@ fn asked(entry: Entry, job: &Job) -> Schedule {
 fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, Schedule> {
     let (entry, is_given) = (profile.entry, schedule.width.is_some());
     let crews = profile.target.is_gpu().then(|| Crews::new(profile)).flatten();
-    entry.set_specializations(specializations::conditions(profile, &schedule));
-    let mut unasked = Schedule::default();
+    let (asked, mut unasked) = (schedule.clone(), Schedule::default());
     unasked.specialize = schedule.specialize;
     let is_open = schedule == unasked && entry.variant() == Variant::Fast && profile.target.is_gpu();
     entry.set_small_launch(is_open.then(|| gpu::small_launch(profile, crews.as_ref())).flatten());
@@ -107,6 +106,7 @@ fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, S
     } else {
         cpu::arrange(profile, &mut schedule, is_given)?;
     }
+    entry.set_specializations(specializations::conditions(profile, &asked, &schedule));
     Ok(schedule)
 }
 

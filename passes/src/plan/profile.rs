@@ -1,12 +1,10 @@
 //! What the cost models look at.
 
 use crate::Target;
-use crate::analysis::LIKELY;
 use crate::analysis::registers::register_lanes;
 use crate::analysis::widths::fast_shapes;
-use crate::analysis::{Step, Uniformity, is_read_only};
-use hat_dialect::{Axis, Block, Entry, MemoryAccess, Op, OpKind, Space, Value};
-use rustc_hash::FxHashSet;
+use crate::analysis::{Step, Uniformity, is_rare, is_read_only};
+use hat_dialect::{Axis, Entry, MemoryAccess, Op, OpKind, Space, Value};
 
 /// How the lanes of an access lie in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,15 +24,8 @@ pub struct Profile<'a, 'c> {
 
 impl<'a, 'c> Profile<'a, 'c> {
     pub fn new(entry: Entry<'c>, target: &'a Target) -> Self {
-        let all = entry.0.body().walk();
-        let unlikely = all.iter().filter(|op| op.attr(LIKELY).is_some()).flat_map(|op| op.blocks().into_iter().skip(1));
-        let rare: FxHashSet<_> = unlikely.flat_map(Block::walk).collect();
-        Self {
-            entry,
-            target,
-            ops: all.into_iter().filter(|op| !rare.contains(op)).collect(),
-            shapes: fast_shapes(entry, target),
-        }
+        let ops = entry.0.body().walk().into_iter().filter(|&op| !is_rare(op)).collect();
+        Self { entry, target, ops, shapes: fast_shapes(entry, target) }
     }
 
     pub fn step(&self, value: Value<'c>, axis: Axis) -> Step {
@@ -112,7 +103,18 @@ impl<'a, 'c> Profile<'a, 'c> {
         let shared = |read: &MemoryAccess<'c>| {
             !read.writes() && self.varies(read.offset, Axis::X) && !self.varies(read.offset, Axis::Y)
         };
-        self.accesses().filter(shared).filter_map(|read| read.op.parent()).filter(|&op| accumulates(op)).last()
+        self.accesses().filter(shared).filter_map(loop_around).filter(|&op| accumulates(op)).last()
+    }
+
+    /// A read in a loop that gives neighbours along y the same, while another gives each its own.
+    pub fn read_that_rows_share(&self) -> Option<Op<'c>> {
+        let in_loops = self.accesses().filter(|&read| !read.writes() && loop_around(read).is_some());
+        let (own, shared): (Vec<_>, Vec<_>) = in_loops.partition(|read| self.varies(read.offset, Axis::Y));
+        shared.into_iter().find(|read| !own.is_empty() && self.varies(read.offset, Axis::X)).map(|read| read.op)
+    }
+
+    pub fn rows_share_reads(&self) -> bool {
+        self.read_that_rows_share().is_some()
     }
 
     pub fn uses_id(&self, axis: Axis) -> bool {
@@ -122,6 +124,11 @@ impl<'a, 'c> Profile<'a, 'c> {
     pub fn has_barriers(&self) -> bool {
         self.ops.iter().any(|op| op.kind() == OpKind::Barrier)
     }
+}
+
+/// The innermost loop that holds an access.
+pub fn loop_around(access: MemoryAccess) -> Option<Op> {
+    access.op.ancestors().find(|op| op.kind().is_loop())
 }
 
 /// The largest power of two that is at most `limit`, and at least 1.

@@ -1,9 +1,20 @@
-//! Computing a launcher's formulas in a kernel.
+//! Moving ids to other axes, and computing a launcher's formulas in a kernel.
 
 use crate::analysis::recompute;
-use hat_dialect::{Axis, Builder, Entry, Keyword, Mapping, OpKind, Sign, Type, Value};
+use hat_dialect::{Axis, Builder, Entry, Keyword, Mapping, Op, OpKind, Sign, Type, Value};
 use hat_runtime::{Formula, Input, Operator};
 use rustc_hash::FxHashMap;
+
+/// The ops that give an id or a size.
+pub fn geometry(entry: Entry) -> Vec<Op> {
+    entry.op().walk().into_iter().filter(|op| op.kind().is_geometry()).collect()
+}
+
+/// Makes such an op give that of another axis.
+pub fn move_to_axis(op: Op, axis: usize) {
+    let (name, axis) = op.ir().keyword(Axis::ALL[axis]);
+    op.set_attr(name, axis);
+}
 
 /// Builds formulas at the top of a kernel, each once.
 pub struct Formulas<'c> {
@@ -13,7 +24,7 @@ pub struct Formulas<'c> {
 }
 
 impl<'c> Formulas<'c> {
-    /// `inputs` has a value for each input other than the ids.
+    /// `inputs` has a value for each input other than the ids and the sizes, which are those of the launch that runs.
     pub fn new(entry: Entry<'c>, inputs: FxHashMap<Input, Value<'c>>) -> Self {
         Self { b: Builder::at_start(entry.0.body()), inputs, built: FxHashMap::default() }
     }
@@ -29,6 +40,9 @@ impl<'c> Formulas<'c> {
             _ if ty.bits() < Some(32) => b.resize(Sign::Signed, self.build(formula, word), ty),
             Formula::Input(Input::Id(axis)) => {
                 b.resize(Sign::Unsigned, b.geometry(OpKind::GlobalId, Axis::ALL[*axis]), ty)
+            }
+            Formula::Input(Input::Size(axis)) => {
+                b.resize(Sign::Unsigned, b.geometry(OpKind::GlobalSize, Axis::ALL[*axis]), ty)
             }
             Formula::Input(input) => {
                 b.resize(Sign::Signed, recompute(b, self.inputs[input], &mut Mapping::default(), &|_| true), ty)

@@ -3,6 +3,9 @@
 use hat_dialect::{Axis, Builder, Function, Op, OpKind, Sign, Value};
 use hat_runtime::Grouping;
 
+/// Marks an allocation whose contents make sense even after a thread has faulted.
+pub const DEFINED: &str = "hat.defined";
+
 /// Turns each `hat.check` into a branch to a `hat.fault`.
 pub fn lower_checks(function: Function) {
     let padded = function.as_kernel().is_some_and(|entry| entry.grouping() == Grouping::Padded);

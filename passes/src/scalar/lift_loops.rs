@@ -4,10 +4,11 @@
 //! runs once for each iteration, but its stores only for the first id of the new axis. Bounds that depend on ids become
 //! a guard inside a box. The new axis is x if more accesses are contiguous along it than along the old x.
 
-use crate::analysis::axes::{MIN_LANES, Polynomial, Sources, Symbols, independent, limits, may_change};
+use crate::analysis::axes::{MIN_LANES, Sources, Symbols, independent, may_change, scattering};
 use crate::analysis::stage::work_item_kernels;
+use crate::rewrite::axes::{geometry, move_to_axis};
 use crate::step::Step;
-use hat_dialect::{Axis, Builder, Entry, For, IntPredicate, Keyword, MemoryAccess, Op, OpKind, Sign, Stage};
+use hat_dialect::{Axis, Builder, Entry, For, IntPredicate, Keyword, Op, OpKind, Sign, Stage};
 use hat_runtime::{Axes, Formula, Input, Operator};
 use std::array;
 
@@ -26,8 +27,6 @@ pub static PASS: Step = Step {
 const FEW_ITEMS: i64 = 1 << 16;
 /// A shorter loop is not worth an axis.
 const MIN_ITERATIONS: i64 = 4;
-/// How often an inner loop is taken to run.
-const INNER_ITERATIONS: u64 = 16;
 /// The bit of the loop among the [`Sources`]. The ids have the three below.
 const LOOP: u32 = 1 << 3;
 
@@ -72,15 +71,8 @@ impl<'c> Lifting<'c> {
         if used == 3 {
             return Err((op.0, "the kernel uses all three"));
         }
-        let mut symbols = Symbols::new();
-        if geometry.iter().all(|op| op.kind().is_id()) {
-            for (axis, limit) in limits(entry, &mut symbols).into_iter().enumerate() {
-                let count = limit.and_then(|limit| symbols.formula(&limit.count));
-                symbols.extents[axis] = count
-                    .into_iter()
-                    .fold(Input::Size(axis).into(), |size: Formula, count| size.with(Operator::Min, count));
-            }
-        }
+        let reads_sizes = !geometry.iter().all(|op| op.kind().is_id());
+        let mut symbols = if reads_sizes { Symbols::new() } else { Symbols::within_guards(entry) };
         independent(entry, op, &mut symbols)?;
         let span =
             Span::new(op, &mut symbols).ok_or((op.0, "it skips values, and its start differs between work-items"))?;
@@ -120,8 +112,7 @@ impl<'c> Lifting<'c> {
     fn apply(self, entry: Entry<'c>) {
         let Self { op, position, span, axes } = self;
         for old in geometry(entry) {
-            let (name, axis) = old.ir().keyword(Axis::ALL[moved(old.keyword::<Axis>() as usize, position)]);
-            old.set_attr(name, axis);
+            move_to_axis(old, moved(old.keyword::<Axis>() as usize, position));
         }
         let top = Builder::at_start(entry.0.body());
         let id = top.geometry(OpKind::GlobalId, Axis::ALL[position]);
@@ -169,10 +160,6 @@ impl Span {
     }
 }
 
-fn geometry(entry: Entry) -> Vec<Op> {
-    entry.op().walk().into_iter().filter(|op| op.kind().is_geometry()).collect()
-}
-
 /// Where an old axis is once the new one is at `position`.
 fn moved(axis: usize, position: usize) -> usize {
     axis + usize::from(axis >= position)
@@ -182,19 +169,6 @@ fn moved(axis: usize, position: usize) -> usize {
 fn is_better_x<'c>(op: For<'c>, sources: &Sources<'c>) -> bool {
     let mut symbols = Symbols::new();
     let (counter, id) = (symbols.modular(op.counter(), 32), symbols.id(0));
-    let mut cost = |variable: &Polynomial, bit: u32| {
-        let atoms: Vec<_> = variable.atoms().collect();
-        let mut is_costly = |inner: Op<'c>| match MemoryAccess::of(inner) {
-            Some(access) => {
-                let stride = symbols.modular(access.offset, 32).factor(&atoms);
-                sources.of_all(&[access.offset]) & bit != 0 && stride != access.ty().size() as i64
-            }
-            None => inner.kind() == OpKind::For && sources.of_bounds(inner) & bit != 0,
-        };
-        let runs = |inner: Op| {
-            INNER_ITERATIONS.pow(inner.ancestors().filter(|outer| outer.kind().is_loop()).take(8).count() as u32)
-        };
-        op.body().walk().into_iter().filter(|&inner| is_costly(inner)).map(runs).sum::<u64>()
-    };
+    let mut cost = |variable, bit| scattering(&op.body().walk(), variable, bit, (sources, &mut symbols));
     cost(&counter, LOOP) < cost(&id, 1)
 }

@@ -1,6 +1,8 @@
 //! Passes on the body of one work-item. They know no target.
 
+pub mod assume_strides;
 pub mod bound_loops;
+pub mod box_loops;
 pub mod carry_locations;
 pub mod count_loops;
 pub mod elide_checks;
@@ -14,4 +16,5 @@ pub mod simplify;
 pub mod simplify_addresses;
 pub mod split_ids;
 pub mod split_interior;
+pub mod swap_axes;
 pub mod unroll;

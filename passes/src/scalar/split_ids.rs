@@ -18,7 +18,8 @@ pub static PASS: Step = Step {
     summary: "Make axes of the digits of a flat id, where work-items then share loads",
     needs: Stage::Checked,
     run: |root, _| {
-        for entry in work_item_kernels(root).into_iter().filter(|&entry| may_change(entry)) {
+        let suits = |&entry: &Entry| may_change(entry) && !entry.op().find(OpKind::For).is_empty();
+        for entry in work_item_kernels(root).into_iter().filter(suits) {
             if let Err(why) = split(entry) {
                 entry.op().remark(format!("the quotients and remainders of ids are no axes: {why}"));
             }

@@ -7,15 +7,17 @@ mod dependence;
 mod polynomial;
 mod region;
 mod sources;
+mod strides;
 mod symbols;
 
 pub use dependence::independent;
 pub use polynomial::{Polynomial, Term};
 pub use region::{Limit, limits};
 pub use sources::Sources;
+pub use strides::{Moving, moves_on, scattering};
 pub use symbols::{Digits, Symbols};
 
-use hat_dialect::{Entry, OpKind, Stage};
+use hat_dialect::{Entry, Stage};
 use hat_runtime::{Grouping, Variant};
 
 /// A shorter axis would leave most lanes of a register or a warp idle.
@@ -29,8 +31,7 @@ pub fn may_assume(entry: Entry) -> bool {
     is_open && entry.variant() == Variant::Fast && entry.op().walk().len() <= MAX_OPS
 }
 
-/// Whether a kernel has a loop, and may run another launch than the one that is asked for.
+/// Whether a kernel may run another launch than the one that is asked for.
 pub fn may_change(entry: Entry) -> bool {
-    let is_free = entry.grouping() == Grouping::Free && !entry.has_own_axes();
-    is_free && may_assume(entry) && !entry.op().find(OpKind::For).is_empty()
+    entry.grouping() == Grouping::Free && !entry.has_own_axes() && may_assume(entry)
 }

@@ -81,6 +81,12 @@ impl Polynomial {
         self.0.get(atoms).copied().unwrap_or(0)
     }
 
+    /// What multiplies a product of atoms, in the terms that have it.
+    pub fn coefficient(&self, of: &Self) -> Option<Self> {
+        let of = of.as_term()?;
+        Self::sum(self.terms().filter_map(|term| term.over(&of)).map(Some))
+    }
+
     pub fn as_number(&self) -> Option<i64> {
         self.atoms().next().is_none().then(|| self.factor(&[]))
     }

@@ -2,6 +2,7 @@
 
 use super::{Digits, Polynomial, Symbols};
 use hat_dialect::{Block, Entry, IntPredicate, Op, OpKind, Value};
+use hat_runtime::{Formula, Input, Operator};
 
 /// How many `&&` deep a guard is followed.
 const MAX_DEPTH: u32 = 6;
@@ -31,6 +32,19 @@ pub fn limits<'c>(entry: Entry<'c>, symbols: &mut Symbols<'c>) -> [Option<Limit<
         });
     }
     found
+}
+
+impl<'c> Symbols<'c> {
+    /// For which only the work-items matter that pass the kernel's limits.
+    pub fn within_guards(entry: Entry<'c>) -> Self {
+        let mut symbols = Self::new();
+        for (axis, limit) in limits(entry, &mut symbols).into_iter().enumerate() {
+            if let Some(count) = limit.and_then(|limit| symbols.formula(&limit.count)) {
+                symbols.extents[axis] = Formula::from(Input::Size(axis)).with(Operator::Min, count);
+            }
+        }
+        symbols
+    }
 }
 
 /// The branch that holds all effects of a block on one side, and that side.

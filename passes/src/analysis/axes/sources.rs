@@ -32,14 +32,17 @@ impl<'c> Sources<'c> {
         self.of_all(&op.operands()[..3])
     }
 
-    /// A loop inside `scope` that is the same along both sets of axes, and has a read that varies along only the one
-    /// and a read that varies along only the other.
+    /// Whether an op has a read that varies along only the one set of axes, and one that varies along only the other.
+    pub fn shares_reads(&self, op: Op<'c>, x: u32, y: u32) -> bool {
+        let reads = op.walk().into_iter().filter_map(MemoryAccess::of).filter(|&access| is_read_only(access));
+        let axes: Vec<_> = reads.map(|read| self.of_all(&[read.offset])).collect();
+        let has = |along, across| axes.iter().any(|axes| axes & along != 0 && axes & across == 0);
+        has(x, y) && has(y, x)
+    }
+
+    /// Such a loop inside `scope` that is the same along both sets.
     pub fn product(&self, scope: Op<'c>, x: u32, y: u32) -> Option<Op<'c>> {
-        scope.find(OpKind::For).into_iter().filter(|&op| op != scope).find(|&op| {
-            let reads = op.walk().into_iter().filter_map(MemoryAccess::of).filter(|&access| is_read_only(access));
-            let axes: Vec<_> = reads.map(|read| self.of_all(&[read.offset])).collect();
-            let has = |along, across| axes.iter().any(|axes| axes & along != 0 && axes & across == 0);
-            self.of_bounds(op) & (x | y) == 0 && has(x, y) && has(y, x)
-        })
+        let mut loops = scope.find(OpKind::For).into_iter().filter(|&op| op != scope);
+        loops.find(|&op| self.of_bounds(op) & (x | y) == 0 && self.shares_reads(op, x, y))
     }
 }

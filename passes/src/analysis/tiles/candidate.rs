@@ -33,13 +33,16 @@ impl<'c> Facts<'c> {
         self.portable.contains(&value)
     }
 
+    /// Whether all work-items of a group have the same bounds for a loop, and any thread can compute them.
+    pub fn has_common_bounds(&self, op: For<'c>) -> bool {
+        [op.lower(), op.upper()].into_iter().all(|bound| self.shapes.is_uniform(bound) && self.is_portable(bound))
+    }
+
     /// Says why a whole group cannot run a loop together, in pieces, if it cannot.
-    pub fn check_group_loop(&self, op: For<'c>) -> Result<(), &'static str> {
+    pub fn check_group_loop(op: For<'c>) -> Result<(), &'static str> {
         let is_guard = |outer: Op| outer.kind() == OpKind::If && outer.results().is_empty();
         let mut around = op.0.ancestors().skip(1).take_while(|outer| outer.kind() != OpKind::Func);
         require(around.all(is_guard), "it is inside a loop, or a branch that gives a value")?;
-        let same = |bound| self.shapes.is_uniform(bound) && self.portable.contains(&bound);
-        require(same(op.lower()) && same(op.upper()), "its bounds may differ within a group")?;
         require(
             op.step().as_int() == Some(1) && op.counter().ty().bits() >= Some(32),
             "its counter is narrow or skips values",
@@ -109,15 +112,14 @@ pub fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str>
 impl<'c> Candidate<'c> {
     /// The loop as a candidate, or why it is none.
     pub fn new(op: For<'c>, facts: &Facts<'c>) -> Result<Self, &'static str> {
-        facts.check_group_loop(op)?;
+        Facts::check_group_loop(op)?;
+        require(facts.has_common_bounds(op), "its bounds may differ within a group")?;
 
         let (recurrences, mut reads) = (Recurrences::new(op), Vec::new());
         for inner in op.body().walk() {
             match MemoryAccess::of(inner) {
-                Some(access) if !access.writes() && inner.parent() == Some(op.0) => {
-                    reads.push(read(access, &recurrences, facts)?)
-                }
-                Some(_) => return Err("it stores, or reads under a condition"),
+                Some(access) if !access.writes() => reads.push(read(access, &recurrences, facts)?),
+                Some(_) => return Err("it stores"),
                 None if inner.kind() == OpKind::Check => return Err("it has a check that could not be hoisted"),
                 None => require(
                     inner.is_pure() || matches!(inner.kind(), OpKind::If | OpKind::Yield),

@@ -1,5 +1,6 @@
 //! The threads of a group, and the threadgroup memory through which they work for its work-items.
 
+use crate::rewrite::faults::DEFINED;
 use hat_dialect::{Axis, Builder, Entry, IntPredicate, Op, OpKind, Sign, Space, Type, Value};
 
 pub struct Crew<'c> {
@@ -76,13 +77,28 @@ impl<'c> Crew<'c> {
         Table { base, start: 0, pitch: ty.size(), ty }
     }
 
-    /// Gives a list of which work-items have arrived at an op. It is cleared at `top`, before anything can fault, so
-    /// that the crew does nothing for a work-item whose owner has failed a check.
+    /// A list that is cleared at `top`, before anything can fault, so that the crew does nothing for a work-item whose
+    /// owner has failed a check.
+    pub fn cleared_list(&self, top: Builder<'c>, ty: Type<'c>) -> Table<'c> {
+        let list = self.list(ty);
+        list.base.op().into_iter().for_each(|alloc| alloc.set_attr(DEFINED, top.ir().unit_attr()));
+        top.if_then(Self::is_owner(top), |b| list.set(b, Cell::of(b, self.own), b.zero(ty)));
+        list
+    }
+
+    /// Gives a list of which work-items have arrived at an op.
     pub fn flag_arrival(&self, top: Builder<'c>, op: Op<'c>) -> Table<'c> {
-        let (flags, b) = (self.list(top.ir().bool()), Builder::before(op));
-        top.if_then(Self::is_owner(top), |b| flags.set(b, Cell::of(b, self.own), b.bool(false)));
+        let (flags, b) = (self.cleared_list(top, top.ir().bool()), Builder::before(op));
         flags.set(b, Cell::of(b, self.own), b.bool(true));
         flags
+    }
+
+    /// The greatest of a list of unsigned integers.
+    pub fn greatest(&self, b: Builder<'c>, list: Table<'c>) -> Value<'c> {
+        let bounds = [0, self.items, 1].map(|bound| b.int(self.own.ty(), bound.into()));
+        b.for_loop(Sign::Unsigned, bounds, &[b.zero(list.ty)], |b, item, so_far| {
+            vec![b.max(Sign::Unsigned, so_far[0], list.get(b, Cell::of(b, item)))]
+        })[0]
     }
 
     /// This thread's cells of a piece. Neighbouring threads take neighbouring iterations, or neighbouring work-items.

@@ -1,7 +1,7 @@
 //! `hat-spread`: gives a few work-items a crew of threads for their loops. It is the reverse of widening.
 //!
-//! One thread for each work-item, its *owner*, runs the kernel as it is written. At an outer loop with the same bounds
-//! for all, the whole crew computes the terms of many iterations at once, with coalesced accesses. Each owner then
+//! One thread for each work-item, its *owner*, runs the kernel as it is written. At an outer loop the whole crew
+//! computes the terms of many iterations at once, with coalesced accesses. Each owner then
 //! folds its work-item's terms in the order of the source, so the bits stay the same. The crew also stores what follows
 //! from the fold, as in a running sum. A loop that turns out to be short stays with the owners.
 //!
@@ -57,8 +57,9 @@ fn spread(entry: Entry) {
     for spread in loops {
         let op = spread.fold.op.0;
         let flags = crew.flag_arrival(top, op);
+        let lengths = spread.is_ragged.then(|| crew.cleared_list(top, spread.fold.op.counter().ty()));
         guards::lift(op, |early| early.is_pure() || early.kind() == OpKind::Alloc || common.contains(&early));
-        op.replace(&pieces::build(&crew, &facts, &spread, flags));
+        op.replace(&pieces::build(&crew, &facts, &spread, (flags, lengths)));
     }
     entry.op().erase_dead_code();
 }

@@ -33,22 +33,35 @@ struct Pieces<'a, 'c> {
     reads: Vec<(MemoryAccess<'c>, bool)>,
     inward: Vec<(Value<'c>, Table<'c>)>,
     outward: Vec<(Value<'c>, Table<'c>)>,
+    /// The iterations of each work-item, if they differ.
+    lengths: Option<Table<'c>>,
 }
 
-/// The iterations from a counter value on, and how many there are up to the end of the loop.
+/// The iterations after so many are done, and how many are left of the longest loop.
 #[derive(Clone, Copy)]
 struct Piece<'c> {
-    start: Value<'c>,
+    done: Value<'c>,
     left: Value<'c>,
 }
 
-/// Builds what replaces a loop that the whole group reaches. `flags` says for which work-items it runs.
-pub fn build<'c>(crew: &Crew<'c>, facts: &Facts<'c>, spread: &Spread<'c>, flags: Table<'c>) -> Vec<Value<'c>> {
+/// Builds what replaces a loop that the whole group reaches. `flags` says for which work-items it runs, and a
+/// ragged loop has `lengths`, which are still 0.
+pub fn build<'c>(
+    crew: &Crew<'c>,
+    facts: &Facts<'c>,
+    spread: &Spread<'c>,
+    (flags, lengths): (Table<'c>, Option<Table<'c>>),
+) -> Vec<Value<'c>> {
     let (op, b) = (spread.fold.op, Builder::before(spread.fold.op.0));
     let own = Cell::of(b, crew.own);
     let is_active =
         b.if_else(Crew::is_owner(b), |b, owns| vec![if owns { flags.get(b, own) } else { b.bool(false) }])[0];
-    let count = op.span(b);
+    let mut count = op.span(b);
+    if let Some(lengths) = lengths {
+        b.if_then(is_active, |b| lengths.set(b, own, count));
+        b.barrier();
+        count = crew.greatest(b, lengths);
+    }
     b.if_else(b.cmp(IntPredicate::Uge, count, b.int(count.ty(), MIN_ITERATIONS)), |b, is_long| {
         if !is_long {
             return b.if_else(is_active, |b, active| {
@@ -58,7 +71,7 @@ pub fn build<'c>(crew: &Crew<'c>, facts: &Facts<'c>, spread: &Spread<'c>, flags:
         let lists: Vec<_> = spread.published(facts).into_iter().map(|value| (value, crew.list(value.ty()))).collect();
         b.if_then(is_active, |b| lists.iter().for_each(|&(value, list)| list.set(b, own, value)));
         b.barrier();
-        let results = Pieces::new(b, crew, facts, spread, flags, &lists).all(b, count, is_active);
+        let results = Pieces { lengths, ..Pieces::new(b, crew, facts, spread, flags, &lists) }.all(b, count, is_active);
         b.barrier();
         results
     })
@@ -88,6 +101,7 @@ impl<'a, 'c> Pieces<'a, 'c> {
             crew.entry.op().find(OpKind::GlobalId).into_iter().filter(|id| id.keyword::<Axis>() == Axis::X).collect();
         let published: Vec<_> = lists.iter().map(|list| list.0).collect();
         let shared = [Role::Term, Role::Tail].into_iter().flat_map(|role| spread.fold.part(role)).flat_map(free_values);
+        let shared = shared.chain([op.lower()]);
         let own: Vec<_> = shared.filter(|&value| !value.is_inside(op.0) && !Spread::is_shared(facts, value)).collect();
         for item in cells.iter().map(|cell| cell.item) {
             items.entry(item).or_insert_with(|| {
@@ -114,24 +128,26 @@ impl<'a, 'c> Pieces<'a, 'c> {
             };
             values.iter().map(table).collect()
         };
-        let is_common =
-            |read: MemoryAccess<'c>| [read.base, read.offset].into_iter().all(|value| Spread::is_shared(facts, value));
+        let is_common = |read: MemoryAccess<'c>| {
+            facts.is_portable(op.lower()) && [read.base, read.offset].into_iter().all(|it| Spread::is_shared(facts, it))
+        };
         let reads = spread.leading_reads().into_iter().map(|read| (read, is_common(read))).collect();
-        Self { crew, spread, op, cells, items, reads, inward: tables(&spread.inward), outward: tables(&spread.outward) }
+        let (inward, outward) = (tables(&spread.inward), tables(&spread.outward));
+        Self { crew, spread, op, cells, items, reads, inward, outward, lengths: None }
     }
 
     fn all(&self, b: Builder<'c>, count: Value<'c>, is_active: Value<'c>) -> Vec<Value<'c>> {
         let (ty, depth, carried) = (count.ty(), i64::from(self.crew.depth), self.op.inits().len());
         let pieces = b.add_int(b.quotient(Sign::Unsigned, b.add_int(count, -1), b.int(ty, depth)), 1);
-        let inits = [self.op.inits(), self.fetch(b, Piece { start: self.op.lower(), left: count })].concat();
+        let inits = [self.op.inits(), self.fetch(b, Piece { done: b.zero(ty), left: count })].concat();
         let mut results =
             b.for_loop(Sign::Unsigned, [b.zero(ty), pieces, b.int(ty, 1)], &inits, |b, number, values| {
                 let done = b.mul_int(number, depth);
-                let piece = Piece { start: b.add(self.op.lower(), done), left: b.sub(count, done) };
+                let piece = Piece { done, left: b.sub(count, done) };
                 let length = b.min(Sign::Unsigned, piece.left, b.int(ty, depth));
                 let kept = self.terms(b, piece, &values[carried..]);
                 let next =
-                    self.fetch(b, Piece { start: b.add_int(piece.start, depth), left: b.sub(piece.left, length) });
+                    self.fetch(b, Piece { done: b.add_int(done, depth), left: b.sub(piece.left, length) });
                 let mut folded = values[..carried].to_vec();
                 if carried > 0 || !self.spread.fold.part(Role::Chain).is_empty() {
                     b.barrier();
@@ -147,18 +163,22 @@ impl<'a, 'c> Pieces<'a, 'c> {
         results
     }
 
-    /// Whether the loop has a cell's iteration, and its counter there.
+    /// Whether the longest loop has a cell's iteration, and the number of that.
     fn locate(&self, b: Builder<'c>, piece: Piece<'c>, cell: Cell<'c>) -> (Value<'c>, Value<'c>) {
-        let within = b.resize(Sign::Unsigned, cell.iteration, piece.start.ty());
-        (b.cmp(IntPredicate::Ult, within, piece.left), b.add(piece.start, within))
+        let within = b.resize(Sign::Unsigned, cell.iteration, piece.done.ty());
+        (b.cmp(IntPredicate::Ult, within, piece.left), b.add(piece.done, within))
     }
 
     /// Whether a cell is to be computed, and what stands for the values from outside the body there.
     fn enter(&self, b: Builder<'c>, piece: Piece<'c>, cell: Cell<'c>) -> (Value<'c>, Mapping<'c>) {
-        let (item, (exists, counter)) = (&self.items[&cell.item], self.locate(b, piece, cell));
+        let (item, (exists, number)) = (&self.items[&cell.item], self.locate(b, piece, cell));
         let mut mapping = item.mapping.clone();
-        mapping.set(self.op.counter(), counter);
-        (b.and(item.is_active, exists), mapping)
+        mapping.set(self.op.counter(), b.add(mapping.get(self.op.lower()), number));
+        let is_own = match self.lengths {
+            Some(lengths) => b.cmp(IntPredicate::Ult, number, lengths.get(b, Cell::of(b, cell.item))),
+            None => item.is_active,
+        };
+        (b.and(is_own, exists), mapping)
     }
 
     /// The cell that makes a read for another: the first with its iteration, if all work-items make the same.
@@ -229,6 +249,9 @@ impl<'a, 'c> Pieces<'a, 'c> {
     /// The owner's fold over the `length` terms of a piece.
     fn chain(&self, b: Builder<'c>, piece: Piece<'c>, length: Value<'c>, inits: &[Value<'c>]) -> Vec<Value<'c>> {
         let (ty, ops) = (length.ty(), self.spread.fold.part(Role::Chain));
+        let own_left = || b.span(Sign::Unsigned, piece.done, self.op.span(b));
+        let length = if self.spread.is_ragged { b.min(Sign::Unsigned, length, own_left()) } else { length };
+        let start = b.add(self.op.lower(), piece.done);
         let run = |b: Builder<'c>, first: Value<'c>, count: i64, carried: &[Value<'c>]| {
             let cells: Vec<_> =
                 (0..count).map(|at| Cell { item: self.crew.own, iteration: b.add_int(first, at) }).collect();
@@ -236,7 +259,7 @@ impl<'a, 'c> Pieces<'a, 'c> {
                 cells.iter().map(|&cell| self.inward.iter().map(|staged| staged.1.get(b, cell)).collect()).collect();
             cells.into_iter().zip(terms).fold(carried.to_vec(), |carried, (cell, terms)| {
                 let mut mapping = Mapping::default();
-                mapping.set(self.op.counter(), b.add(piece.start, cell.iteration));
+                mapping.set(self.op.counter(), b.add(start, cell.iteration));
                 mapping.set_all(&self.op.carried(), &carried);
                 mapping.set_all(&self.spread.inward, &terms);
                 self.copy(b, &ops, &mut mapping, None);

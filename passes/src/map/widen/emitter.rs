@@ -149,6 +149,16 @@ impl<'c> Emitter<'_, 'c> {
     pub fn compute(&mut self, b: Builder<'c>, op: Op<'c>) {
         let results = op.results();
         let rows = results.first().map_or(1, |&result| self.row_count(result));
+        // Rows with a constant pitch then differ by displacements, and their equal accesses are seen to be equal.
+        if op.kind() == OpKind::InRange
+            && !self.folded
+            && self.step(op.result()) != Step::Varying
+            && let Step::Stride(pitch) = self.shapes.shape(op.result()).along(Axis::Y)
+        {
+            let first = self.compute_row(b, op, 0)[0];
+            self.values.insert(op.result(), (0..rows as i64).map(|row| b.add_int(first, row * pitch)).collect());
+            return;
+        }
         let copies: Vec<_> = (0..rows).map(|row| self.compute_row(b, op, row)).collect();
         for (position, result) in results.into_iter().enumerate() {
             self.values.insert(result, copies.iter().map(|copy| copy[position]).collect());

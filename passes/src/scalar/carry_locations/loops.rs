@@ -5,7 +5,7 @@ use crate::analysis::{Overlap, Place, is_invariant, recompute};
 use hat_dialect::{Builder, For, IntPredicate, Mapping, Op, OpKind, Space, Value};
 
 /// The most locations that one loop gets to carry.
-const MAX_LOCATIONS: usize = 16;
+const MAX_LOCATIONS: usize = 64;
 
 /// Says whether any location moved.
 pub fn carry<'c>(op: Op<'c>, before: &Memory<'c>) -> bool {

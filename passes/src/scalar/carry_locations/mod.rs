@@ -2,11 +2,13 @@
 //!
 //! A read of a location whose value is known goes, and so does a write that the next one overwrites unseen. A location
 //! that a loop updates is read once before it and written once after it, so that `c[i] += x` becomes a carried sum.
+//! What an iteration stores and the next reads back is carried too.
 //!
 //! A race has no defined result, and nor have the buffers after a fault. So only this work-item's other accesses, its
 //! atomics and barriers can stand in the way.
 
 mod loops;
+mod recurrences;
 
 use crate::analysis::stage::work_item_functions;
 use crate::analysis::{Overlap, Place, is_read_only};
@@ -36,6 +38,7 @@ fn carry(function: Function) {
         registers::promote(function);
         simplify(function);
     }
+    function.0.find(OpKind::For).into_iter().for_each(recurrences::forward);
     function.0.erase_dead_code();
 }
 

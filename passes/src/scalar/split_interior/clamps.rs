@@ -34,7 +34,29 @@ pub struct Clamps<'c> {
     /// The results of clamps, as they are in the interior.
     results: FxHashMap<Value<'c>, Coordinate<'c>>,
     /// The clamps in the order of the source.
-    pub found: Vec<(Op<'c>, Coordinate<'c>, Vec<Need<'c>>)>,
+    pub found: Vec<Clamp<'c>>,
+}
+
+/// An op that limits a coordinate, or tests it before a read.
+pub struct Clamp<'c> {
+    pub op: Op<'c>,
+    pub at: Coordinate<'c>,
+    pub needs: Vec<Need<'c>>,
+    /// For a test, what it gives in the interior. Any other op gives the coordinate.
+    pub outcome: Option<bool>,
+}
+
+/// The conditions, and their parts, that decide whether a read has a part in a value.
+fn in_guards<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
+    let mut found = FxHashSet::default();
+    for &op in ops.iter().rev().filter(|op| !op.results().is_empty()) {
+        let is_guard = op.kind() == OpKind::If && !op.find(OpKind::Read).is_empty();
+        let is_part = matches!(op.kind(), OpKind::AndI | OpKind::OrI | OpKind::XOrI) && found.contains(&op.result());
+        if is_guard || is_part {
+            found.extend(op.operands());
+        }
+    }
+    found
 }
 
 /// The values from which addresses are computed.
@@ -52,7 +74,7 @@ fn in_addresses<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
 impl<'c> Clamps<'c> {
     pub fn new(entry: Entry<'c>) -> Self {
         let (mut this, ops) = (Self::default(), entry.0.body().walk());
-        let addresses = in_addresses(&ops);
+        let (addresses, guards) = (in_addresses(&ops), in_guards(&ops));
         for op in ops {
             let is_id = op.kind().is_id();
             if is_id || op.region_count() > 0 || op.operands().iter().any(|value| this.moving.contains(value)) {
@@ -60,9 +82,11 @@ impl<'c> Clamps<'c> {
             }
             let wanted =
                 matches!(op.results()[..], [result] if addresses.contains(&result) && result.ty().bits() >= Some(32));
-            if let Some((coordinate, needs)) = wanted.then(|| this.clamp(op)).flatten() {
-                this.results.insert(op.result(), coordinate);
-                this.found.push((op, coordinate, needs));
+            if let Some((at, needs)) = wanted.then(|| this.clamp(op)).flatten() {
+                this.results.insert(op.result(), at);
+                this.found.push(Clamp { op, at, needs, outcome: None });
+            } else if op.kind() == OpKind::CmpI && guards.contains(&op.result()) {
+                this.found.extend(this.guard(op));
             }
         }
         this
@@ -114,6 +138,24 @@ impl<'c> Clamps<'c> {
             }
             _ => None,
         }
+    }
+
+    /// A comparison of a coordinate with the near edge of an array, or with the far one.
+    fn guard(&self, op: Op<'c>) -> Option<Clamp<'c>> {
+        use IntPredicate::*;
+        let (predicate, limit) = (op.keyword::<IntPredicate>(), op.operand(1));
+        let at = self.coordinate(Linear::of(op.operand(0))).filter(|at| at.origin.ty() == limit.ty())?;
+        let is_below = matches!(predicate, Slt | Sle | Ult | Ule);
+        (predicate.sign().is_some() && !self.moving.contains(&limit)).then_some(())?;
+        let is_inclusive = matches!(predicate, Sle | Ule | Sgt | Ugt);
+        let (need, outcome) = match limit.as_int() {
+            Some(near) if (0..=MAX_REACH as i64).contains(&near) => {
+                (Need::AtLeast(near + i64::from(is_inclusive)), !is_below)
+            }
+            Some(far) if far < MIN_SIDE as i64 => return None,
+            _ => (Need::Within(if is_inclusive { Sle } else { Slt }, limit), is_below),
+        };
+        Some(Clamp { op, at, needs: vec![need], outcome: Some(outcome) })
     }
 
     /// Whether a condition compares a coordinate with something that all work-items have.

@@ -1,8 +1,8 @@
 //! `hat-split-interior`: gives the work-items for which no subscript is clamped or wrapped a copy of the code
 //! without the clamps.
 //!
-//! A stencil keeps its neighbours inside the image with `min`, `max`, `%` or a select, which changes nothing away
-//! from the edges. In the copy its subscripts differ by constants again, so checks merge and accesses are contiguous.
+//! A stencil keeps its neighbours inside the image with `min`, `max`, `%`, a select or a branch, which changes nothing
+//! away from the edges. In the copy its subscripts differ by constants again, so checks merge and accesses are contiguous.
 //! The pass leaves alone kernels with barriers, code with loops, and limits that most work-items would reach.
 //! It finds a clamp that is written with `if` only after `hat-flatten-branches`.
 
@@ -10,8 +10,9 @@ mod clamps;
 
 use crate::analysis::stage::work_item_kernels;
 use crate::analysis::{LIKELY, id_behind, recompute};
+use crate::rewrite::simplify;
 use crate::step::Step;
-use clamps::{Clamps, Need};
+use clamps::{Clamp, Clamps, Need};
 use hat_dialect::{Axis, Builder, Entry, IntPredicate, Mapping, Op, OpKind, Stage, Value};
 use rustc_hash::FxHashSet;
 
@@ -27,7 +28,7 @@ pub static PASS: Step = Step {
 };
 
 /// A larger kernel is not worth the time that a copy takes to compile.
-const MAX_OPS: usize = 2000;
+const MAX_OPS: usize = 2500;
 
 fn split(entry: Entry) {
     let ops = entry.0.body().walk();
@@ -37,10 +38,13 @@ fn split(entry: Entry) {
     }
     let clamps = Clamps::new(entry);
     let along_x = |origin| id_behind(origin).is_none_or(|id| id.keyword::<Axis>() == Axis::X);
-    if let Some(tail) = clamps.tail().filter(|_| clamps.found.iter().any(|clamp| along_x(clamp.1.origin))) {
-        clamps.found[0].0.remark("work-items away from the edges run a copy without this clamp");
+    if let Some(tail) = clamps.tail().filter(|_| clamps.found.iter().any(|clamp| along_x(clamp.at.origin))) {
+        clamps.found[0].op.remark("work-items away from the edges run a copy without this clamp");
         clamps.rewrite(&tail);
-        entry.op().erase_dead_code();
+        match clamps.found.iter().any(|clamp| clamp.outcome.is_some()) {
+            true => simplify::simplify(entry.0),
+            false => entry.op().erase_dead_code(),
+        }
     }
 }
 
@@ -49,10 +53,10 @@ impl<'c> Clamps<'c> {
     fn tail(&self) -> Option<Vec<Op<'c>>> {
         let holds_all = |op: &Op<'c>| {
             self.found.iter().all(|clamp| {
-                clamp.0.ancestors().any(|outer| outer.parent().is_some() && outer.parent_block() == op.parent_block())
+                clamp.op.ancestors().any(|outer| outer.parent().is_some() && outer.parent_block() == op.parent_block())
             })
         };
-        let first = self.found.first()?.0.ancestors().take_while(|op| op.kind() != OpKind::Func).find(holds_all)?;
+        let first = self.found.first()?.op.ancestors().take_while(|op| op.kind() != OpKind::Func).find(holds_all)?;
         let tail: Vec<_> = first.parent_block().body().into_iter().skip_while(|&op| op != first).collect();
 
         let is_loop = |op: Op| op.kind().is_loop();
@@ -62,7 +66,7 @@ impl<'c> Clamps<'c> {
                 late.extend(op.results());
             }
         }
-        let early = self.found.iter().all(|clamp| !late.contains(&clamp.0.result()));
+        let early = self.found.iter().all(|clamp| !late.contains(&clamp.op.result()));
         let loops = first.ancestors().chain(tail.iter().flat_map(|op| op.walk())).any(is_loop);
         (early && !loops).then_some(tail)
     }
@@ -70,14 +74,14 @@ impl<'c> Clamps<'c> {
     fn rewrite(&self, tail: &[Op<'c>]) {
         let (end, inside): (_, FxHashSet<_>) =
             (tail[0].parent_block().terminator(), tail.iter().flat_map(|op| op.walk()).collect());
-        let (b, mut ahead) = (Builder::before(end).at(self.found[0].0.location()), Mapping::default());
+        let (b, mut ahead) = (Builder::before(end).at(self.found[0].op.location()), Mapping::default());
         let in_tail = |value: Value<'c>| value.op().is_some_and(|op| inside.contains(&op));
         // The tests of later clamps may take the earlier ones to have passed.
-        for (op, at, _) in &self.found {
+        for Clamp { op, at, outcome, .. } in &self.found {
             let origin = recompute(b, at.origin, &mut ahead, &in_tail);
-            ahead.set(op.result(), b.add_int(origin, at.shift));
+            ahead.set(op.result(), outcome.map_or_else(|| b.add_int(origin, at.shift), |outcome| b.bool(outcome)));
         }
-        let interior: Vec<_> = self.found.iter().map(|clamp| ahead.get(clamp.0.result())).collect();
+        let interior: Vec<_> = self.found.iter().map(|clamp| ahead.get(clamp.op.result())).collect();
         let holds = all(b, &self.conditions(b, &mut |value| recompute(b, value, &mut ahead, &in_tail)));
 
         let results = b.if_else(holds, |b, holds| {
@@ -85,7 +89,7 @@ impl<'c> Clamps<'c> {
             for &op in tail {
                 let copy = b.copy(op, &mut mapping);
                 for (old, new) in op.walk().into_iter().zip(copy.walk()).filter(|_| holds) {
-                    if let Some(position) = self.found.iter().position(|clamp| clamp.0 == old) {
+                    if let Some(position) = self.found.iter().position(|clamp| clamp.op == old) {
                         new.result().replace_uses(interior[position]);
                         mapping.set(old.result(), interior[position]);
                     }
@@ -102,14 +106,14 @@ impl<'c> Clamps<'c> {
     /// Builds what all clamps need. Of the coordinates with one origin, the two outermost decide.
     fn conditions(&self, b: Builder<'c>, early: &mut dyn FnMut(Value<'c>) -> Value<'c>) -> Vec<Value<'c>> {
         let (mut conditions, mut seen) = (Vec::new(), FxHashSet::default());
-        for origin in self.found.iter().map(|clamp| clamp.1.origin).filter(|&origin| seen.insert(origin)) {
-            let own = || self.found.iter().filter(|clamp| clamp.1.origin == origin);
+        for origin in self.found.iter().map(|clamp| clamp.at.origin).filter(|&origin| seen.insert(origin)) {
+            let own = || self.found.iter().filter(|clamp| clamp.at.origin == origin);
             let (least, most) =
-                own().fold((0, 0), |(least, most), clamp| (clamp.1.shift.min(least), clamp.1.shift.max(most)));
+                own().fold((0, 0), |(least, most), clamp| (clamp.at.shift.min(least), clamp.at.shift.max(most)));
             let [lowest, highest] = [least, most].map(|shift| b.add_int(early(origin), shift));
             let at_least = |value: Value<'c>, floor| b.cmp(IntPredicate::Sge, value, b.int(value.ty(), floor));
             let mut needs = vec![Need::AtLeast(0)];
-            for need in own().flat_map(|clamp| &clamp.2) {
+            for need in own().flat_map(|clamp| &clamp.needs) {
                 if !needs.contains(need) {
                     needs.push(*need);
                 }

@@ -4,8 +4,8 @@
 //! kernel never writes. Each read must be shared: by the work-items of a row, of a column or of the group, or as a
 //! window that slides along x. The loop is cut into tiles of as many iterations as the schedule says, which the threads load together.
 //!
-//! Every work-item then runs the loop, also one that a guard or the end of the launch had kept out. That is safe,
-//! since the loads are tested against the buffer's length and the rest is pure. The order of arithmetic is kept.
+//! Every work-item then runs the loop, also one that a guard or the end of the launch had kept out, and a read under
+//! a condition is staged whatever that gives. That is safe, since the loads are tested against the buffer's length and the rest is pure. The order of arithmetic is kept.
 
 mod rewrite;
 

@@ -40,6 +40,12 @@ pub fn rewrite<'c>(entry: Entry<'c>, Candidate { op, reads }: Candidate<'c>, til
     }
     guards::lift(op.0, |early| early.is_pure() || early.kind() == OpKind::Alloc || common.contains(&early));
 
+    // The copies of the body leave these out, and read the tiles outside all branches.
+    for staging in reads.iter().flat_map(Read::on_the_way).filter(|staging| staging.parent() != Some(op.0)) {
+        let branch = staging.ancestors().find(|outer| outer.parent() == Some(op.0)).expect("it is in the loop");
+        Builder::before(branch).take(staging);
+    }
+
     let (b, top) = (Builder::before(op.0), Builder::at_start(entry.0.body()).at(op.0.location()));
     let is_id = |op: &Op| op.kind().is_id() && op.keyword::<Axis>() != Axis::Z;
     let [x, y] = [Axis::X, Axis::Y].map(|axis| {
