@@ -15,7 +15,7 @@ from typing import Any
 
 import report
 from cases import Case
-from launch import Launch, Staged
+from launch import Launch, Measurement, Staged
 from options import Column
 from peers import Peers, attempt
 from problem import Sizes
@@ -114,9 +114,11 @@ class Session:
         runs = [(staged, column) for staged in batch for column in self.columns_of(staged.case)]
         for start in range(0, len(runs), jobs):
             some = runs[start : start + jobs]
+            with self.phase("tuning"):
+                searches = [self.tune(staged, column, number) for number, (staged, column) in enumerate(some, start)]
             with self.phase("starting hat"):
                 launches = [
-                    Launch([column.hat, *self.bench], column.flags, staged, number, jobs > 1, limit)
+                    Launch([column.hat, *self.bench], column, staged, number, jobs > 1, limit)
                     for number, (staged, column) in enumerate(some, start)
                 ]
                 for launch in launches:
@@ -126,8 +128,18 @@ class Session:
                     launch.measure()
             with self.phase("verifying hat"), ThreadPoolExecutor(jobs) as pool:
                 results = pool.map(attempt, [launch.verify for launch in launches])
-                for (staged, column), result in zip(some, results, strict=True):
-                    self.results["cases"][staged.case.name]["hat"][column.title] = result
+                for (staged, column), result, search in zip(some, results, searches, strict=True):
+                    self.results["cases"][staged.case.name]["hat"][column.title] = result | search
+
+    def tune(self, staged: Staged, column: Column, number: int) -> Measurement:
+        """Leaves the winner where the run with this number finds it. Gives what to add to that run's result."""
+        if not column.is_tuned:
+            return {}
+        words = [column.hat, "tune", "--target", self.results["target"], f"--budget={self.options.tune}"]
+        launch = Launch(words, column, staged, number, False, self.options.limit + self.options.tune)
+        launch.measure()
+        search = attempt(launch.verify)
+        return {"error": f"hat tune: {search['error']}"} if "error" in search else {"search": search}
 
     def save(self) -> None:
         if self.options.json:

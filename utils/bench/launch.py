@@ -1,4 +1,4 @@
-"""One `hat bench` process."""
+"""One `hat bench` or `hat tune` process."""
 
 import contextlib
 import errno
@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from arrays import Array, Tolerance
 from cases import Case
+from options import Column
 from problem import Problem
 
 # `median_ms` if it was timed, and `error` if it failed or gave wrong values.
@@ -51,7 +52,8 @@ class Launch:
     To hold one, its last argument with data comes through a pipe, whose last byte is kept back.
     """
 
-    def __init__(self, hat: list[str], flags: list[str], staged: Staged, number: int, held: bool, limit: float) -> None:
+    def __init__(self, hat: list[str], column: Column, staged: Staged, number: int, held: bool, limit: float) -> None:
+        flags = column.flags
         self.problem, self.limit = staged.problem, limit
         self.strict = not any("contract" in flag for flag in flags)
         self.result: Measurement = {}
@@ -68,8 +70,12 @@ class Launch:
         command += ["--global", ",".join(map(str, self.problem.grid))]
         command += [f"--arg={name}={value}" for name, value in args.items()]
         command += [f"--out={name}={path}" for name, path in self.outputs.items()]
+        own_cache = {"HAT_CACHE": "on", "HAT_CACHE_DIR": str(staged.folder / f"cache.{number}")}
+        cache = own_cache if column.is_tuned else {}
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
+            self.process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | cache
+            )
         if held:
             threading.Thread(target=self.feed, args=(pipe, self.problem.args[last]), daemon=True).start()
         else:

@@ -1,6 +1,7 @@
 """The options of gpu.py and cpu.py, and the cases and columns that they choose."""
 
 import argparse
+import os
 import re
 import shlex
 import shutil
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cases import CASES, HERE, SETS, Case
-from report import BASELINE, CHECKED, DEFAULT, FAST
+from report import BASELINE, CHECKED, DEFAULT, FAST, TUNED
 
 FAST_FLAGS = ["--unchecked", "--fp", "contract"]
 MODES = {FAST: FAST_FLAGS, CHECKED: ["--fp", "contract"], DEFAULT: []}
@@ -25,6 +26,7 @@ class Column:
     hat: str
     flags: list[str]
     cases: Collection[str] = ()
+    is_tuned: bool = False
 
 
 def names_among(known: Collection[str]) -> Callable[[str], list[str]]:
@@ -48,6 +50,7 @@ def parser(description: str | None, jobs: int, limit: int) -> argparse.ArgumentP
     add("--quick", action="store_true", help="only hat's fast mode and the main peer")
     add("--no-peers", action="store_true", help="only hat")
     add("--restrict", action="store_true", help="add a column: the peer, told that no buffers alias")
+    add("--tune", type=float, metavar="SECONDS", help="add a column for each mode, after `hat tune` for this long")
     add("--flags", action="append", default=[], metavar="'[CASES,MODE:] FLAGS'", help="add a column; repeatable")
     add("--hat-flags", type=shlex.split, default=[], metavar="FLAGS", help="add to all columns but the baseline's")
     add("--small", action="store_true", help="tiny, uneven sizes, to check results only")
@@ -70,6 +73,8 @@ def parse(parser: argparse.ArgumentParser, on_gpu: bool) -> argparse.Namespace:
         parser.error(f"cannot run the baseline {options.baseline}")
     if options.scale <= 0 or options.jobs < 1:
         parser.error("--scale and --jobs must be positive")
+    # No figure comes from stored code, or from the winners of another run.
+    os.environ["HAT_CACHE"] = "off"
     options.cases = chosen_cases(options, on_gpu)
     try:
         options.columns = columns(options)
@@ -88,7 +93,8 @@ def columns(options: argparse.Namespace) -> list[Column]:
     modes = dict.fromkeys(options.modes or ([FAST] if options.quick else [FAST, DEFAULT]))
     own = [Column(mode, options.hat, MODES[mode] + options.hat_flags) for mode in modes]
     baseline = [Column(f"{BASELINE} {mode}", options.baseline, MODES[mode]) for mode in modes if options.baseline]
-    return own + baseline + [variant(options, text) for text in options.flags]
+    tuned = [Column(f"{TUNED} {each.title}", each.hat, each.flags, is_tuned=True) for each in own if options.tune]
+    return own + tuned + baseline + [variant(options, text) for text in options.flags]
 
 
 def variant(options: argparse.Namespace, text: str) -> Column:

@@ -9,6 +9,7 @@ Row = dict[str, Any]
 
 FAST, CHECKED, DEFAULT = "fast", "checked", "default"
 BASELINE, RESTRICT, LIBRARY, ROOF = "baseline", "restrict", "library", "copy roof"
+TUNED = "tuned"
 
 
 def time_of(measurement: dict[str, Any] | None) -> float | None:
@@ -55,6 +56,9 @@ def comparisons(row: Row) -> dict[tuple[str, str], float | None]:
         found[mode, "peer"] = speedup(row, mode)
         found[mode, "peer with restrict"] = ratio(time_of(row["peers"].get(RESTRICT)), own)
         found[mode, BASELINE] = ratio(time_of(row["hat"].get(f"{BASELINE} {mode}")), own)
+        tuned = f"{TUNED} {mode}"
+        found[tuned, "untuned"] = ratio(own, time_of(row["hat"].get(tuned)))
+        found[tuned, "peer"] = speedup(row, tuned)
     return found
 
 
@@ -176,6 +180,17 @@ def variant_rows(results: Results) -> list[dict[str, str]]:
     ]
 
 
+def tuning_rows(results: Results) -> list[dict[str, str]]:
+    """A line for each search. The gain is that between the two runs of `hat bench`."""
+    return [
+        {"Kernel": name, "Mode": column, "Gain": times(comparisons(row)[column, "untuned"])}
+        | {"Timed": str(len(search["trials"])), "Default": search["default"]["schedule"], "Winner": search["schedule"]}
+        for name, row in results["cases"].items()
+        for column, run in row["hat"].items()
+        if (search := run.get("search"))
+    ]
+
+
 def summary_rows(results: Results) -> list[dict[str, str]]:
     lines = []
     for title, rows in counted(results).items():
@@ -201,7 +216,8 @@ def markdown(results: Results) -> str:
         {"Measure": each["name"], "Result": each["value"], "Target": each["target"] or "-"}
         for each in results["measures"]
     ]
-    parts += [table(lines) for lines in (variant_rows(results), summary_rows(results), measures) if lines]
+    tables = (variant_rows(results), tuning_rows(results), summary_rows(results), measures)
+    parts += [table(lines) for lines in tables if lines]
     wrong = failures(results)
     parts.append("\n".join(f"- FAILED {text}" for text in wrong) if wrong else "Every output matches its reference.")
     return "\n\n".join(parts)
