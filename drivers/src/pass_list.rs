@@ -17,7 +17,7 @@ impl Compilation {
         }
         // The plan must not count on a pass that does not run.
         for (pass, without) in
-            [("hat-widen", "widen=1"), ("hat-promote-tiles", "tile=none"), ("hat-spread", "crew=none")]
+            [("hat-widen", "widen=1"), ("hat-promote-tiles", "tile=none"), ("hat-spread", "crew=none"), ("hat-promote-bins", "bins=none")]
         {
             if options.disabled_passes.iter().any(|name| name == pass) {
                 schedule = without.parse::<Schedule>().map_err(compile_error)?.or(schedule);
@@ -26,6 +26,7 @@ impl Compilation {
         // A schedule's tiles and groups are for the axes of the fast variant.
         if variant == Variant::Literal {
             (schedule.tile, schedule.group) = (schedule.tile.filter(|&depth| depth == 0), None);
+            schedule.bins = self.target.is_gpu().then_some(0).or(schedule.bins);
             schedule.panels = schedule.panels.filter(|&panels| !panels);
         }
         if variant == Variant::Small {

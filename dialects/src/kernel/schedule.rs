@@ -28,6 +28,8 @@ pub struct Schedule {
     pub crew: Option<u32>,
     /// The iterations whose loads are in flight together, in loops where LLVM does not see to that.
     pub batch: Option<u32>,
+    /// The longest array of which each group keeps a copy to accumulate into; 0 for no copies.
+    pub bins: Option<u32>,
     /// Whether a CPU is asked for memory ahead of its use.
     pub prefetch: Option<bool>,
     /// Whether the rows of a group share a loop's loads through a panel.
@@ -72,6 +74,7 @@ impl Schedule {
             specialize: self.specialize.or(other.specialize),
             crew: self.crew.or(other.crew),
             batch: self.batch.or(other.batch),
+            bins: self.bins.or(other.bins),
             width: self.width.or(other.width),
             group: self.group.or(other.group),
             groups_per_block: self.groups_per_block.or(other.groups_per_block),
@@ -99,13 +102,14 @@ impl Schedule {
             "tile" => self.tile = Some(field.power_or_none(1024)?),
             "crew" => self.crew = Some(field.power_or_none(1024)?),
             "batch" => self.batch = Some(field.sizes::<1>(16)?[0]),
+            "bins" => self.bins = Some(field.power_or_none(8192)?),
             "specialize" => self.specialize = switch()?,
             "prefetch" => self.prefetch = switch()?,
             "panels" => self.panels = switch()?,
             "autovec" => self.autovec = switch()?,
             _ => {
                 return Err(field.unknown(
-                    "width, widen, launch, specialize, group, groups_per_block, tile, crew, batch, prefetch, panels and autovec",
+                    "width, widen, launch, specialize, group, groups_per_block, tile, crew, batch, bins, prefetch, panels and autovec",
                 ));
             }
         }
@@ -157,6 +161,7 @@ impl Display for Schedule {
                 ("tile", amount(self.tile)),
                 ("crew", amount(self.crew)),
                 ("batch", amount(self.batch)),
+                ("bins", amount(self.bins)),
                 ("prefetch", switch(self.prefetch)),
                 ("panels", switch(self.panels)),
                 ("autovec", switch(self.autovec)),

@@ -5,6 +5,7 @@ mod assumptions;
 pub(crate) mod axes;
 mod barriers;
 pub(crate) mod batches;
+pub(crate) mod bins;
 mod branches;
 mod call_graph;
 mod constants;

@@ -3,9 +3,9 @@
 //! The terms of a batch are computed op by op for all its iterations, with one branch for each check, and then the
 //! rest of each iteration in order. The last batch repeats the terms of the last iteration where it reaches past that.
 
-use crate::analysis::batches;
 use crate::analysis::folds::{Fold, Role};
 use crate::analysis::stage::work_item_kernels;
+use crate::analysis::{batches, depends_on};
 use crate::step::Step;
 use hat_dialect::{Builder, Entry, IntPredicate, Mapping, Op, OpKind, Sign, Stage, Value};
 
@@ -34,21 +34,28 @@ fn build<'c>(fold: &Fold<'c>, size: i64) -> Vec<Value<'c>> {
     let (op, b) = (fold.op, Builder::before(fold.op.0));
     let ty = op.counter().ty();
     let last = b.quotient(Sign::Unsigned, b.add_int(op.span(b), -1), op.step());
+    let (whole, zero, one) = (b.quotient(Sign::Unsigned, last, b.int(ty, size)), b.zero(ty), b.int(ty, 1));
+    let ragged = |b: Builder<'c>, number, carried: &[Value<'c>]| {
+        let first = b.mul_int(number, size);
+        one_batch(b, fold, size, (first, Some(b.sub(last, first))), carried)
+    };
+    // The rows of a sparse matrix are short, so a warp would run both kinds of batch one after the other.
+    if depends_on(vec![op.lower()], |source| source.kind() == OpKind::Read) {
+        let batches = b.select(op.runs(b), b.add(whole, one), zero);
+        return b.for_loop(Sign::Unsigned, [zero, batches, one], &op.inits(), ragged);
+    }
     b.if_else(op.runs(b), |b, runs| {
         if !runs {
             return op.inits();
         }
-        let whole = b.quotient(Sign::Unsigned, last, b.int(ty, size));
-        let bounds = [b.zero(ty), whole, b.int(ty, 1)];
-        let carried = b.for_loop(Sign::Unsigned, bounds, &op.inits(), |b, number, carried| {
+        let carried = b.for_loop(Sign::Unsigned, [zero, whole, one], &op.inits(), |b, number, carried| {
             one_batch(b, fold, size, (b.mul_int(number, size), None), carried)
         });
-        let first = b.mul_int(whole, size);
-        one_batch(b, fold, size, (first, Some(b.sub(last, first))), &carried)
+        ragged(b, whole, &carried)
     })
 }
 
-/// The batch from the iteration with the number `first`. The last one knows how many `further` there are.
+/// The batch from the iteration with the number `first`. One that may be the last knows how many `further` there are.
 fn one_batch<'c>(
     b: Builder<'c>,
     fold: &Fold<'c>,

@@ -82,6 +82,7 @@ static LIST: &[Item] = &[
     If(Target::has_threads, &tile::promote_tiles::PASS),
     If(Target::has_threads, &map::spread::PASS),
     If(Target::has_threads, &map::batch_loops::PASS),
+    If(Target::has_threads, &tile::promote_bins::PASS),
     Ours(&scalar::simplify_addresses::PASS),
     Upstream("cse"),
     If(Target::needs_prefetches, &tile::prefetch::PASS),

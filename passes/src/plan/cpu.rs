@@ -249,6 +249,7 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, is_width_
         profile,
         &[
             ("batch", schedule.batch > Some(1)),
+            ("bins", schedule.bins > Some(0)),
             ("tile", schedule.tile > Some(0)),
             ("groups_per_block", schedule.groups_per_block > Some(1)),
         ],

@@ -17,7 +17,7 @@ const FEW: u64 = 1 << 14;
 /// The most cells that can be asked for.
 const MAX_CELLS: u32 = 64;
 /// The ops that a thread's cells may take, in all loops.
-const MAX_OPS: usize = 3000;
+const MAX_OPS: usize = 1800;
 
 /// The loops of a kernel that a crew can take.
 pub struct Crews<'c> {
@@ -72,7 +72,11 @@ impl<'c> Crews<'c> {
         if let (true, Some((op, why))) = (self.loops.is_empty(), self.refused.first()) {
             return Err(impossible(entry, *op, format!("no loop can be spread, since {why}")));
         }
-        let [threads, items, cells] = if for_few || is_asked { FOR_FEW } else { FOR_MANY };
+        let [threads, mut items, cells] = if for_few || is_asked { FOR_FEW } else { FOR_MANY };
+        // The rows of all resident groups should stay in the cache from one pass to the next.
+        if for_few && self.loops.iter().filter(|spread| spread.walks_rows).count() > 1 {
+            items /= 2;
+        }
         let threads = schedule.crew.unwrap_or(threads);
         let group @ [items, ..] = schedule.group.unwrap_or([items.min(threads), 1, 1]);
         let cells =

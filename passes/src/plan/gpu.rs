@@ -2,10 +2,10 @@
 
 use super::crews::Crews;
 use super::profile::{Pattern, Profile, loop_around, power_below};
-use super::{Choice, refuse_keys, specializations, tiles};
+use super::{Choice, bins, refuse_keys, specializations, tiles};
 use crate::analysis::{Step, batches, impossible, sharing};
 use crate::target::{TEAM, allocated};
-use hat_dialect::{Axis, MemoryAccess, OpKind, Result, Schedule, Space};
+use hat_dialect::{Axis, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
 
 const BLOCK_THREADS: u32 = 256;
@@ -13,7 +13,7 @@ const BLOCK_THREADS: u32 = 256;
 const TILE_BYTES: u32 = 256;
 /// A larger kernel is bound by arithmetic, and would only run out of registers.
 const MAX_OPS: usize = 600;
-/// With this many reads of one array, the loads that neighbours have in common outweigh scattered ones.
+/// With this many reads of one array, neighbours have many loads in common.
 const MANY_READS: usize = 9;
 /// With at most this many work-items, large register tiles would leave multiprocessors without a group.
 const SMALL_PRODUCT: u64 = 1 << 21;
@@ -21,10 +21,18 @@ const SMALL_PRODUCT: u64 = 1 << 21;
 const RESIDENT: u64 = 1 << 18;
 /// The iterations whose loads are in flight together.
 const BATCH: u32 = 8;
+/// A loop with more ops would run out of registers with so many.
+const SHORT_BODY: usize = 36;
+/// With this many reads of one array, and up to so many ops, rows gain from being in one thread.
+const SOME_READS: usize = 4;
+const MAX_ROW_OPS: usize = 1000;
+/// Accesses that are at most this many bytes apart share their sectors of memory.
+const MAX_NEAR: u64 = 16;
 
 /// Up to how many work-items a launch is better served by another schedule, if any is.
 pub fn small_launch(profile: &Profile, crews: Option<&Crews>) -> Option<u64> {
-    let widened = profile.loop_with_reuse().map(|_| SMALL_PRODUCT).or(profile.read_that_rows_share().map(|_| RESIDENT));
+    let in_rows = profile.read_that_rows_share().or(window_loop(profile));
+    let widened = profile.loop_with_reuse().map(|_| SMALL_PRODUCT).or(in_rows.map(|_| RESIDENT));
     crews.and_then(|crews| crews.few(profile)).or(widened.filter(|_| profile.entry.grouping() == Grouping::Free))
 }
 
@@ -32,6 +40,12 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
     let entry = profile.entry;
     if allocated(entry, Space::Thread) > 0 {
         return Choice::scalar("it has arrays in thread memory", None);
+    }
+    if let Some(read) = window(profile).filter(|_| profile.ops.len() <= MAX_ROW_OPS) {
+        return Choice::new([1, 4], "rows may share reads like this one, and overlap the others", Some(read));
+    }
+    if let Some(op) = convolution(profile) {
+        return Choice::new([1, if is_small { 4 } else { 8 }], "rows share the many loads in this loop", Some(op));
     }
     if profile.ops.len() > MAX_OPS {
         return Choice::scalar("it is long enough to be bound by arithmetic", None);
@@ -50,24 +64,47 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
     if let Some(op) = profile.read_that_rows_share().filter(|_| !is_small) {
         return Choice::new([1, 4], "rows share this read", Some(op));
     }
+    if let Some(op) = window_loop(profile).filter(|_| !is_small) {
+        return Choice::new([1, 2], "two rows keep more loads of this loop in flight", Some(op));
+    }
     if let Some(op) = profile.loops().next() {
         return Choice::scalar("a launch with this loop may be too small to spare threads", Some(op));
     }
-    // Between scattered reads checks stay, and keep them from being issued together.
-    let few_checks = profile.ops.iter().filter(|op| op.kind() == OpKind::Check).count() < MANY_READS;
-    let is_scattered = profile.accesses().any(|access| profile.pattern(access) == Pattern::Scattered);
     match (streaming(profile, 16), profile.most_reads_of_one_array()) {
         (Choice { width: [x, _], .. }, _) if let Some(op) = specializations::uneven_rows(profile, x) => {
             Choice::new([1, 4], "its rows are not aligned for wide accesses, but their loads can overlap", Some(op))
-        }
-        (_, Some((MANY_READS.., read))) if is_scattered && profile.uses_id(Axis::Y) && few_checks => {
-            Choice::new([4, 4], "neighbours may share many reads like this one", Some(read))
         }
         (Choice { width: [x @ 2..=4, 1], .. }, Some((MANY_READS.., read))) if profile.uses_id(Axis::Y) => {
             Choice::new([x, 2], "neighbours may share many reads like this one", Some(read))
         }
         (choice, _) => choice,
     }
+}
+
+/// One of several reads of an image in a kernel without loops, which cannot have wide accesses but stores densely.
+fn window<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
+    let is_plain = profile.entry.grouping() == Grouping::Free && profile.loops().next().is_none();
+    let is_scattered = profile.accesses().any(|access| profile.pattern(access) == Pattern::Scattered);
+    let is_dense = |store: MemoryAccess<'c>| {
+        profile.step(store.offset, Axis::X).stride().is_some_and(|bytes| bytes.unsigned_abs() <= MAX_NEAR)
+    };
+    let applies = is_plain && is_scattered && profile.uses_id(Axis::Y) && profile.accesses().filter(|it| it.writes()).all(is_dense);
+    applies.then(|| profile.most_reads_of_one_array())?.filter(|&(count, _)| count >= SOME_READS).map(|(_, read)| read)
+}
+
+/// A product whose loop has many reads. Most ops around it are the checks for those.
+fn convolution<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
+    let is_plain = profile.entry.grouping() == Grouping::Free && !profile.loops().any(|op| profile.is_divergent(op));
+    let suits = |op: &Op| op.find(OpKind::Read).len() > MANY_READS && op.walk().len() <= MAX_OPS;
+    profile.loop_with_reuse().filter(|op| is_plain && profile.ops.len() <= 4 * MAX_OPS && suits(op))
+}
+
+/// A loop over a window, whose rows may be those of the neighbour along y.
+fn window_loop<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
+    let slides = |read: &MemoryAccess<'c>| {
+        !read.writes() && profile.pattern(*read) == Pattern::Contiguous && profile.varies(read.offset, Axis::Y)
+    };
+    profile.accesses().filter(slides).find_map(loop_around)
 }
 
 /// The width at which the largest elements in device memory make the widest access.
@@ -120,9 +157,11 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result
     if schedule.crew <= Some(0) {
         tiles::choose(profile, schedule)?;
     }
-    if schedule.batch.is_none() && schedule.sizes() == [1, 1] && !batches::candidates(profile.entry).is_empty() {
-        schedule.batch = Some(BATCH);
+    if schedule.batch.is_none() && schedule.sizes() == [1, 1] {
+        let longest = batches::candidates(profile.entry).iter().map(|fold| fold.op.0.walk().len()).max();
+        schedule.batch = longest.map(|ops| if ops > SHORT_BODY { BATCH / 2 } else { BATCH });
     }
+    bins::choose(profile, schedule)?;
     if profile.entry.grouping() == Grouping::Free && schedule.group.is_none() {
         schedule.group = Some(group(profile, schedule.sizes()));
     }
@@ -139,6 +178,8 @@ fn group(profile: &Profile, [x, y]: [u32; 2]) -> [u32; 3] {
         _ if x == 1 && profile.column_access().is_some() => [8, threads / 8],
         // A small square wastes few threads at the edges, and its work-items tend to branch alike.
         _ if [x, y] == [1, 1] && only_computes_in_loops(profile) => [8, 8],
+        // Each row of a group begins and ends within a sector of memory, so these should be few.
+        _ if x == 1 && y > 1 && profile.loops().next().is_none() => [2 * TEAM, threads / (2 * TEAM)],
         _ => [TEAM, threads / TEAM],
     };
     [across * x, down * y, 1]
@@ -169,8 +210,13 @@ fn groups_per_block<'c>(profile: &Profile<'_, 'c>, schedule: &Schedule) -> Resul
         (Ok((threads, _)), Some(asked)) => (threads, asked),
         (Ok((threads, _)), None) => {
             let fitting = target.threadgroup_bytes / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
-            let (block, fitting) =
-                if threads <= target.warp { (BLOCK_THREADS / 2, fitting) } else { (BLOCK_THREADS, fitting / 2) };
+            // Larger groups wait for each other at each barrier.
+            let waits_often = profile.loops().any(|op| !op.find(OpKind::Barrier).is_empty());
+            let (block, fitting) = match threads <= target.warp {
+                true => (BLOCK_THREADS / 2, fitting),
+                false if waits_often && threads >= BLOCK_THREADS / 2 => (threads, fitting),
+                false => (BLOCK_THREADS, fitting / 2),
+            };
             (threads, power_below((block / threads).min(fitting.min(16) as u32)))
         }
     };

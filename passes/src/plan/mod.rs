@@ -4,6 +4,7 @@
 //! that has its schedule is planned again only if an option asks for something. The pass also refuses a kernel that
 //! declares more memory than the target has.
 
+mod bins;
 mod cpu;
 mod crews;
 mod gpu;
@@ -74,8 +75,8 @@ fn asked(entry: Entry, job: &Job) -> Schedule {
     let own = if entry.op().stage() < Stage::Planned { entry.asked_schedule() } else { Schedule::default() };
     let mut asked = job.request.clone().or(own).or(entry.op().parent().map(Op::schedule).unwrap_or_default());
     // One schedule serves both variants of a kernel, though buffers that may overlap cannot be staged.
-    if entry.variant() == Variant::General && asked.tile.max(asked.crew) > Some(0) {
-        (asked.tile, asked.crew, asked.group) = (None, None, None);
+    if entry.variant() == Variant::General && asked.tile.max(asked.crew).max(asked.bins) > Some(0) {
+        (asked.tile, asked.crew, asked.bins, asked.group) = (None, None, None, None);
     }
     // Only the fast variant is freed of groups that serve for nothing but global ids.
     if entry.variant() == Variant::General && entry.grouping() == Grouping::Observed {
@@ -117,7 +118,9 @@ fn width<'c>(profile: &Profile<'_, 'c>, schedule: &Schedule) -> Result<'c, Choic
         (Some((op, why)), Some(width)) if is_exact && width != [1, 1] => return Err(impossible(entry, op, why)),
         (Some((op, why)), _) => Choice::scalar(why, Some(op)),
         (None, Some(width)) => Choice::new(width, "that width was asked for", None),
-        (None, None) if profile.target.is_gpu() => gpu::width(profile, schedule.small_launch == Some(true)),
+        (None, None) if profile.target.is_gpu() => {
+            bins::width(profile, schedule).unwrap_or_else(|| gpu::width(profile, schedule.small_launch == Some(true)))
+        }
         (None, None) => cpu::width(profile),
     };
     Ok(if is_exact { choice } else { Choice { width: possible_width(entry, choice.width), ..choice } })

@@ -2,8 +2,8 @@
 
 use super::profile::Profile;
 use crate::analysis::impossible;
-use crate::analysis::tiles::{Candidate, Facts, Tiling};
-use hat_dialect::{For, OpKind, Result, Schedule};
+use crate::analysis::tiles::{Candidate, Facts, Sharing, Tiling};
+use hat_dialect::{Axis, For, OpKind, Result, Schedule};
 use hat_runtime::{Grouping, Variant};
 
 /// The most elements that a thread holds in registers on their way to the tiles, unless more is asked for.
@@ -48,6 +48,10 @@ fn sizes(profile: &Profile, candidate: &Candidate, asked: &Schedule) -> std::res
     let (usual, deepest) = match candidate.has_two_axes() {
         true if y > 2 * x => ([32 * x, 8 * y, 1], 16),
         true => ([16 * x, 16 * y, 1], 16),
+        // A small patch wastes few threads at the edges, and its work-items tend to branch alike.
+        false if profile.uses_id(Axis::Y) && candidate.reads.iter().all(|read| read.sharing == Sharing::All) => {
+            ([8 * x, 16 * y, 1], 128)
+        }
         false => ([128 * x, y, 1], 128),
     };
     let (mut depth, group) = (asked.tile.unwrap_or(deepest), asked.group.or(Some(usual)));

@@ -2,4 +2,5 @@
 
 pub mod pack_panels;
 pub mod prefetch;
+pub mod promote_bins;
 pub mod promote_tiles;

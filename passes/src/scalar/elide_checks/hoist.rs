@@ -1,27 +1,54 @@
-//! Takes the checks that every iteration makes out of a counted loop.
+//! Takes the checks that every iteration makes out of a counted loop, also from a branch that all take alike.
 //!
 //! A subscript that moves by a fixed step cannot leave a range of less than half its type and come back without
 //! being outside in between. So it is always in range exactly if its first value is, and its last before wrapping.
 
 use super::Bound;
 use crate::analysis::{Change, Ranges, Recurrences};
-use hat_dialect::{Builder, FaultKind, For, IntPredicate, Op, OpKind, Sign, Value};
+use hat_dialect::{Block, Builder, FaultKind, For, IntPredicate, Op, OpKind, Sign, Value};
 
 pub fn hoist<'c>(op: For<'c>, ranges: &Ranges<'c>) {
-    let checks: Vec<_> = op.body().ops().into_iter().filter(|op| op.kind() == OpKind::Check).collect();
-    if checks.is_empty() {
+    if op.0.find(OpKind::Check).is_empty() {
         return;
     }
     let recurrences = Recurrences::new(op);
     let idle = Builder::before(op.0).not(op.runs(Builder::before(op.0)));
-    for check in checks {
-        let b = Builder::before(op.0).at(check.location());
+    hoist_from(op.body(), idle, &recurrences, ranges);
+}
+
+/// For a block that every iteration runs, unless none does and `idle` holds.
+fn hoist_from<'c>(block: Block<'c>, idle: Value<'c>, recurrences: &Recurrences<'c>, ranges: &Ranges<'c>) {
+    let op = recurrences.op;
+    for inner in block.ops() {
+        let b = Builder::before(op.0).at(inner.location());
+        if inner.kind() == OpKind::If && recurrences.change(inner.operand(0)) == Change::None {
+            for side in inner.blocks().into_iter().filter(|side| side.walk().iter().any(|op| op.kind() == OpKind::Check)) {
+                let holds = recurrences.at(b, inner.operand(0), op.lower());
+                let is_skipped = if side == inner.block(0) { b.not(holds) } else { holds };
+                hoist_from(side, b.or(idle, is_skipped), recurrences, ranges);
+            }
+        }
+        if inner.kind() == OpKind::Check && hoist_check(b, inner, idle, recurrences, ranges) {
+            inner.erase();
+        }
+    }
+}
+
+/// Builds what stands for a check before the loop, if anything can.
+fn hoist_check<'c>(
+    b: Builder<'c>,
+    check: Op<'c>,
+    idle: Value<'c>,
+    recurrences: &Recurrences<'c>,
+    ranges: &Ranges<'c>,
+) -> bool {
+    let op = recurrences.op;
         let unless_idle = |cause, holds, details: &[_]| b.check(cause, b.or(holds, idle), details);
         let at_start = |value| recurrences.at(b, value, op.lower());
         if check.operands().into_iter().all(|operand| recurrences.change(operand) == Change::None) {
             let operands: Vec<_> = check.operands().into_iter().map(at_start).collect();
             unless_idle(check.keyword(), operands[0], &operands[1..]);
-        } else if let Some(bound) = sweeping(check, &recurrences, ranges) {
+        } else if let Some(bound) = sweeping(check, recurrences, ranges) {
             let (index, length) = (b.ir().index(), at_start(bound.length()));
             let (first, step) = recurrences.first_and_step(b, bound.index);
             let starts = b.cmp(IntPredicate::Ult, first, at_start(bound.limit));
@@ -47,10 +74,9 @@ pub fn hoist<'c>(op: For<'c>, ranges: &Ranges<'c>) {
             }
             unless_idle(FaultKind::Index, ends, &[last, length]);
         } else {
-            continue;
+            return false;
         }
-        check.erase();
-    }
+    true
 }
 
 /// The check as a bound on a subscript that moves by a fixed step, if its two ends decide it.

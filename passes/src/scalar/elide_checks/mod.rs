@@ -1,7 +1,7 @@
 //! `hat-elide-checks`: proves, merges and hoists checks.
 //!
 //! A check may move earlier, since memory is unspecified after a fault. But a launch faults afterwards exactly if it
-//! did before, so no check leaves a branch, and one that leaves a loop holds if the loop does not run.
+//! did before, so one that leaves a loop holds if the loop, or the branch that it was in, does not run.
 
 mod hoist;
 mod merge;

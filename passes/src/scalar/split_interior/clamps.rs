@@ -7,8 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// How far a neighbour may be, and the shortest constant side that an image may have.
 const MAX_REACH: u64 = 64;
 const MIN_SIDE: u64 = 255;
+/// The fewest neighbours that show a value to be the centre of a window.
+const MIN_WINDOW: usize = 3;
 
-/// An id, or a row or column that follows from one, plus a small constant.
+/// An id, a row or column that follows from one, or the centre of a window, plus a small constant.
 #[derive(Clone, Copy)]
 pub struct Coordinate<'c> {
     pub origin: Value<'c>,
@@ -31,6 +33,8 @@ pub enum Need<'c> {
 pub struct Clamps<'c> {
     /// The values that are likely to differ between work-items.
     moving: FxHashSet<Value<'c>>,
+    /// Values other than ids around which a window is clamped, each as a sum.
+    centres: Vec<(Value<'c>, Linear<'c>)>,
     /// The results of clamps, as they are in the interior.
     results: FxHashMap<Value<'c>, Coordinate<'c>>,
     /// The clamps in the order of the source.
@@ -71,10 +75,31 @@ fn in_addresses<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
     found
 }
 
+/// Of each few values that differ by constants, follow from ids, and get a floor on their way to an address, the first.
+fn centres<'c>(ops: &[Op<'c>], addresses: &FxHashSet<Value<'c>>) -> Vec<(Value<'c>, Linear<'c>)> {
+    let (mut from_ids, mut windows) = (FxHashSet::default(), Vec::<(Value, Linear, usize)>::new());
+    for &op in ops.iter().filter(|op| op.is_pure()) {
+        let is_known = |value: Value<'c>| from_ids.contains(&value) || (value.op().is_none() && value.block().parent().kind() == OpKind::Func);
+        if !op.operands().into_iter().all(is_known) {
+            continue;
+        }
+        from_ids.extend(op.results());
+        if op.kind() == OpKind::MaxSI && addresses.contains(&op.result()) {
+            let sum = Linear::of(op.operand(0));
+            match windows.iter_mut().find(|window| window.1.has_terms_of(&sum)) {
+                Some(window) => window.2 += 1,
+                None => windows.push((op.operand(0), sum, 1)),
+            }
+        }
+    }
+    windows.into_iter().filter(|window| window.2 >= MIN_WINDOW).map(|(first, sum, _)| (first, sum)).collect()
+}
+
 impl<'c> Clamps<'c> {
     pub fn new(entry: Entry<'c>) -> Self {
         let (mut this, ops) = (Self::default(), entry.0.body().walk());
         let (addresses, guards) = (in_addresses(&ops), in_guards(&ops));
+        this.centres = centres(&ops, &addresses);
         for op in ops {
             let is_id = op.kind().is_id();
             if is_id || op.region_count() > 0 || op.operands().iter().any(|value| this.moving.contains(value)) {
@@ -93,6 +118,14 @@ impl<'c> Clamps<'c> {
     }
 
     fn coordinate(&self, sum: Linear<'c>) -> Option<Coordinate<'c>> {
+        let near = |(origin, theirs): &(Value<'c>, Linear<'c>)| {
+            let shift = sum.distance_from(theirs).filter(|shift| shift.unsigned_abs() <= MAX_REACH)?;
+            self.moving.contains(origin).then_some(Coordinate { origin: *origin, shift })
+        };
+        self.coordinate_of_id(&sum).or_else(|| self.centres.iter().find_map(near))
+    }
+
+    fn coordinate_of_id(&self, sum: &Linear<'c>) -> Option<Coordinate<'c>> {
         let [(term, 1)] = sum.terms[..] else { return None };
         let global = |value| id_behind(value).is_some_and(|id| id.kind() == OpKind::GlobalId);
         let of_id = |op: Op<'c>| matches!(op.kind(), OpKind::Div | OpKind::Rem) && global(op.operand(0));

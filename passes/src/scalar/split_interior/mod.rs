@@ -28,7 +28,7 @@ pub static PASS: Step = Step {
 };
 
 /// A larger kernel is not worth the time that a copy takes to compile.
-const MAX_OPS: usize = 2500;
+const MAX_OPS: usize = 3000;
 
 fn split(entry: Entry) {
     let ops = entry.0.body().walk();

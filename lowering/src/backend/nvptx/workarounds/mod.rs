@@ -1,6 +1,7 @@
 //! Ways around faults of LLVM's NVPTX back end and of `ptxas`. Each has a test in `test/regression`.
 
 mod counters;
+mod differences;
 pub mod float_to_bit;
 mod opaque;
 pub mod ptx;
@@ -14,6 +15,7 @@ use inkwell::module::Module;
 pub fn after_optimization(module: &Module) -> Result<(), BuilderError> {
     zero_choices::hide_comparisons(module)?;
     counters::hide(module)?;
+    differences::keep_wide(module)?;
     truth_bits::hide(module)?;
     shifts::allow_overflow(module);
     shifts::hide_long_counts(module)

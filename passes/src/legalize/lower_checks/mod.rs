@@ -1,14 +1,17 @@
 //! `hat-lower-checks`: each check becomes a branch to a `hat.fault`, which records it and ends the thread.
+//! On a GPU, neighbouring checks share a branch.
 //!
 //! The other threads of the group go on past barriers with values that were never stored. They stay in bounds, since
 //! their own accesses are checked, but a loop that depends on memory might never end. In a kernel that has one, each
 //! barrier is followed by a look at the fault record, and the group leaves together.
 
+mod gather;
+
 use crate::analysis::stage::functions_at;
 use crate::analysis::{control_depends_on, depends_on, is_read_only};
 use crate::rewrite::faults::{DEFINED, lower_checks};
 use crate::step::{Job, Step};
-use hat_dialect::{Builder, For, Function, MemoryAccess, Op, OpKind, PassOption, Result, Stage};
+use hat_dialect::{Block, Builder, For, Function, MemoryAccess, Op, OpKind, PassOption, Result, Stage};
 
 pub static PASS: Step = Step {
     name: "hat-lower-checks",
@@ -26,6 +29,10 @@ pub static PASS: Step = Step {
 fn run<'c>(root: Op<'c>, job: &Job) -> Result<'c> {
     let concurrent = job.options.get::<bool>("concurrent", root)? || job.target.has_threads();
     for function in functions_at(root, Stage::Checked) {
+        if concurrent {
+            let has_access = |block: &Block| block.ops().into_iter().any(|op| MemoryAccess::of(op).is_some());
+            function.0.walk().into_iter().flat_map(Op::blocks).filter(has_access).for_each(gather::gather);
+        }
         lower_checks(function);
         if concurrent && !function.0.find(OpKind::Fault).is_empty() && has_loop_on_memory(function) {
             for barrier in function.0.find(OpKind::Barrier) {
