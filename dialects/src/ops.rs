@@ -153,7 +153,7 @@ kinds! {
     "hat", SPECIAL => {
         Barrier "barrier", Length "length", Null "null", Same "same", Alloc "alloc", Base "base", Read "read",
         Write "write", Gather "gather", Scatter "scatter", Check "check", Fault "fault",
-        LeaveIfFaulted "leave_if_faulted", Prefetch "prefetch",
+        LeaveIfFaulted "leave_if_faulted", Prefetch "prefetch", Table "table",
     }
     "hat", SPECIAL.costing(Cost::Costly) => { Argument "argument", }
     "hat", SPECIAL.varying(Variation::Always) => { Update "update", }

@@ -19,10 +19,27 @@ def Hat_AllocOp : Hat_Op<"alloc"> {
 }
 
 def Hat_BaseOp : Hat_Op<"base", [Pure]> {
-  let summary = "Flat level: the allocation behind a reference parameter, which starts at offset 0";
-  let arguments = (ins AnyTypeOf<[Hat_Ptr, Hat_Ref, Hat_Buffer]>:$source);
+  let summary = "Flat level: the allocation behind a parameter, which starts at offset 0";
+  let description = [{
+    An array or struct that is passed by value lies in constant memory.
+  }];
+  let arguments = (ins AnyTypeOf<[Hat_Ptr, Hat_Ref, Hat_Buffer, Hat_Array, Hat_Struct]>:$source);
   let results = (outs Hat_Base:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `->` qualified(type($result))";
+}
+
+def Hat_TableOp : Hat_Op<"table", [Pure]> {
+  let summary = "Flat level: constant memory that is part of the code";
+  let description = [{
+    It holds the given 64-bit words in little-endian order, and is aligned to 16 bytes.
+
+    ```mlir
+    %primes = hat.table [12884901890, 30064771077] : !hat.base<constant>
+    ```
+  }];
+  let arguments = (ins DenseI64ArrayAttr:$words);
+  let results = (outs Hat_Base:$result);
+  let assemblyFormat = "$words attr-dict `:` qualified(type($result))";
 }
 
 def Hat_AdvanceOp : Hat_Op<"advance", [Pure, AllTypesMatch<["base", "result"]>]> {

@@ -26,7 +26,8 @@ pub struct Frame {
     /// GPU: the first group of this part of a grid that was split to fit the hardware. Along x it is 0 in the fast
     /// variant.
     ///
-    /// CPU: the first word is 1 if no other thread uses the memory given for the [`Accumulator`]s, and otherwise 0.
+    /// CPU: the first word is 1 if no other thread uses the memory given for the [`Accumulator`]s of integers, and
+    /// otherwise 0. The second says the same of those of floats.
     pub group_offset: [u64; 3],
 }
 
@@ -53,7 +54,7 @@ pub struct Accumulator {
     pub combination: Combination,
 }
 
-/// An operation on 32-bit integers whose order and grouping do not matter.
+/// An operation on 32-bit integers whose order and grouping do not matter, or the addition of floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Combination {
@@ -65,6 +66,8 @@ pub enum Combination {
     SignedMax,
     UnsignedMin,
     UnsignedMax,
+    /// Its order is free, but partial sums would round as no order does. So these are never made in copies.
+    FloatAdd,
 }
 
 impl Combination {
@@ -74,7 +77,7 @@ impl Combination {
             Self::Add | Self::Or | Self::Xor | Self::UnsignedMax => 0,
             Self::And | Self::UnsignedMin => -1,
             Self::SignedMin => i32::MAX,
-            Self::SignedMax => i32::MIN,
+            Self::SignedMax | Self::FloatAdd => i32::MIN,
         }
     }
 
@@ -88,6 +91,7 @@ impl Combination {
             Self::SignedMax => a.max(b),
             Self::UnsignedMin => (a as u32).min(b as u32) as i32,
             Self::UnsignedMax => (a as u32).max(b as u32) as i32,
+            Self::FloatAdd => unreachable!("sums of floats have no copies"),
         }
     }
 }

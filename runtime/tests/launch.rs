@@ -56,6 +56,7 @@ fn contract(grouping: Grouping) -> Contract {
         whole_groups: false,
         axes: None,
         small_launch: None,
+        specializations: None,
     }
 }
 
@@ -135,6 +136,8 @@ fn few_heavy_work_items_are_shared() {
     /// Ends only when another thread has a group too.
     unsafe extern "C" fn meet(_: *const u8, _: *mut u8, _: u64, _: u64, _: u64) {
         THREADS.lock().unwrap().get_or_insert_default().insert(thread::current().id());
+        // Whichever thread comes last must find the group heavy too.
+        thread::sleep(Duration::from_millis(1));
         let mut tries = 0..60_000;
         while THREADS.lock().unwrap().as_ref().unwrap().len() < 2 && tries.next().is_some() {
             thread::sleep(Duration::from_millis(1));

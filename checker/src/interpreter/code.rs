@@ -231,6 +231,8 @@ pub(crate) struct Code {
     pub(crate) links: Vec<Reg>,
     pub(crate) thread_variables: Vec<Variable>,
     pub(crate) group_variables: Vec<Variable>,
+    /// The contents of each `hat.table`. Their allocations follow those of the arguments.
+    pub(crate) tables: Vec<Vec<u8>>,
 }
 
 impl Code {

@@ -228,7 +228,7 @@ impl Interpreter {
         registers
     }
 
-    fn allocations<'a>(&self, args: &'a mut [Arg]) -> hat_runtime::Result<Vec<Allocation<'a>>> {
+    fn allocations<'a>(&'a self, args: &'a mut [Arg]) -> hat_runtime::Result<Vec<Allocation<'a>>> {
         let params = &self.contract.params;
         let writers = (0..args.len()).filter(|&position| params[position].access.writes());
         let written: Vec<_> = writers.map(|position| Arg::owner(args, position)).collect();
@@ -250,6 +250,10 @@ impl Interpreter {
                 Arg::Value(value) => Bytes::ReadOnly(value.bytes()),
                 _ => continue,
             };
+        }
+        for table in &self.code.tables {
+            let (name, bytes) = ("a table".to_owned(), Bytes::ReadOnly(table));
+            allocations.push(Allocation { name, bytes, elements: None, history: Default::default() });
         }
         Ok(allocations)
     }

@@ -34,6 +34,14 @@ impl<'c> Builder<'c> {
         self.op(OpKind::Alloc, &[], &[ir.base(space)], &[("bytes", ir.i64_attr(bytes as i64))]).result()
     }
 
+    /// `hat.table`, with these bytes at its start.
+    #[doc(hidden)]
+    pub fn table(self, bytes: &[u8]) -> Value<'c> {
+        let word = |chunk: &[u8]| chunk.iter().rfold(0, |word, &byte| word << 8 | i64::from(byte));
+        let (ir, words) = (self.ir(), bytes.chunks(8).map(word).collect::<Vec<_>>());
+        self.op(OpKind::Table, &[], &[ir.base(Space::Constant)], &[("words", ir.i64s_attr(&words))]).result()
+    }
+
     /// `hat.read`, or `hat.gather` if the offset is a vector.
     pub fn read(self, base: Value<'c>, offset: Value<'c>, mask: Option<Value<'c>>, ty: Type<'c>) -> Value<'c> {
         let kind = if offset.ty().lanes().is_some() { OpKind::Gather } else { OpKind::Read };
@@ -77,5 +85,14 @@ impl<'c> Builder<'c> {
     /// `hat.fault` of the work-item with these global ids.
     pub fn fault(self, cause: FaultKind, work_item: [Value<'c>; 3], details: &[Value<'c>]) {
         self.op(OpKind::Fault, &[&work_item, details].concat(), &[], &[self.ir().keyword(cause)]);
+    }
+}
+
+impl Op<'_> {
+    /// The bytes of a `hat.table`.
+    #[doc(hidden)]
+    pub fn table_bytes(self) -> Vec<u8> {
+        let words = self.attr("words").and_then(|words| words.as_ints()).unwrap_or_default();
+        words.into_iter().flat_map(i64::to_le_bytes).collect()
     }
 }

@@ -28,6 +28,7 @@ pub fn check(op: Op) -> Verdict {
             })
         }
         OpKind::Base | OpKind::Argument => parameter(op),
+        OpKind::Table => require(op.result().ty().space() == Some(Space::Constant), || "is constant memory".into()),
         OpKind::Check => details(op, 1),
         OpKind::Fault => details(op, 3),
         _ => MemoryAccess::of(op).map_or(Ok(()), access),
@@ -153,7 +154,7 @@ fn parameter(op: Op) -> Verdict {
         "needs a parameter of a function".into()
     })?;
     let fits = match op.kind() {
-        OpKind::Base => source.ty().space() == result.space(),
+        OpKind::Base => source.ty().space().or(Some(Space::Constant)) == result.space(),
         _ => result.is_scalar() && !result.is_bool() && !source.ty().is_scalar() && !source.ty().is_reference(),
     };
     require(fits, || format!("cannot get {result} from {}", source.ty()))

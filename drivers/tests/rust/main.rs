@@ -8,6 +8,7 @@ mod language;
 mod matmul;
 mod namesakes;
 mod numbers;
+mod tables;
 mod views;
 
 use hat::prelude::*;

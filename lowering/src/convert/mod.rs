@@ -14,6 +14,7 @@ pub mod llvm;
 pub mod memory;
 pub mod numbers;
 pub mod signature;
+mod tables;
 
 use crate::backend::{self, Backend, Ids};
 use crate::interface::Interface;
@@ -202,6 +203,8 @@ impl<'c> Converter<'_, 'c> {
             LocalSize => inputs.local_size[axis()],
             NumGroups => inputs.num_groups[axis()],
             Base => param()[0],
+            // Global memory is address space 1 on both kinds of GPU.
+            Table => tables::convert(op, inputs.function, backend.target().is_gpu().into()),
             Length => param()[1],
             Argument => l.load(l.address(param()[0], op.operand(1), 1), op.result().ty(), op.result().ty().size()),
             Null => l.value("llvm.mlir.zero", &[], op.result().ty(), &[]),

@@ -113,7 +113,8 @@ pub fn declare<'c>(entry: Entry<'c>, name: &str, slots: &[Slot<'c>], convention:
         let ty = entry.0.body().argument(position).ty();
         let part = match convention.aggregate_space {
             Some(space) if slot.is_aggregate => {
-                let copy = Llvm(b).alloca(slot.size, slot.align, space);
+                // Wide reads count on the alignment of an allocation.
+                let copy = Llvm(b).alloca(slot.size, 16, space);
                 Llvm(b).store(value, copy, slot.align);
                 copy
             }

@@ -4,7 +4,8 @@ use super::Interface;
 use hat_dialect::{Attribute, Ir};
 use hat_runtime::abi::{Accumulator, Combination};
 use hat_runtime::{
-    Access, Axes, Contract, DataType, FaultKind, FaultSite, Field, Grouping, Param, ParamKind, Scalar, Specializations, Variant,
+    Access, Axes, Contract, DataType, FaultKind, FaultSite, Field, Grouping, Param, ParamKind, Scalar, Specializations,
+    Variant,
 };
 use std::borrow::Cow;
 
@@ -103,7 +104,7 @@ enums! {
     Access { None Read Write ReadWrite }
     Scalar { Bool I8 U8 I16 U16 I32 U32 I64 U64 F16 BF16 F32 F64 }
     FaultKind { Index Null Divisor Trap }
-    Combination { Add And Or Xor SignedMin SignedMax UnsignedMin UnsignedMax }
+    Combination { Add And Or Xor SignedMin SignedMax UnsignedMin UnsignedMax FloatAdd }
 }
 
 macro_rules! counts {

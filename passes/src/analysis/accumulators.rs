@@ -2,6 +2,8 @@
 //!
 //! Integer atomics of one kind whose results are unused give the same in any order and any grouping. So each CPU
 //! thread can work on a copy of its own without locking, and the launcher combines the copies.
+//!
+//! Sums of floats are listed too. They get no copies, but need not lock while one thread runs the launch alone.
 
 use crate::analysis::{origins, parameter};
 use hat_dialect::{AtomicKind, Entry, MemoryAccess, Op, OpKind, Space, TypeKind};
@@ -26,6 +28,11 @@ pub fn combination(access: MemoryAccess) -> Option<Combination> {
     })
 }
 
+fn float_sum(access: MemoryAccess) -> Option<Combination> {
+    let adds = access.op.kind() == OpKind::Update && access.op.keyword::<AtomicKind>() == AtomicKind::Add;
+    (adds && access.ty().lane().float().is_some()).then_some(Combination::FloatAdd)
+}
+
 /// The accumulators of a flat kernel, each with its atomics.
 pub fn accumulators<'c>(entry: Entry<'c>) -> Vec<(Accumulator, Vec<Op<'c>>)> {
     let mut users = BTreeMap::<usize, Vec<(Op, Option<Combination>)>>::new();
@@ -35,7 +42,8 @@ pub fn accumulators<'c>(entry: Entry<'c>) -> Vec<(Accumulator, Vec<Op<'c>>)> {
         for &source in sources.iter().filter(|source| source.defined_by(OpKind::Null).is_none()) {
             // A base that was kept in memory may be any buffer's.
             let Some(param) = parameter(source) else { return Vec::new() };
-            users.entry(param).or_default().push((access.op, combination(access).filter(|_| sources.len() == 1)));
+            let how = combination(access).or_else(|| float_sum(access)).filter(|_| sources.len() == 1);
+            users.entry(param).or_default().push((access.op, how));
         }
     }
     let accumulator = |(param, users): (usize, Vec<(Op<'c>, Option<Combination>)>)| {

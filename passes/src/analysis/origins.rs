@@ -27,10 +27,15 @@ pub fn origins(value: Value) -> Vec<Value> {
 /// Whether an access goes to memory that does not change during the launch.
 pub fn is_read_only(access: MemoryAccess) -> bool {
     fast_kernel(access.op).is_some_and(|entry| {
-        origins(access.base)
-            .into_iter()
-            .all(|origin| parameter(origin).is_some_and(|param| entry.access(param) == Access::Read))
+        let is_only_read = |origin| parameter(origin).is_some_and(|param| entry.access(param) == Access::Read);
+        origins(access.base).into_iter().all(|origin| is_value(origin) || is_only_read(origin))
     })
+}
+
+/// Whether a base is that of a table, or of a parameter that is passed by value.
+fn is_value(base: Value) -> bool {
+    base.defined_by(OpKind::Table).is_some()
+        || base.defined_by(OpKind::Base).is_some_and(|op| !op.operand(0).ty().is_reference())
 }
 
 /// Whether two accesses go to different allocations.

@@ -7,6 +7,7 @@ use crate::analysis::{Recurrences, Step, impossible, sequential_accesses};
 use crate::target::allocated;
 use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
+use hat_runtime::abi::Combination;
 
 /// A thread's arrays should stay in the second-level cache.
 const MAX_THREAD_BYTES: u64 = 256 * 1024;
@@ -156,7 +157,13 @@ impl<'c> Model<'_, '_, 'c> {
     fn streams(&self) -> Option<Choice<'c>> {
         let profile = self.profile;
         (profile.ops.len() <= FEW_OPS && profile.loops().next().is_none() && !profile.has_barriers()).then_some(())?;
-        let scattered = || profile.accesses().filter(|&access| self.is_scattered(access));
+        // Lanes add to one float in a register, one after the other.
+        let is_total = |access: MemoryAccess<'c>| {
+            access.op.kind() == OpKind::Update
+                && access.ty().float().is_some()
+                && !profile.varies(access.offset, Axis::X)
+        };
+        let scattered = || profile.accesses().filter(|&access| self.is_scattered(access) && !is_total(access));
         if scattered().next().is_none() {
             let reason = "it only streams, and several registers keep more loads in flight";
             return Some(Choice::new([(4 * self.lanes).min(64), 1], reason, None));
@@ -257,7 +264,11 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, is_width_
     (schedule.tile, schedule.groups_per_block) = (None, None);
     for (accumulator, atomics) in accumulators(entry) {
         let name = entry.0.param_name(accumulator.param);
-        atomics[0].remark(format!("`{name}` is only accumulated into, so each thread may do that in a copy"));
+        let how = match accumulator.combination {
+            Combination::FloatAdd => "one thread may do that alone, without locks",
+            _ => "each thread may do that in a copy",
+        };
+        atomics[0].remark(format!("`{name}` is only accumulated into, so {how}"));
     }
     if entry.grouping() == Grouping::Free {
         schedule.group = schedule.group.or_else(|| group(profile, width));

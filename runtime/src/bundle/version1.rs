@@ -142,7 +142,8 @@ words! {
     Access = runtime::Access { None Read Write ReadWrite }
     Scalar = runtime::Scalar { Bool I8 U8 I16 U16 I32 U32 I64 U64 F16 BF16 F32 F64 }
     FaultKind = runtime::FaultKind { Index Null Divisor Trap }
-    Combination = runtime::abi::Combination { Add And Or Xor SignedMin SignedMax UnsignedMin UnsignedMax }
+    // `FloatAdd` is from version 3.
+    Combination = runtime::abi::Combination { Add And Or Xor SignedMin SignedMax UnsignedMin UnsignedMax FloatAdd }
 }
 
 fn each<T: Into<U>, U>(items: Vec<T>) -> Vec<U> {

@@ -1,7 +1,9 @@
-//! The index of version 3: a JSON array of [`Entry`], which is that of version 2 with room for tuned programs.
+//! The index of version 3: a JSON array of [`Entry`], which is that of version 2 with room for tuned programs
+//! and for accumulators of floats.
 
 use super::file::Listed;
 use super::{Bundle, version2};
+use crate::abi::Combination;
 use crate::{self as runtime, SizeClass};
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +38,8 @@ enum Variant {
 
 /// Whether version 2 has no room for a bundle.
 pub(super) fn is_needed(bundle: &Bundle) -> bool {
-    !bundle.tuned.is_empty()
+    let mut accumulators = bundle.programs.iter().flat_map(|program| &program.accumulators);
+    !bundle.tuned.is_empty() || accumulators.any(|accumulator| accumulator.combination == Combination::FloatAdd)
 }
 
 pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<Listed>> {

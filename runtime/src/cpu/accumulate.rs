@@ -1,5 +1,7 @@
 //! Gives each helping thread copies of the buffers that a kernel only accumulates into, so that no atomic has to lock.
 //! The launching thread keeps the buffers themselves, and takes the copies in at the end.
+//!
+//! Sums of floats must not be regrouped. They avoid locks only while the launching thread works alone.
 
 use crate::abi::Combination;
 use crate::argument::ArgumentBlock;
@@ -14,12 +16,44 @@ const MAX_WORDS: u64 = 16 << 20;
 /// In between, making and combining a word of a copy must be small beside the work of this many work-items.
 const ITEMS_PER_WORD: u64 = 2;
 
+/// The seconds that an atomic takes to lock a cache line that the thread has, and one that another has.
+const LOCK_TIME: f64 = 5e-9;
+const HANDOVER_TIME: f64 = 30e-9;
+const WORDS_PER_LINE: usize = 16;
+
 /// One buffer in one launch.
 struct Bins {
     /// The word of the argument block that has its address.
     slot: usize,
     words: usize,
     combination: Combination,
+}
+
+impl Bins {
+    fn of(program: &Program, arguments: &[u64]) -> Option<Vec<Self>> {
+        let mut bins = Vec::new();
+        for accumulator in &program.accumulators {
+            let mut params = program.contract.params.iter().zip(ArgumentBlock::layout(&program.contract));
+            let (param, place) = params.nth(accumulator.param)?;
+            let slot = place.start / 8;
+            let bytes = match &param.kind {
+                ParamKind::Pointer(ty) => ty.size(),
+                ParamKind::Array(ty) => ty.size() * arguments[slot + 1],
+                _ => return None,
+            };
+            if arguments[slot] != 0 {
+                bins.push(Self { slot, words: (bytes / 4) as usize, combination: accumulator.combination });
+            }
+        }
+        Some(bins)
+    }
+}
+
+/// For a launch that sums floats: up to how many seconds for each work-item one thread without locks beats all with them.
+pub(super) fn solo_limit(program: &Program, arguments: &[u64], threads: usize) -> Option<f64> {
+    let sums = Bins::of(program, arguments)?.into_iter().filter(|bins| bins.combination == Combination::FloatAdd);
+    let lines = sums.map(|bins| bins.words.div_ceil(WORDS_PER_LINE).max(1)).min()?;
+    Some((LOCK_TIME / (threads - 1) as f64).max(HANDOVER_TIME / lines as f64))
 }
 
 /// The accumulators of a launch.
@@ -33,20 +67,8 @@ pub(super) struct Accumulation {
 impl Accumulation {
     /// The copies for a launch with this argument block, unless they would cost more than locking does.
     pub(super) fn plan(program: &Program, arguments: &[u64], items: u64, threads: usize) -> Option<Self> {
-        let mut bins = Vec::new();
-        for accumulator in &program.accumulators {
-            let mut params = program.contract.params.iter().zip(ArgumentBlock::layout(&program.contract));
-            let (param, place) = params.nth(accumulator.param)?;
-            let slot = place.start / 8;
-            let bytes = match &param.kind {
-                ParamKind::Pointer(ty) => ty.size(),
-                ParamKind::Array(ty) => ty.size() * arguments[slot + 1],
-                _ => return None,
-            };
-            if arguments[slot] != 0 {
-                bins.push(Bins { slot, words: (bytes / 4) as usize, combination: accumulator.combination });
-            }
-        }
+        let mut bins = Bins::of(program, arguments)?;
+        bins.retain(|bins| bins.combination != Combination::FloatAdd);
         let words = bins.iter().map(|bins| bins.words as u64).sum::<u64>().saturating_mul(threads as u64 - 1);
         (words <= (items / ITEMS_PER_WORD).clamp(ALWAYS_WORDS, MAX_WORDS)).then_some(Self { bins, ..Self::default() })
     }

@@ -19,7 +19,7 @@ use accumulate::Accumulation;
 use std::any::Any;
 use std::cell::{Cell, UnsafeCell};
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 pub(crate) struct CpuCode {
     pub(crate) program: Program,
@@ -27,11 +27,14 @@ pub(crate) struct CpuCode {
     _owner: Box<dyn Any + Send + Sync>,
     /// The bits of an `f64`: seconds per work-item in the last launch, or infinity before the first.
     item_cost: AtomicU64,
+    /// Whether the last launch that summed floats was too heavy for one thread.
+    was_heavy: AtomicBool,
 }
 
 impl CpuCode {
     pub(crate) fn new(program: Program, entry: GroupFn, owner: Box<dyn Any + Send + Sync>) -> Self {
-        Self { program, entry, _owner: owner, item_cost: AtomicU64::new(f64::INFINITY.to_bits()) }
+        let item_cost = AtomicU64::new(f64::INFINITY.to_bits());
+        Self { program, entry, _owner: owner, item_cost, was_heavy: AtomicBool::new(false) }
     }
 
     pub(crate) fn load(program: Program) -> Result<Self> {
@@ -53,12 +56,20 @@ impl CpuCode {
         }
         let fault = UnsafeCell::new(FaultRecord::default());
         *block.frame() = geometry.frame(fault.get() as u64);
+        let (groups, mut done) = (product(geometry.groups), 0);
+        let limit = accumulate::solo_limit(&self.program, block.words(), pool.threads());
+        if let Some(limit) = limit.filter(|_| schedule::can_spare_one(groups, pool.threads(), seconds)) {
+            block.frame().group_offset = [1, 1, 0];
+            let (accumulation, arguments) = (&Accumulation::default(), block.words());
+            let launch = Launch { code: self, arguments, accumulation, groups: geometry.groups, fault: &fault };
+            done = schedule::run_alone(&launch, groups, limit * items / groups as f64, self.was_heavy.load(Relaxed))?;
+            self.was_heavy.store(done < groups, Relaxed);
+        }
         let accumulation = Accumulation::plan(&self.program, block.words(), items as u64, pool.threads());
-        block.frame().group_offset[0] = accumulation.is_some().into();
+        block.frame().group_offset = [accumulation.is_some().into(), 0, 0];
         let (accumulation, arguments) = (&accumulation.unwrap_or_default(), block.words());
         let launch = Launch { code: self, arguments, accumulation, groups: geometry.groups, fault: &fault };
-        let groups = product(geometry.groups);
-        if let Some(group_cost) = schedule::run(pool, &launch, groups, schedule::is_worth_sharing(seconds))? {
+        if let Some(group_cost) = schedule::run(pool, &launch, done..groups, schedule::is_worth_sharing(seconds))? {
             self.item_cost.store((group_cost * groups as f64 / items).to_bits(), Relaxed);
         }
         // SAFETY: all threads have left the launch.

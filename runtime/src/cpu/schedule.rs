@@ -15,20 +15,42 @@ use std::time::{Duration, Instant};
 const WORTH_SHARING: Duration = Duration::from_micros(25);
 /// How long a thread should work between two visits to a shared counter.
 const RUN_TIME: Duration = Duration::from_micros(50);
+/// What cold caches and fresh pages may add to the first groups.
+const COLD_START: Duration = Duration::from_micros(500);
 
 pub(super) fn is_worth_sharing(seconds: f64) -> bool {
     seconds > WORTH_SHARING.as_secs_f64()
 }
 
-/// Runs `count` groups, and gives the seconds that one took, if that was measured.
-pub(super) fn run(pool: &'static Pool, launch: &Launch, count: u64, heavy: bool) -> Result<Option<f64>> {
+/// Whether little is lost if the other threads wait for one of these groups, which take `seconds` in all.
+pub(super) fn can_spare_one(groups: u64, threads: usize, seconds: f64) -> bool {
+    threads == 1 || groups >= 8 * threads as u64 || seconds < groups as f64 * RUN_TIME.as_secs_f64()
+}
+
+/// Runs the first of `count` groups on this thread, for as long as each takes at most `limit` seconds on average. Gives
+/// how many have run.
+pub(super) fn run_alone(launch: &Launch, count: u64, limit: f64, was_heavy: bool) -> Result<u64> {
+    let grace = if was_heavy { WORTH_SHARING } else { COLD_START }.as_secs_f64();
     launch.with_scratch(|scratch| {
+        let mut caller = Runner::new(launch, scratch);
+        let keeps_up =
+            |caller: &Runner| caller.done == 0 || caller.busy.as_secs_f64() < grace + limit * caller.done as f64;
+        while caller.done < count && !launch.has_faulted() && keeps_up(&caller) {
+            caller.run(caller.done..count.min(caller.done + caller.length));
+        }
+        caller.done
+    })
+}
+
+/// Runs groups, and gives the seconds that one took, if that was measured.
+pub(super) fn run(pool: &'static Pool, launch: &Launch, groups: Range<u64>, heavy: bool) -> Result<Option<f64>> {
+    launch.with_scratch(|scratch| {
+        let Range { start: mut next, end: count } = groups;
         if count == 1 || pool.threads() == 1 {
-            launch.run(0..count, scratch);
+            launch.run(next..count, scratch);
             return None;
         }
         let mut caller = Runner::new(launch, scratch);
-        let mut next = 0;
         while next < count && !launch.has_faulted() {
             // While another launch has the pool, this one goes on alone.
             if (heavy || caller.busy > WORTH_SHARING)

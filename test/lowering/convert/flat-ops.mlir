@@ -9,7 +9,7 @@
 // CPU:         llvm.func internal @hat.body(
 func.func @parameters(%a: !hat.ref<i64, device>, %pair: !hat.array<2 x i64>) attributes {hat.kernel, hat.width = array<i32: 1, 1>} {
   // GPU: %[[BASE:.*]] = llvm.addrspacecast %arg13 : !llvm.ptr<1> to !llvm.ptr
-  // NVPTX: %[[COPY:.*]] = llvm.alloca {{.*}} x !llvm.array<16 x i8> {alignment = 8 : i64} : (i32) -> !llvm.ptr{{$}}
+  // NVPTX: %[[COPY:.*]] = llvm.alloca {{.*}} x !llvm.array<16 x i8> {alignment = 16 : i64} : (i32) -> !llvm.ptr{{$}}
   // AMDGPU: %[[PRIVATE:.*]] = llvm.alloca {{.*}} -> !llvm.ptr<5>
   // AMDGPU: %[[COPY:.*]] = llvm.addrspacecast %[[PRIVATE]]
   // GPU: llvm.store %arg15, %[[COPY]]
@@ -223,4 +223,16 @@ module attributes {hat.config = #hat.config<fp=contract>} {
     %exact = arith.subf %sum, %a {hat.exact} : f32
     return
   }
+}
+
+// -----
+
+// CPU:       llvm.mlir.global internal constant @[[TABLE:.*]](dense<[7, -1]> : tensor<2xi64>) {addr_space = 0 : i32, alignment = 16 : i64}
+// GPU:       llvm.mlir.global internal constant @[[TABLE:.*]](dense<[7, -1]> : tensor<2xi64>) {addr_space = 1 : i32, alignment = 16 : i64}
+// CHECK-NOT: llvm.mlir.global
+func.func @tables() attributes {hat.kernel, hat.width = array<i32: 1, 1>} {
+  // CHECK-COUNT-2: llvm.mlir.addressof @[[TABLE]]
+  %table = hat.table [7, -1] : !hat.base<constant>
+  %again = hat.table [7, -1] : !hat.base<constant>
+  return
 }

@@ -30,7 +30,7 @@ impl<'c> Decoder<'c> {
                 continue;
             }
             self.parameters.insert(parameter, passed.first);
-            if parameter.uses().iter().any(|it| it.op.kind() != OpKind::Argument) {
+            if parameter.uses().iter().any(|it| !matches!(it.op.kind(), OpKind::Argument | OpKind::Base)) {
                 let value = self.span(parameter)?;
                 self.transfer(Direction::Load, value, ty, passed, 0)?;
             }
@@ -71,7 +71,15 @@ impl<'c> Decoder<'c> {
                 self.concatenate(&parts)
             }
             OpKind::Length => self.operand(0)?.part(1, 1),
-            OpKind::Base => self.operand(0)?.part(0, 1),
+            OpKind::Base => match self.parameters.get(&op.operand(0)) {
+                Some(&first) => Span { first, lanes: 1 },
+                None => self.operand(0)?.part(0, 1),
+            },
+            OpKind::Table => {
+                let position = self.code.parameters.len() + self.code.tables.len();
+                self.code.tables.push(op.table_bytes());
+                self.constant(Address::new(Owner::Launch, position).0)
+            }
             OpKind::Cast => self.operand(0)?,
             OpKind::Same => self.same()?,
             OpKind::Advance => {

@@ -144,7 +144,7 @@ fn read<'c>(
     facts: &Facts<'c>,
 ) -> Result<Read<'c>, &'static str> {
     let buffer = access.base.defined_by(OpKind::Base).filter(|_| is_read_only(access)).map(|base| base.operand(0));
-    let buffer = buffer.filter(|buffer| !matches!(buffer.ty().kind(), TypeKind::Ptr { .. }));
+    let buffer = buffer.filter(|buffer| matches!(buffer.ty().kind(), TypeKind::Ref { .. } | TypeKind::Buffer { .. }));
     let buffer = buffer.ok_or("it reads memory other than an array that is never written")?;
     require(facts.portable.contains(&access.offset), "an address depends on data")?;
     let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| facts.step(access.offset, axis));

@@ -88,6 +88,11 @@ pub fn is_only_stored(value: Value) -> bool {
     value.uses().iter().all(|user| user.op.kind() == OpKind::Store)
 }
 
+/// Where an array or struct lies that is passed by value.
+pub fn passed<'c>(b: Builder<'c>, param: Value<'c>) -> Place<'c> {
+    Place { base: b.value(OpKind::Base, &[param], b.ir().base(Space::Constant)), offset: b.index(0) }
+}
+
 impl<'c> Flattener<'c> {
     /// Thread memory for one value.
     pub(super) fn temporary(&self, b: Builder<'c>, ty: Type<'c>) -> Place<'c> {
@@ -101,7 +106,7 @@ impl<'c> Flattener<'c> {
         copy
     }
 
-    pub(super) fn param(&self, b: Builder<'c>, param: Value<'c>) -> Vec<Value<'c>> {
+    pub(super) fn param(&mut self, b: Builder<'c>, param: Value<'c>) -> Vec<Value<'c>> {
         let (ty, ir) = (param.ty(), b.ir());
         let argument = |b: Builder<'c>, leaf, at| b.value(OpKind::Argument, &[param, at], leaf);
         if let Some(space) = ty.space() {
@@ -115,27 +120,23 @@ impl<'c> Flattener<'c> {
         } else if parts::is_one(ty) {
             vec![param]
         } else if parts::is_large(ty) {
-            let copy = self.temporary(b, ty);
-            fill(b, ty, copy, b.index(0), &argument);
-            copy.parts()
+            self.borrow(b, param, passed(b, param))
         } else {
             let leaf = |(leaf, offset)| from_memory(b, leaf, argument(b, in_memory(leaf), b.index(offset as i64)));
             parts::leaves(ty).into_iter().map(leaf).collect()
         }
     }
 
-    pub(super) fn memory(&self, b: Builder<'c>, op: Op<'c>) -> Vec<Value<'c>> {
+    pub(super) fn memory(&mut self, b: Builder<'c>, op: Op<'c>) -> Vec<Value<'c>> {
         let operands = op.operands();
         match op.kind() {
+            // An alias gets its parts from its store.
+            OpKind::Variable if self.copies.aliases.contains(&op.result()) => Vec::new(),
             OpKind::Variable => self.variable(b, op),
-            OpKind::Load => {
-                let (ty, from) = (op.result().ty(), self.address(b, operands[0], &operands[1..]));
-                let copied_at_once = matches!(op.result().uses()[..], [user] if Some(user.op) == op.next());
-                match parts::is_large(ty) {
-                    true if copied_at_once && is_only_stored(op.result()) => from.parts(),
-                    true => self.snapshot(b, ty, from).parts(),
-                    false => read(b, ty, from),
-                }
+            OpKind::Load => self.load(b, op),
+            OpKind::Store if self.copies.aliases.contains(&operands[1]) => {
+                self.parts.insert(operands[1], self.place_of(b, operands[0]).parts());
+                Vec::new()
             }
             OpKind::Store => {
                 let (value, to) = (operands[0], self.address(b, operands[1], &operands[2..]));
@@ -149,6 +150,22 @@ impl<'c> Flattener<'c> {
                 let (place, expected) = (self.address(b, operands[0], &[]), operands.get(2).map(|&v| self.scalar(v)));
                 vec![b.update(op.keyword(), [place.base, place.offset], self.scalar(operands[1]), expected, None)]
             }
+        }
+    }
+
+    fn load(&mut self, b: Builder<'c>, op: Op<'c>) -> Vec<Value<'c>> {
+        let (value, operands) = (op.result(), op.operands());
+        let (ty, from) = (value.ty(), self.address(b, operands[0], &operands[1..]));
+        let copies = |store: Op<'c>| store.kind() == OpKind::Store && !self.copies.aliases.contains(&store.operand(1));
+        let is_copied_at_once = matches!(value.uses()[..], [user] if Some(user.op) == op.next() && copies(user.op));
+        let lasts = self.copies.lasting.contains(&value);
+        if !parts::is_large(ty) {
+            self.originals.extend(lasts.then_some((value, from)));
+            read(b, ty, from)
+        } else if lasts || is_copied_at_once {
+            self.borrow(b, value, from)
+        } else {
+            self.snapshot(b, ty, from).parts()
         }
     }
 

@@ -1,11 +1,13 @@
 //! `hat-lower-views`: takes a function to the flat level, where every value is a scalar or a base.
 //!
 //! A reference becomes a base, an offset in bytes and, as far as it has them, a length and a width. Structs, arrays
-//! and small vectors become their scalars; large ones stay in thread memory. The signature
-//! is kept, and a function that a host could not call is left alone.
+//! and small vectors become their scalars; large ones stay in memory, and are copied to thread memory only if the
+//! original will not do. The signature is kept, and a function that a host could not call is left alone.
 
 mod aggregates;
+mod constants;
 mod control;
+mod copies;
 mod limits;
 mod memory;
 mod parts;
@@ -15,8 +17,10 @@ mod vectors;
 use crate::analysis::stage::{is_flat, is_regrouped};
 use crate::rewrite::upstream::adopt_all;
 use crate::step::{Job, Step};
+use copies::Copies;
 use hat_dialect::{Block, Builder, Function, Op, OpKind, Result, Space, Stage, Value};
 use hat_runtime::Variant;
+use memory::Place;
 use rustc_hash::FxHashMap;
 
 pub static PASS: Step = Step {
@@ -51,7 +55,9 @@ fn flatten(function: Function) -> Result {
     let (old, end) = (function.body().body(), function.body().terminator());
     parts::check_types(function)?;
     let b = Builder::before(end);
-    let mut flattener = Flattener { function, parts: FxHashMap::default() };
+    let distinct = function.as_kernel().is_some_and(|entry| entry.variant() == Variant::Fast);
+    let copies = Copies::new(function, distinct);
+    let mut flattener = Flattener { function, parts: FxHashMap::default(), copies, originals: FxHashMap::default() };
     for param in function.params() {
         let parts = flattener.param(b.at(param.location()), param);
         flattener.parts.insert(param, parts);
@@ -68,6 +74,9 @@ struct Flattener<'c> {
     function: Function<'c>,
     /// The flat values that stand for each old one, with the types of [`parts::types`].
     parts: FxHashMap<Value<'c>, Vec<Value<'c>>>,
+    copies: Copies<'c>,
+    /// Where each array or struct lies that is not in memory of its own, as far as it has been needed.
+    originals: FxHashMap<Value<'c>, Place<'c>>,
 }
 
 impl<'c> Flattener<'c> {

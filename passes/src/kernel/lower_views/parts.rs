@@ -11,7 +11,7 @@ pub fn is_one(ty: Type) -> bool {
     ty.is_integer() || ty.float().is_some() || matches!(ty.kind(), TypeKind::Base(_))
 }
 
-/// Whether a value of this type is a base and an offset of a copy in thread memory.
+/// Whether a value of this type is a base and an offset in memory.
 pub fn is_large(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::Array { .. } | TypeKind::Struct) && ty.size() > MAX_SPLIT_BYTES
 }

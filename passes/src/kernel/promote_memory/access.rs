@@ -11,7 +11,7 @@ pub fn record(entry: Entry) {
         for origin in origins(access.base).into_iter().filter_map(|origin| origin.op()) {
             let touched = params.iter().filter(|param| match origin.kind() {
                 OpKind::Base => origin.operand(0) == **param,
-                OpKind::Alloc | OpKind::Null => false,
+                OpKind::Alloc | OpKind::Null | OpKind::Table => false,
                 _ => param.ty().space() == Some(access.space()),
             });
             for param in touched {

@@ -4,6 +4,7 @@
 //! reference parameter gets its `hat.access`, by which buffers that are never written take the read-only path.
 
 mod access;
+mod values;
 
 use crate::analysis::stage::work_item_functions;
 use crate::rewrite::{registers, simplify};
@@ -26,7 +27,7 @@ fn promote(function: Function) {
     // Promoting a variable that holds a pointer may free the variable that it points to.
     loop {
         simplify::fold(function);
-        if !registers::promote(function) {
+        if !(values::resolve(function) | registers::promote(function)) {
             break;
         }
     }
