@@ -72,6 +72,14 @@ func.func @device_variable() {
 
 // -----
 
+func.func @writable_table() {
+  // expected-error @+1 {{is constant memory}}
+  %0 = hat.table [1] : !hat.base<device>
+  return
+}
+
+// -----
+
 func.func @negative_allocation() {
   // expected-error @+1 {{size out of range}}
   %0 = hat.alloc bytes -1 : !hat.base<thread>

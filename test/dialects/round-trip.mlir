@@ -171,3 +171,12 @@ func.func @flat(%ints: !Ints {hat.access = "read_write", hat.max_length = 100}, 
   hat.fault null at %i, %i, %i
   return
 }
+
+// CHECK-LABEL: func.func @constants(
+// CHECK-NEXT:    hat.table [7, -1] : !hat.base<constant>
+// CHECK-NEXT:    hat.base %{{.*}} : !hat.array<4 x bf16> -> !hat.base<constant>
+func.func @constants(%row: !Row) {
+  %table = hat.table [7, -1] : !hat.base<constant>
+  %passed = hat.base %row : !Row -> !hat.base<constant>
+  return
+}
