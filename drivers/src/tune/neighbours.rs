@@ -24,14 +24,14 @@ pub(super) fn of(schedule: &Schedule, is_gpu: bool, extent: [u64; 3]) -> Vec<Sch
     near.into_iter().chain(single_keys(schedule)).chain(far).filter(is_in_range).collect()
 }
 
-/// Each switch turned, and each number doubled and halved. This goes by the text, so it knows any key.
+/// Each switch turned, and each number doubled, halved and dropped. This goes by the text, so it knows any key.
 fn single_keys(schedule: &Schedule) -> Vec<Schedule> {
     let text = schedule.to_string();
     let fields: Vec<_> = text.split(' ').filter_map(|field| field.split_once('=')).collect();
     let others = |value: &str| match (value, value.parse::<u32>()) {
         ("on", _) => vec!["off".to_owned()],
         ("off", _) => vec!["on".to_owned()],
-        (_, Ok(number)) => vec![(number * 2).to_string(), (number / 2).to_string()],
+        (_, Ok(number)) => vec![(number * 2).to_string(), (number / 2).to_string(), "none".to_owned()],
         _ => Vec::new(),
     };
     let changes =
@@ -154,6 +154,8 @@ mod tests {
         for expected in ["width=8x4 group=128x64x1", "width=8x4 group=64x64x1", "width=4x4 group=64x64x1 tile=32"] {
             assert!(found.iter().any(|text| text == expected), "{expected} in {found:?}");
         }
+        let found = texts("width=16 group=4096 bins=2048", true, [1 << 20, 1, 1]);
+        assert!(found.iter().any(|text| text == "width=16x1 group=4096x1x1 bins=none"), "{found:?}");
         let found = texts("width=1x1 group=16x1x1 tile=128 crew=256", true, [1024, 1, 1]);
         assert!(found.iter().any(|text| text == "width=1x1 group=8x1x1 tile=256 crew=256"), "{found:?}");
     }
