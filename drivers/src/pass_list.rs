@@ -16,9 +16,12 @@ impl Compilation {
             asked.map_or(Ok(()), |_| Err(compile_error("both --widen and --schedule give a width")))?;
         }
         // The plan must not count on a pass that does not run.
-        for (pass, without) in
-            [("hat-widen", "widen=1"), ("hat-promote-tiles", "tile=none"), ("hat-spread", "crew=none"), ("hat-promote-bins", "bins=none")]
-        {
+        for (pass, without) in [
+            ("hat-widen", "widen=1"),
+            ("hat-promote-tiles", "tile=none"),
+            ("hat-spread", "crew=none"),
+            ("hat-promote-bins", "bins=none"),
+        ] {
             if options.disabled_passes.iter().any(|name| name == pass) {
                 schedule = without.parse::<Schedule>().map_err(compile_error)?.or(schedule);
             }

@@ -24,7 +24,8 @@ pub fn bins(entry: Entry) -> Vec<Bins> {
         atomics,
     });
     let suits = |bins: &Bins| {
-        let of_words = matches!(bins.buffer.ty().kind(), TypeKind::Ref { element, .. } if element.kind() == TypeKind::Int(32));
+        let of_words =
+            matches!(bins.buffer.ty().kind(), TypeKind::Ref { element, .. } if element.kind() == TypeKind::Int(32));
         of_words && bins.atomics[0].result().ty().is_integer()
     };
     found.filter(suits).take(MAX_ARRAYS).collect()

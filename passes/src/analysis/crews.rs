@@ -81,7 +81,8 @@ impl<'c> Spread<'c> {
 
     /// The reads of the term that may run ahead of all else: they follow from the counter, and nothing guards them.
     pub fn leading_reads(&self) -> Vec<MemoryAccess<'c>> {
-        let is_barrier = |op: &Op| op.walk().iter().any(|op| matches!(op.kind(), OpKind::Check | OpKind::Write | OpKind::Update));
+        let is_barrier =
+            |op: &Op| op.walk().iter().any(|op| matches!(op.kind(), OpKind::Check | OpKind::Write | OpKind::Update));
         let leading = self.fold.op.body().body().into_iter().take_while(|op| !is_barrier(op));
         let follows = |read: &MemoryAccess<'c>| {
             let known =
@@ -121,6 +122,7 @@ impl Tile {
 /// lengths, and what it publishes.
 pub fn room<'c>(loops: &[Spread<'c>], facts: &Facts<'c>, items: u32, depth: u32) -> u64 {
     let tiles = loops.iter().map(|spread| spread.tile_bytes(items, depth)).max().unwrap_or(0);
-    let lists: usize = loops.iter().map(|spread| 1 + usize::from(spread.is_ragged) + spread.published(facts).len()).sum();
+    let lists: usize =
+        loops.iter().map(|spread| 1 + usize::from(spread.is_ragged) + spread.published(facts).len()).sum();
     tiles + lists as u64 * (8 * u64::from(items)).next_multiple_of(16)
 }

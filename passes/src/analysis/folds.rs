@@ -109,7 +109,8 @@ fn ordered_ops<'c>(recurrences: &Recurrences<'c>) -> FxHashSet<Op<'c>> {
         let steady = recurrences.change(write.access.base) == Change::None && recurrences.op.step().as_int() > Some(0);
         let is_same_element = || {
             let scale = Moving::of(write.access, recurrences).map(|moving| moving.scale.unsigned_abs());
-            other.access.op.parent() == Some(recurrences.op.0) && span.zip(scale).is_some_and(|(span, scale)| span <= scale)
+            other.access.op.parent() == Some(recurrences.op.0)
+                && span.zip(scale).is_some_and(|(span, scale)| span <= scale)
         };
         are_apart(write.access, other.access)
             || (steady && span.zip(step).is_some_and(|(span, step)| span <= step))

@@ -45,7 +45,9 @@ pub fn choose<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result<
         () => {
             for array in arrays {
                 let name = entry.0.param_name(array.buffer.position());
-                array.atomics[0].remark(format!("each group accumulates into a copy of `{name}`, if that has up to {words} elements"));
+                array.atomics[0].remark(format!(
+                    "each group accumulates into a copy of `{name}`, if that has up to {words} elements"
+                ));
             }
             (schedule.bins, schedule.group) = (Some(words), Some(group));
             return Ok(());

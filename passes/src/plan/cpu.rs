@@ -8,6 +8,7 @@ use crate::target::allocated;
 use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
 use hat_runtime::abi::Combination;
+use rustc_hash::FxHashSet;
 
 /// A thread's arrays should stay in the second-level cache.
 const MAX_THREAD_BYTES: u64 = 256 * 1024;
@@ -234,10 +235,25 @@ fn folds_exactly(op: For) -> bool {
     })
 }
 
+/// An op and those in it, less the checks and what only they use.
+fn without_checks(op: Op) -> Vec<Op> {
+    let (mut ops, mut checking) = (op.walk(), FxHashSet::default());
+    for &inner in ops.iter().rev() {
+        let mut users = inner.results().into_iter().flat_map(|result| result.uses());
+        if inner.kind() == OpKind::Check
+            || (inner.is_pure() && !inner.is_terminator() && users.all(|user| checking.contains(&user.op)))
+        {
+            checking.insert(inner);
+        }
+    }
+    ops.retain(|inner| !checking.contains(inner));
+    ops
+}
+
 /// A loop that mostly gathers, or that moves elements about as a sort does, and whose length differs between work-items.
 fn ragged_gathers<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
     let only_gathers = |op: Op<'c>| {
-        let ops = op.walk();
+        let ops = without_checks(op);
         let accesses = ops.iter().filter_map(|&op| MemoryAccess::of(op));
         let gathers: Vec<_> = accesses.filter(|&access| profile.pattern(access) == Pattern::Scattered).collect();
         let moves = gathers.len() >= 2 && gathers.iter().any(|access| access.op.kind() == OpKind::Write);

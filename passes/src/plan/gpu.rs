@@ -88,7 +88,10 @@ fn window<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
     let is_dense = |store: MemoryAccess<'c>| {
         profile.step(store.offset, Axis::X).stride().is_some_and(|bytes| bytes.unsigned_abs() <= MAX_NEAR)
     };
-    let applies = is_plain && is_scattered && profile.uses_id(Axis::Y) && profile.accesses().filter(|it| it.writes()).all(is_dense);
+    let applies = is_plain
+        && is_scattered
+        && profile.uses_id(Axis::Y)
+        && profile.accesses().filter(|it| it.writes()).all(is_dense);
     applies.then(|| profile.most_reads_of_one_array())?.filter(|&(count, _)| count >= SOME_READS).map(|(_, read)| read)
 }
 

@@ -37,7 +37,8 @@ pub fn conditions(profile: &Profile, asked: &Schedule, chosen: &Schedule) -> Vec
     let mut conditions = Vec::new();
     for ((op, holds), least, what) in found {
         let (arguments, size) = (holds.inputs(), holds.size());
-        let is_large = if asked.specialize == Some(true) { 1.into() } else { Formula::from(least).at_most(items.clone()) };
+        let is_large =
+            if asked.specialize == Some(true) { 1.into() } else { Formula::from(least).at_most(items.clone()) };
         let condition = holds * is_large;
         let is_new = !conditions.contains(&condition) && conditions.len() < MAX_CONDITIONS;
         if is_new && !arguments.is_empty() && arguments.iter().all(is_argument) && size <= MAX_CONDITION_SIZE {

@@ -37,14 +37,17 @@ fn run<'c>(root: Op<'c>, job: &Job) -> Result<'c> {
         for &(position, value) in &values {
             let (b, params) = (Builder::at_start(entry.0.body()), entry.0.params());
             let param = params.get(position).filter(|param| param.ty().is_integer() && !param.ty().is_bool());
-            let fitting = param.map(|&param| (param, b.int(param.ty(), value))).filter(|it| it.1.as_int() == Some(value));
+            let fitting =
+                param.map(|&param| (param, b.int(param.ty(), value))).filter(|it| it.1.as_int() == Some(value));
             let Some((param, constant)) = fitting else {
                 return Err(entry.op().error(format!("parameter {position} is no integer that can be {value}")));
             };
             param.replace_uses(constant);
             let argument = Formula::from(Input::Integer { position, offset: 0, bytes: param.ty().size() as usize });
             entry.assume(vec![argument.clone().at_most(value), Formula::from(value).at_most(argument)]);
-            entry.op().remark(format!("this code is for launches in which `{}` is {value}", entry.0.param_name(position)));
+            entry
+                .op()
+                .remark(format!("this code is for launches in which `{}` is {value}", entry.0.param_name(position)));
         }
         simplify::fold(entry.0);
     }

@@ -6,7 +6,7 @@ use crate::analysis::axes::{MIN_LANES, Sources, Symbols, may_change, scattering}
 use crate::analysis::stage::work_item_kernels;
 use crate::rewrite::axes::{geometry, move_to_axis};
 use crate::step::Step;
-use hat_dialect::{Axis, Entry, Keyword, Stage};
+use hat_dialect::{Axis, Entry, Keyword, MemoryAccess, Stage};
 use hat_runtime::{Axes, Formula};
 
 pub static PASS: Step = Step {
@@ -21,13 +21,17 @@ pub static PASS: Step = Step {
 };
 
 fn swap(entry: Entry) {
-    let (geometry, ops) = (geometry(entry), entry.0.body().walk());
-    let ids: Vec<_> = geometry.iter().filter(|op| op.kind().is_id()).map(|id| (id, id.keyword::<Axis>() as usize)).collect();
+    let (geometry, mut ops) = (geometry(entry), entry.0.body().walk());
+    // A window's bounds differ along x too, but its reads are neighbours all the same.
+    ops.retain(|&op| MemoryAccess::of(op).is_some());
+    let ids: Vec<_> =
+        geometry.iter().filter(|op| op.kind().is_id()).map(|id| (id, id.keyword::<Axis>() as usize)).collect();
     let is_used = |axis| ids.iter().any(|id| id.1 == axis);
     if !is_used(0) || !(is_used(1) || is_used(2)) {
         return;
     }
-    let (sources, mut symbols) = (Sources::new(entry, ids.iter().map(|(id, axis)| (id.result(), 1 << axis))), Symbols::new());
+    let (sources, mut symbols) =
+        (Sources::new(entry, ids.iter().map(|(id, axis)| (id.result(), 1 << axis))), Symbols::new());
     let cost = |&axis: &usize| scattering(&ops, &symbols.id(axis), 1 << axis, (&sources, &mut symbols));
     let Some(best @ 1..) = (0..3).filter(|&axis| is_used(axis)).min_by_key(cost) else { return };
 

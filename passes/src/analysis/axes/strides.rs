@@ -79,6 +79,7 @@ pub fn scattering<'c>(ops: &[Op<'c>], variable: &Polynomial, bit: u32, it: (&Sou
         }
         None => op.kind() == OpKind::For && sources.of_bounds(op) & bit != 0,
     };
-    let runs = |op: Op| INNER_ITERATIONS.pow(op.ancestors().filter(|outer| outer.kind().is_loop()).take(8).count() as u32);
+    let runs =
+        |op: Op| INNER_ITERATIONS.pow(op.ancestors().filter(|outer| outer.kind().is_loop()).take(8).count() as u32);
     ops.iter().filter(|&&op| is_costly(op)).map(|&op| runs(op)).sum()
 }

@@ -146,8 +146,7 @@ impl<'a, 'c> Pieces<'a, 'c> {
                 let piece = Piece { done, left: b.sub(count, done) };
                 let length = b.min(Sign::Unsigned, piece.left, b.int(ty, depth));
                 let kept = self.terms(b, piece, &values[carried..]);
-                let next =
-                    self.fetch(b, Piece { done: b.add_int(done, depth), left: b.sub(piece.left, length) });
+                let next = self.fetch(b, Piece { done: b.add_int(done, depth), left: b.sub(piece.left, length) });
                 let mut folded = values[..carried].to_vec();
                 if carried > 0 || !self.spread.fold.part(Role::Chain).is_empty() {
                     b.barrier();

@@ -22,7 +22,9 @@ fn hoist_from<'c>(block: Block<'c>, idle: Value<'c>, recurrences: &Recurrences<'
     for inner in block.ops() {
         let b = Builder::before(op.0).at(inner.location());
         if inner.kind() == OpKind::If && recurrences.change(inner.operand(0)) == Change::None {
-            for side in inner.blocks().into_iter().filter(|side| side.walk().iter().any(|op| op.kind() == OpKind::Check)) {
+            for side in
+                inner.blocks().into_iter().filter(|side| side.walk().iter().any(|op| op.kind() == OpKind::Check))
+            {
                 let holds = recurrences.at(b, inner.operand(0), op.lower());
                 let is_skipped = if side == inner.block(0) { b.not(holds) } else { holds };
                 hoist_from(side, b.or(idle, is_skipped), recurrences, ranges);
@@ -43,39 +45,37 @@ fn hoist_check<'c>(
     ranges: &Ranges<'c>,
 ) -> bool {
     let op = recurrences.op;
-        let unless_idle = |cause, holds, details: &[_]| b.check(cause, b.or(holds, idle), details);
-        let at_start = |value| recurrences.at(b, value, op.lower());
-        if check.operands().into_iter().all(|operand| recurrences.change(operand) == Change::None) {
-            let operands: Vec<_> = check.operands().into_iter().map(at_start).collect();
-            unless_idle(check.keyword(), operands[0], &operands[1..]);
-        } else if let Some(bound) = sweeping(check, recurrences, ranges) {
-            let (index, length) = (b.ir().index(), at_start(bound.length()));
-            let (first, step) = recurrences.first_and_step(b, bound.index);
-            let starts = b.cmp(IntPredicate::Ult, first, at_start(bound.limit));
-            unless_idle(FaultKind::Index, starts, &[b.resize(bound.sign(), first, index), length]);
-            let start = if first.ty().bits() == Some(32) {
-                b.value(OpKind::InRange, &[first], index)
-            } else {
-                b.resize(Sign::Signed, first, index)
-            };
-            let steps = b.resize(Sign::Unsigned, recurrences.iterations_before(b, b.add_int(op.upper(), -1)), index);
-            let last = b.add(start, b.mul(steps, b.resize(Sign::Signed, step, index)));
-            let mut ends = b.cmp(IntPredicate::Ult, last, length);
-            if first.ty().bits() == Some(64) {
-                ends = b.and(
-                    ends,
-                    product_fits(b, [steps, step].map(|value| b.resize(Sign::Signed, value, b.ir().int(64)))),
-                );
-            }
-            if first.ty().bits() == Some(64) && !ranges.is_non_negative(op.counter()) {
-                // In 2^63 steps a subscript passes every length, unless it stands still.
-                let few = b.cmp(IntPredicate::Sge, steps, b.zero(index));
-                ends = b.and(ends, b.or(few, b.cmp(IntPredicate::Eq, step, b.zero(step.ty()))));
-            }
-            unless_idle(FaultKind::Index, ends, &[last, length]);
+    let unless_idle = |cause, holds, details: &[_]| b.check(cause, b.or(holds, idle), details);
+    let at_start = |value| recurrences.at(b, value, op.lower());
+    if check.operands().into_iter().all(|operand| recurrences.change(operand) == Change::None) {
+        let operands: Vec<_> = check.operands().into_iter().map(at_start).collect();
+        unless_idle(check.keyword(), operands[0], &operands[1..]);
+    } else if let Some(bound) = sweeping(check, recurrences, ranges) {
+        let (index, length) = (b.ir().index(), at_start(bound.length()));
+        let (first, step) = recurrences.first_and_step(b, bound.index);
+        let starts = b.cmp(IntPredicate::Ult, first, at_start(bound.limit));
+        unless_idle(FaultKind::Index, starts, &[b.resize(bound.sign(), first, index), length]);
+        let start = if first.ty().bits() == Some(32) {
+            b.value(OpKind::InRange, &[first], index)
         } else {
-            return false;
+            b.resize(Sign::Signed, first, index)
+        };
+        let steps = b.resize(Sign::Unsigned, recurrences.iterations_before(b, b.add_int(op.upper(), -1)), index);
+        let last = b.add(start, b.mul(steps, b.resize(Sign::Signed, step, index)));
+        let mut ends = b.cmp(IntPredicate::Ult, last, length);
+        if first.ty().bits() == Some(64) {
+            ends =
+                b.and(ends, product_fits(b, [steps, step].map(|value| b.resize(Sign::Signed, value, b.ir().int(64)))));
         }
+        if first.ty().bits() == Some(64) && !ranges.is_non_negative(op.counter()) {
+            // In 2^63 steps a subscript passes every length, unless it stands still.
+            let few = b.cmp(IntPredicate::Sge, steps, b.zero(index));
+            ends = b.and(ends, b.or(few, b.cmp(IntPredicate::Eq, step, b.zero(step.ty()))));
+        }
+        unless_idle(FaultKind::Index, ends, &[last, length]);
+    } else {
+        return false;
+    }
     true
 }
 

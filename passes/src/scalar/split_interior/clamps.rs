@@ -79,7 +79,9 @@ fn in_addresses<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
 fn centres<'c>(ops: &[Op<'c>], addresses: &FxHashSet<Value<'c>>) -> Vec<(Value<'c>, Linear<'c>)> {
     let (mut from_ids, mut windows) = (FxHashSet::default(), Vec::<(Value, Linear, usize)>::new());
     for &op in ops.iter().filter(|op| op.is_pure()) {
-        let is_known = |value: Value<'c>| from_ids.contains(&value) || (value.op().is_none() && value.block().parent().kind() == OpKind::Func);
+        let is_known = |value: Value<'c>| {
+            from_ids.contains(&value) || (value.op().is_none() && value.block().parent().kind() == OpKind::Func)
+        };
         if !op.operands().into_iter().all(is_known) {
             continue;
         }

@@ -52,7 +52,10 @@ pub fn decides_inner_loops(outer: Op) -> bool {
             None => value.block().parent().kind() == OpKind::For && value.position() == 0,
         }
     }
-    outer.walk().into_iter().skip(1).filter(|inner| inner.kind().is_loop()).all(|inner| {
-        inner.kind() == OpKind::For && inner.operands()[..3].iter().all(|&bound| follows(bound, outer, 3))
-    })
+    outer
+        .walk()
+        .into_iter()
+        .skip(1)
+        .filter(|inner| inner.kind().is_loop())
+        .all(|inner| inner.kind() == OpKind::For && inner.operands()[..3].iter().all(|&bound| follows(bound, outer, 3)))
 }

@@ -73,6 +73,10 @@ impl<'c> Window<'c> {
             })
         };
         // A window that wraps is empty.
-        if self.is_whole(ranges) { all(b) } else { b.if_else(op.runs(b), |b, runs| if runs { all(b) } else { op.inits() }) }
+        if self.is_whole(ranges) {
+            all(b)
+        } else {
+            b.if_else(op.runs(b), |b, runs| if runs { all(b) } else { op.inits() })
+        }
     }
 }

@@ -9,17 +9,28 @@ use crate::analysis::registers::register_lanes;
 use crate::analysis::{Scope, Uniformity};
 use crate::map::widen::mask::Mask;
 use crate::target::TEAM;
-use hat_dialect::{Axis, Builder, IntPredicate, OpKind, Sign, Value};
+use hat_dialect::{Axis, Builder, IntPredicate, MemoryAccess, OpKind, Sign, Value};
 use hat_runtime::Grouping;
 
 /// The most ops in a kernel that gets a third copy.
 const MAX_NARROW_OPS: usize = 300;
+/// A scattered access to bytes or shorts becomes a branch for each lane. With more of these the copy is scalar.
+const MAX_LANE_ACCESSES: usize = 512;
 
 impl<'c> Versions<'_, 'c> {
     /// The lanes of the masked copy. On a CPU one register is enough, and compiles sooner.
     pub fn edge_lanes(&self) -> u32 {
         let register = || register_lanes(&self.walk(), &self.assumptions.masked_shapes, self.target);
-        if self.target.has_simd() { self.width[0].min(register()) } else { self.width[0] }
+        if !self.target.has_simd() {
+            return self.width[0];
+        }
+        let (lanes, shapes) = (self.width[0].min(register()), &self.assumptions.masked_shapes);
+        let goes_by_lane = |access: &MemoryAccess<'c>| {
+            let step = shapes.shape(access.offset).along(Axis::X).stride();
+            access.ty().size() < 4 && step.is_none_or(|bytes| bytes.unsigned_abs() > access.ty().size())
+        };
+        let by_lane = self.walk().into_iter().filter_map(MemoryAccess::of).filter(goes_by_lane).count();
+        if by_lane * lanes as usize > MAX_LANE_ACCESSES { 1 } else { lanes }
     }
 
     /// Builds a loop over the thread's rows that exist.
