@@ -107,7 +107,7 @@ fn window_loop<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
     let slides = |read: &MemoryAccess<'c>| {
         !read.writes() && profile.pattern(*read) == Pattern::Contiguous && profile.varies(read.offset, Axis::Y)
     };
-    profile.accesses().filter(slides).find_map(loop_around)
+    profile.accesses().filter(slides).find_map(|read| loop_around(read.op))
 }
 
 /// The width at which the largest elements in device memory make the widest access.
@@ -143,7 +143,7 @@ fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
         return Choice::new([x, y.min(fitting / x)], "rows share the loads in this loop", Some(op));
     }
     let is_irregular = |&access: &MemoryAccess<'c>| {
-        let matters = access.space() == Space::Threadgroup || loop_around(access).is_some();
+        let matters = access.space() == Space::Threadgroup || loop_around(access.op).is_some();
         matters && access.op.kind() != OpKind::Update && profile.step(access.offset, Axis::X) == Step::Varying
     };
     match profile.accesses().find(is_irregular) {
@@ -189,7 +189,7 @@ fn group(profile: &Profile, [x, y]: [u32; 2]) -> [u32; 3] {
 }
 
 fn only_computes_in_loops(profile: &Profile) -> bool {
-    let mut repeated = profile.accesses().filter(|&access| loop_around(access).is_some());
+    let mut repeated = profile.accesses().filter(|&access| loop_around(access.op).is_some());
     profile.loops().next().is_some() && repeated.all(|access| profile.pattern(access) == Pattern::Uniform)
 }
 

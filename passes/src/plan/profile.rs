@@ -103,12 +103,16 @@ impl<'a, 'c> Profile<'a, 'c> {
         let shared = |read: &MemoryAccess<'c>| {
             !read.writes() && self.varies(read.offset, Axis::X) && !self.varies(read.offset, Axis::Y)
         };
-        self.accesses().filter(shared).filter_map(loop_around).filter(|&op| accumulates(op)).last()
+        // Reads under a condition are shared through tiles, which need such a loop.
+        let suits_tiles = |op: Op<'c>| op.find(OpKind::Check).is_empty() && loop_around(op).is_none();
+        let repeater =
+            |read: MemoryAccess<'c>| loop_around(read.op).filter(|&op| read.op.parent() == Some(op) || suits_tiles(op));
+        self.accesses().filter(shared).filter_map(repeater).filter(|&op| accumulates(op)).last()
     }
 
     /// A read in a loop that gives neighbours along y the same, while another gives each its own.
     pub fn read_that_rows_share(&self) -> Option<Op<'c>> {
-        let in_loops = self.accesses().filter(|&read| !read.writes() && loop_around(read).is_some());
+        let in_loops = self.accesses().filter(|&read| !read.writes() && loop_around(read.op).is_some());
         let (own, shared): (Vec<_>, Vec<_>) = in_loops.partition(|read| self.varies(read.offset, Axis::Y));
         shared.into_iter().find(|read| !own.is_empty() && self.varies(read.offset, Axis::X)).map(|read| read.op)
     }
@@ -126,9 +130,9 @@ impl<'a, 'c> Profile<'a, 'c> {
     }
 }
 
-/// The innermost loop that holds an access.
-pub fn loop_around(access: MemoryAccess) -> Option<Op> {
-    access.op.ancestors().find(|op| op.kind().is_loop())
+/// The innermost loop that holds an op.
+pub fn loop_around(op: Op) -> Option<Op> {
+    op.ancestors().skip(1).find(|op| op.kind().is_loop())
 }
 
 /// The largest power of two that is at most `limit`, and at least 1.

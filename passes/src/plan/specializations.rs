@@ -55,7 +55,13 @@ fn is_positive(formula: Formula) -> Formula {
 
 fn short_loops<'c>(profile: &Profile<'_, 'c>) -> impl Iterator<Item = (Op<'c>, Formula)> {
     let mut symbols = Symbols::new();
-    let loops = profile.loops().filter(|op| op.kind() == OpKind::For && op.find(OpKind::Barrier).is_empty());
+    // Written out, a window that leaps from lane to lane would be many gathers under masks.
+    let leaps = |op: Op<'c>| {
+        op.kind() == OpKind::For && !matches!(profile.step(For(op).lower(), Axis::X).stride(), Some(0 | 1))
+    };
+    let gains = profile.target.is_gpu() || !profile.loops().any(leaps);
+    let loops =
+        profile.loops().filter(move |op| gains && op.kind() == OpKind::For && op.find(OpKind::Barrier).is_empty());
     loops.filter_map(move |op| {
         let length = usual_length(For(op), &mut symbols)?;
         Some((op, length.clone().at_most(most_written_out(op) as i64) * is_positive(length)))

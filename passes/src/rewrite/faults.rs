@@ -3,8 +3,17 @@
 use hat_dialect::{Axis, Builder, Function, Op, OpKind, Sign, Value};
 use hat_runtime::Grouping;
 
+const DEFINED: &str = "hat.defined";
+
 /// Marks an allocation whose contents make sense even after a thread has faulted.
-pub const DEFINED: &str = "hat.defined";
+pub fn defined(allocation: Value) -> Value {
+    allocation.op().into_iter().for_each(|alloc| alloc.set_attr(DEFINED, alloc.ir().unit_attr()));
+    allocation
+}
+
+pub fn is_defined(base: Value) -> bool {
+    base.op().is_some_and(|alloc| alloc.attr(DEFINED).is_some())
+}
 
 /// Turns each `hat.check` into a branch to a `hat.fault`.
 pub fn lower_checks(function: Function) {

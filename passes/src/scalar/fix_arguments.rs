@@ -10,13 +10,14 @@ use crate::step::{Job, Step, given};
 use hat_dialect::{Builder, Op, PassOption, Result, Stage};
 use hat_runtime::{Formula, Input};
 
-const VALUES: PassOption =
-    PassOption { name: "values", default: "", help: "Positions of parameters and their values, as in 2:16,4:-1" };
-
 pub static PASS: Step = Step {
     name: "hat-fix-arguments",
     summary: "Make constants of the integer arguments of one launch",
-    options: &[VALUES],
+    options: &[PassOption {
+        name: "values",
+        default: "",
+        help: "Positions of parameters and their values, as in 2:16,4:-1",
+    }],
     needs: Stage::Flat,
     run,
     ..Step::PLAIN
@@ -25,11 +26,11 @@ pub static PASS: Step = Step {
 /// The pass with its option.
 pub fn with_values(values: &[(usize, i64)]) -> String {
     let pairs: Vec<_> = values.iter().map(|(position, value)| format!("{position}:{value}")).collect();
-    format!("{}{{{}={}}}", PASS.name, VALUES.name, pairs.join(","))
+    format!("{}{{values={}}}", PASS.name, pairs.join(","))
 }
 
 fn run<'c>(root: Op<'c>, job: &Job) -> Result<'c> {
-    let Some(text) = given(job.options, VALUES.name) else { return Ok(()) };
+    let Some(text) = given(job.options, "values") else { return Ok(()) };
     let read = |pair: &str| pair.split_once(':').and_then(|(at, value)| at.parse().ok().zip(value.parse().ok()));
     let values: Option<Vec<(usize, i64)>> = text.split(',').map(read).collect();
     let values = values.ok_or_else(|| root.error(format!("`values` must be as in 2:16,4:-1, not `{text}`")))?;

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness import output_of
 
-KERNELS = 300
+KERNELS = 900
 CPU, GPU = "x86-64-v4", "sm_90"
 
 
@@ -50,6 +50,12 @@ SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
     "split ids": (CPU, lambda it: it.says("two digits of the ids")),
     "joined ids": (CPU, lambda it: it.says("groups only for global ids")),
     "carried locations": (CPU, lambda it: it.says("kept in a register")),
+    "bounds that the launcher tests": (CPU, lambda it: it.says("tests that its bound")),
+    "fixed arguments": (CPU, lambda it: it.says("this code is for launches in which")),
+    "windows": (CPU, lambda it: it.says("this window is written out")),
+    "forwarded stores": (CPU, lambda it: it.says("what the iteration before stored")),
+    "boxes": (CPU, lambda it: it.says("with the same bounds")),
+    "swapped axes": (CPU, lambda it: it.says("change places")),
     "rows on a CPU": (CPU, lambda it: it.says(r"widened \d+ by (?!1:)")),
     "transposes": (CPU, lambda it: it.says("contiguous along y") and it.adds("hat-widen", INTERLEAVING)),
     "row walks": (CPU, lambda it: it.says(r"widened \d+ by 1:") and it.adds("hat-widen", INTERLEAVING)),
@@ -71,7 +77,12 @@ SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
     "packed bytes": (GPU, lambda it: it.adds("hat-pack-bytes", r"vector\.bitcast")),
     "shared reads": (GPU, lambda it: it.adds("hat-widen", r"hat\.read .*align.*\n.*vector\.extract")),
     "tiles": (GPU, lambda it: it.adds("hat-promote-tiles", r"hat\.alloc")),
+    "idle groups": (GPU, lambda it: it.says("reaches this loop skips it")),
     "crews": (GPU, lambda it: it.says("this loop is spread") and it.adds("hat-spread", r"hat\.barrier")),
+    "ragged crews": (GPU, lambda it: it.adds("hat-spread", r"arith\.maxui")),
+    "strides that the launcher tests": (GPU, lambda it: it.says("tests that the stride")),
+    "bins": (GPU, lambda it: it.adds("hat-promote-bins", r"hat\.alloc")),
+    "checks that share a branch": (GPU, lambda it: it.adds("hat-lower-checks", r"arith\.andi .*: i1")),
     "batches": (GPU, lambda it: it.adds("hat-batch-loops", r"hat\.read")),
     "groups that share a block": (GPU, lambda it: it.says("groups share a block")),
 }
@@ -86,8 +97,9 @@ def reached(source: str, launch: list[str], names: list[str]) -> list[str]:
             file.write_text(source)
             command = ["hat", "explain", str(file), "--arch", arch, "--dump-dir", folder, *launch]
             remarks = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-            small = Path(folder, "small")
-            compilation = Compilation(remarks, sorted((small if small.exists() else Path(folder)).glob("*.mlir")))
+            # The code that the launch gets is compiled last.
+            last = max(Path(folder).rglob("*.mlir"), key=lambda dump: dump.stat().st_mtime_ns).parent
+            compilation = Compilation(remarks, sorted(last.glob("*.mlir")))
             found += [name for name in names if SIGNS[name][0] == arch and SIGNS[name][1](compilation)]
     return found
 

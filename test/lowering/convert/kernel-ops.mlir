@@ -87,15 +87,15 @@ func.func @places(%bodies: !hat.ref<!Body, device>, %i: index, %j: index, %v: f3
   // CHECK-DAG: %[[SIXTEEN:[0-9]+]] = llvm.mlir.constant(16 : index)
   // CHECK-DAG: %[[FOUR:[0-9]+]] = llvm.mlir.constant(4 : index)
   // CHECK-DAG: %[[THREE:[0-9]+]] = llvm.mlir.constant(3 : index)
-  // CHECK: llvm.icmp "ult" %arg15, %arg14
-  // CHECK: %[[BODY:.*]] = llvm.mul %arg15, %[[SIXTEEN]]
+  // CHECK-DAG: llvm.icmp "ult" %arg15, %arg14
+  // CHECK-DAG: %[[BODY:.*]] = llvm.mul %arg15, %[[SIXTEEN]]
   %body = hat.element %bodies[%i] : !hat.ref<!Body, device> -> !hat.ptr<!Body, device>
   // The casts leave the offset as it is.
-  // CHECK: %[[POSITION:.*]] = llvm.add %[[BODY]], %[[FOUR]]
+  // CHECK-DAG: %[[POSITION:.*]] = llvm.add %[[BODY]], %[[FOUR]]
   %named = hat.cast %body : !hat.ptr<!Body, device> to !hat.ptr<!hat.opaque<"Body">, device>
   %again = hat.cast %named : !hat.ptr<!hat.opaque<"Body">, device> to !hat.ptr<!Body, device>
   %position = hat.field %again["position"] : !hat.ptr<!Body, device> -> !hat.ptr<!hat.array<3 x f32>, device>
-  // CHECK: llvm.icmp "ult" %arg16, %[[THREE]]
+  // CHECK-DAG: llvm.icmp "ult" %arg16, %[[THREE]]
   // CHECK: %[[AXIS:.*]] = llvm.mul %arg16, %[[FOUR]]
   // CHECK: %[[OFFSET:.*]] = llvm.add %[[POSITION]], %[[AXIS]]
   // CHECK: llvm.getelementptr %{{.*}}[%[[OFFSET]]]

@@ -18,7 +18,7 @@ def options(entry, n, m, schedule, short=0):
     return [SOURCE, "--entry", entry, "--global", n + 3, "--schedule", schedule, *TARGET, *arguments]
 
 
-for entry in ("rows", "columns", "softmax", "running", "gathered"):
+for entry in ("rows", "columns", "softmax", "running", "gathered", "causal", "recurrence"):
     for schedule, (n, m) in zip((*CREWS, CREWS[0]), ((37, 150), (70, 17), (9, 128), (33, 5)), strict=True):
         assert "gives the same result" in output_of("hat", "blame", *options(entry, n, m, schedule))
 for entry, schedule in (("ragged", "batch=4"), ("ragged", "batch=3"), ("gathered", "crew=none batch=8")):

@@ -7,6 +7,7 @@ mod loops;
 mod neighbours;
 mod products;
 mod streams;
+mod sweeps;
 
 use super::expression::{Want, cast};
 use super::scope::{Array, Generator, Length};
@@ -32,6 +33,10 @@ pub(super) enum Pattern {
     Histogram,
     Nest,
     FlatProduct,
+    Sweep,
+    Triangle,
+    Filter,
+    ColumnMajor,
 }
 
 use Pattern::*;
@@ -39,20 +44,21 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 33] = [
+    pub(super) const CHOICES: [Self; 43] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
-        Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct,
+        Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct, Sweep, Sweep, Sweep, Sweep, Triangle,
+        Triangle, Filter, Filter, Filter, ColumnMajor,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
     pub(super) fn dimensions(self) -> &'static [usize] {
         match self {
-            MatrixProduct | Transposition => &[2],
-            Stencil | Convolution | Contraction => &[1, 2, 2],
+            MatrixProduct | Transposition | Triangle | ColumnMajor => &[2],
+            Stencil | Convolution | Contraction | Filter => &[1, 2, 2],
             Window | Clamped => &[1, 2],
-            Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest => &[1, 1, 1, 2],
+            Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest | Sweep => &[1, 1, 1, 2],
             FlatProduct => &[1],
         }
     }
@@ -78,8 +84,12 @@ impl Generator {
             Iteration => self.summed(ty, Self::iteration),
             MatrixProduct if is_planar => vec![self.matrix_product(ty)],
             Transposition if is_planar => vec![self.transposition(ty)],
-            Contraction | MatrixProduct => self.summed(ty, Self::contraction),
-            Interleaved | Transposition => vec![self.interleaved(ty)],
+            Sweep => self.summed(ty, Self::sweep),
+            Filter => self.summed(ty, Self::filter),
+            Triangle if self.most_trips(1) > self.shape.width.max(self.shape.height) => self.summed(ty, Self::triangle),
+            ColumnMajor if is_planar => vec![self.column_major(ty)],
+            Contraction | MatrixProduct | Triangle => self.summed(ty, Self::contraction),
+            Interleaved | Transposition | ColumnMajor => vec![self.interleaved(ty)],
             SmallIntegers => self.small_integers(),
             Histogram => self.histogram(),
             Nest => vec![self.nest(ty)],

@@ -1,6 +1,6 @@
 //! Which loops can be tiled.
 
-use crate::analysis::{Change, Linear, Recurrences, Step, Uniformity, is_read_only};
+use crate::analysis::{Change, Linear, Recurrences, Step, Uniformity, control_depends_on, is_read_only};
 use hat_dialect::{Axis, Entry, For, MemoryAccess, Op, OpKind, TypeKind, Value};
 use rustc_hash::FxHashSet;
 
@@ -103,6 +103,8 @@ impl<'c> Read<'c> {
 pub struct Candidate<'c> {
     pub op: For<'c>,
     pub reads: Vec<Read<'c>>,
+    /// Whether a guard cuts across both axes, as for a triangle, so that whole groups may never reach the loop.
+    pub has_idle_groups: bool,
 }
 
 pub fn require(holds: bool, otherwise: &'static str) -> Result<(), &'static str> {
@@ -127,7 +129,11 @@ impl<'c> Candidate<'c> {
                 )?,
             }
         }
-        let this = Self { op, reads };
+        let is_diagonal = |test: Op<'c>| {
+            test.kind() == OpKind::CmpI
+                && [Axis::X, Axis::Y].iter().all(|&axis| facts.step(test.result(), axis) != Step::Uniform)
+        };
+        let this = Self { op, reads, has_idle_groups: control_depends_on([op.0], is_diagonal) };
         let shared = this.has_two_axes() || this.reads.iter().any(|read| !matches!(read.sharing, Sharing::Along(..)));
         require(shared, "work-items share none of its reads").map(|()| this)
     }

@@ -39,7 +39,8 @@ impl Tiling {
             _ => return Err("its groups have no declared flat size"),
         };
         let tiling = Self { group, width, depth, bytes: 0 };
-        let bytes = candidate.reads.iter().map(|read| tiling.tile_bytes(read)).sum();
+        let flag = if candidate.has_idle_groups { 16 } else { 0 };
+        let bytes = flag + candidate.reads.iter().map(|read| tiling.tile_bytes(read)).sum::<u64>();
         let room = target.threadgroup_bytes.saturating_sub(allocated(entry, Space::Threadgroup).next_multiple_of(16));
         if bytes <= room {
             Ok(Self { bytes, ..tiling })

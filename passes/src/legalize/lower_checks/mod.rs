@@ -9,7 +9,7 @@ mod gather;
 
 use crate::analysis::stage::functions_at;
 use crate::analysis::{control_depends_on, depends_on, is_read_only};
-use crate::rewrite::faults::{DEFINED, lower_checks};
+use crate::rewrite::faults::{is_defined, lower_checks};
 use crate::step::{Job, Step};
 use hat_dialect::{Block, Builder, For, Function, MemoryAccess, Op, OpKind, PassOption, Result, Stage};
 
@@ -47,8 +47,8 @@ fn run<'c>(root: Op<'c>, job: &Job) -> Result<'c> {
 
 /// Whether memory that the kernel writes decides how long some loop runs, or whether one runs that need not end soon.
 fn has_loop_on_memory(function: Function) -> bool {
-    let is_defined = |access: MemoryAccess| access.base.op().is_some_and(|alloc| alloc.attr(DEFINED).is_some());
-    let is_written = |op: Op| MemoryAccess::of(op).is_some_and(|access| !is_read_only(access) && !is_defined(access));
+    let is_written =
+        |op: Op| MemoryAccess::of(op).is_some_and(|access| !is_read_only(access) && !is_defined(access.base));
     let loops = function.body().walk().into_iter().filter(|op| op.kind().is_loop());
     let (short, others): (Vec<_>, Vec<_>) =
         loops.partition(|&op| op.kind() == OpKind::For && For(op).counter().ty().bits().is_some_and(|bits| bits <= 32));

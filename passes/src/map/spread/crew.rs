@@ -1,6 +1,6 @@
 //! The threads of a group, and the threadgroup memory through which they work for its work-items.
 
-use crate::rewrite::faults::DEFINED;
+use crate::rewrite::faults;
 use hat_dialect::{Axis, Builder, Entry, IntPredicate, Op, OpKind, Sign, Space, Type, Value};
 
 pub struct Crew<'c> {
@@ -81,7 +81,7 @@ impl<'c> Crew<'c> {
     /// owner has failed a check.
     pub fn cleared_list(&self, top: Builder<'c>, ty: Type<'c>) -> Table<'c> {
         let list = self.list(ty);
-        list.base.op().into_iter().for_each(|alloc| alloc.set_attr(DEFINED, top.ir().unit_attr()));
+        faults::defined(list.base);
         top.if_then(Self::is_owner(top), |b| list.set(b, Cell::of(b, self.own), b.zero(ty)));
         list
     }

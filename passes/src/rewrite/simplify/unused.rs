@@ -1,5 +1,6 @@
 //! Removes what no effect depends on, also where it only feeds itself around a loop.
 
+use crate::analysis::LIKELY;
 use crate::analysis::{deciders, inputs};
 use hat_dialect::{Block, Builder, For, Function, If, Op, OpKind, Value, While};
 use rustc_hash::FxHashSet;
@@ -74,6 +75,7 @@ impl<'c> Kept<'c> {
         let b = Builder::before(op);
         let results = match op.kind() {
             OpKind::If => b.if_else(If(op).condition(), |b, taken| {
+                op.attr(LIKELY).into_iter().for_each(|mark| b.block().parent().set_attr(LIKELY, mark));
                 pick(&b.take_block(op.block(usize::from(!taken)), &[]), &leaving)
             }),
             OpKind::For => {

@@ -64,6 +64,9 @@ fn sweep(function: Function, growth: &mut usize) -> bool {
         if expected <= MAX_OPS && *growth + expected <= MAX_GROWTH {
             *growth += size;
             again |= nests && size > 0;
+            if window.is_some() {
+                op.remark(format!("this window is written out: it has up to {count} iterations"));
+            }
             let b = Builder::before(op);
             op.replace(&window.map_or_else(|| write_out(b, op, count), |window| window.write_out(b, &ranges)));
         }

@@ -2,7 +2,7 @@
 
 use crate::analysis::recompute;
 use crate::analysis::tiles::{Candidate, Read, Sharing, Tiling, common_start};
-use crate::rewrite::guards;
+use crate::rewrite::{faults, guards};
 use hat_dialect::{Axis, Builder, Entry, For, IntPredicate, Mapping, Op, OpKind, Sign, Space, Value};
 use hat_runtime::Grouping;
 
@@ -31,14 +31,21 @@ struct Element<'c> {
     exists: Value<'c>,
 }
 
-pub fn rewrite<'c>(entry: Entry<'c>, Candidate { op, reads }: Candidate<'c>, tiling: &Tiling) {
+pub fn rewrite<'c>(entry: Entry<'c>, Candidate { op, reads, has_idle_groups }: Candidate<'c>, tiling: &Tiling) {
     // A group always has a real work-item, so what all of them do first may be done by the others too.
     let common = common_start(entry);
     if entry.grouping() == Grouping::Free {
         guards::guard_launch(entry, |b| b.bool(true));
         entry.set_grouping(Grouping::Padded);
     }
+    let flag = has_idle_groups.then(|| flag_arrival(entry, op.0));
     guards::lift(op.0, |early| early.is_pure() || early.kind() == OpKind::Alloc || common.contains(&early));
+    if let Some(flag) = flag {
+        let b = Builder::before(op.0);
+        b.barrier();
+        let arrived = b.read(flag, b.index(0), None, b.ir().int(32));
+        op.0.set_operand(1, b.select(b.cmp(IntPredicate::Ne, arrived, b.zero(arrived.ty())), op.upper(), op.lower()));
+    }
 
     // The copies of the body leave these out, and read the tiles outside all branches.
     for staging in reads.iter().flat_map(Read::on_the_way).filter(|staging| staging.parent() != Some(op.0)) {
@@ -62,6 +69,17 @@ pub fn rewrite<'c>(entry: Entry<'c>, Candidate { op, reads }: Candidate<'c>, til
         thread: b.add(b.mul_int(y, (tiling.group[0] / tiling.width[0]).into()), x),
     };
     op.0.replace(&tiler.build(b));
+}
+
+/// A word of threadgroup memory that is not 0 once any work-item of the group has arrived at an op.
+fn flag_arrival<'c>(entry: Entry<'c>, op: Op<'c>) -> Value<'c> {
+    op.remark("a group in which no work-item reaches this loop skips it");
+    let (top, b, word) = (Builder::at_start(entry.0.body()).at(op.location()), Builder::before(op), op.ir().int(32));
+    let flag = faults::defined(top.alloc(word.size(), Space::Threadgroup));
+    top.write(flag, top.index(0), None, top.zero(word));
+    top.barrier();
+    b.write(flag, b.index(0), None, b.int(word, 1));
+    flag
 }
 
 impl<'c> Tiler<'_, 'c> {
