@@ -21,7 +21,8 @@ pub const PLANNING: &str = plan::PASS.name;
 /// The last pass. It is in the crate `hat-lowering`.
 pub const CONVERSION: &str = "hat-to-llvm";
 /// The passes that may give a kernel axes or conditions of its own. The literal variant is compiled without them.
-pub const NEW_AXES: [&str; 6] = [
+pub const NEW_AXES: [&str; 7] = [
+    scalar::lift_strides::PASS.name,
     scalar::bound_loops::PASS.name,
     scalar::lift_loops::PASS.name,
     scalar::split_ids::PASS.name,
@@ -59,6 +60,7 @@ static LIST: &[Item] = &[
     Ours(&scalar::simplify::PASS),
     Upstream("cse"),
     Ours(&scalar::join_ids::PASS),
+    Ours(&scalar::lift_strides::PASS),
     Ours(&scalar::bound_loops::PASS),
     Ours(&scalar::count_loops::PASS),
     // Clamps are found among selects.

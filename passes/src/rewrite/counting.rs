@@ -19,7 +19,7 @@ pub struct Counting<'c> {
     test: IntPredicate,
     pub bound: Value<'c>,
     /// `None` if the counter goes down.
-    step: Option<Value<'c>>,
+    pub step: Option<Value<'c>>,
 }
 
 impl<'c> Counting<'c> {
@@ -70,6 +70,10 @@ impl<'c> Counting<'c> {
         Some((sign, if self.goes_up() { greatest } else { !greatest & -i64::from(sign == Sign::Signed) }))
     }
 
+    pub fn start(&self) -> Value<'c> {
+        self.op.0.operand(self.counter.position())
+    }
+
     pub fn goes_up(&self) -> bool {
         self.step.is_some()
     }
@@ -92,7 +96,7 @@ impl<'c> Counting<'c> {
         self.hoist_bound();
         let (op, b, ty) = (self.op, Builder::before(self.op.0), self.bound.ty());
         let (inits, sources) = (op.0.operands(), op.forwarded());
-        let (start, direction) = (inits[self.counter.position()], if self.goes_up() { 1 } else { -1 });
+        let (start, direction) = (self.start(), if self.goes_up() { 1 } else { -1 });
         let end = b.add_int(self.bound, if self.endless_bound().is_some() { direction } else { 0 });
         let step = self.step.map(|step| recompute(b, step, &mut Mapping::default(), &|value| value.is_inside(op.0)));
         // Any but a plain rising counter follows from the number of the iteration.

@@ -33,7 +33,10 @@ fn bound(entry: Entry) {
     for counting in loops() {
         if counting.has_room(&ranges) {
             counting.close();
-        } else if symbols.attempt(|symbols| require_room(&counting, symbols)).is_some() {
+        } else if symbols
+            .attempt(|symbols| require_room(&counting, symbols).filter(|()| symbols.suits(entry)))
+            .is_some()
+        {
             counting.op.0.remark("this loop is counted: the launcher tests that its bound is not the end of its type");
             counting.close();
         }

@@ -11,6 +11,7 @@ pub mod flatten_branches;
 pub mod insert_checks;
 pub mod join_ids;
 pub mod lift_loops;
+pub mod lift_strides;
 pub mod narrow_integers;
 pub mod simplify;
 pub mod simplify_addresses;

@@ -47,6 +47,7 @@ SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
     "merged checks": (CPU, lambda it: it.adds("hat-elide-checks", CHECKS_OF_BOTH_ENDS)),
     "narrow integers": (CPU, lambda it: it.adds("hat-narrow-integers", NARROW_ARITHMETIC)),
     "lifted loops": (CPU, lambda it: it.says("this loop is the . axis")),
+    "lifted grid-stride loops": (CPU, lambda it: it.says("grid-stride loop is the x axis")),
     "split ids": (CPU, lambda it: it.says("two digits of the ids")),
     "joined ids": (CPU, lambda it: it.says("groups only for global ids")),
     "carried locations": (CPU, lambda it: it.says("kept in a register")),

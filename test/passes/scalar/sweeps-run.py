@@ -94,3 +94,10 @@ assert_same(launch(SOURCE, "--entry sorted --global 35", {"a": A[:210]}, COMMAND
 expected = np.append(fold(A[:100].reshape(5, 20).T), np.zeros(28, np.int32))
 assert_same(run("sometimes", 33, 33, a=A[:100], n=20, most=5), expected, "sometimes")
 assert "work-item (5, 0, 0)" in fault("sometimes", "33", a="zeros:119", out="zeros:33", n=20, most=6)
+
+for n in (1001, 5, 0):
+    result = run("grid_stride", "96 --local 32", 0, a=A, out=B[:1010], n=n)
+    assert_same(result, np.append(3 * B[:n] + A[:n], B[n:1010]), "grid_stride")
+assert "work-item (40, 0, 0)" in fault("grid_stride", "96", a="zeros:1000", out="zeros:1001", n=1001)
+assert_same(run("grid_chain", 8, 32, n=24, back=8), np.repeat(np.int32([0, 1, 4, 13]), 8), "grid_chain")
+assert_same(run("grid_owner", 8, 20, n=20), np.arange(20, dtype=np.int32) % 8, "grid_owner")

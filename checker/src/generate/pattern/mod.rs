@@ -37,6 +37,7 @@ pub(super) enum Pattern {
     Triangle,
     Filter,
     ColumnMajor,
+    GridStride,
 }
 
 use Pattern::*;
@@ -44,12 +45,12 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 43] = [
+    pub(super) const CHOICES: [Self; 45] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
         Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct, Sweep, Sweep, Sweep, Sweep, Triangle,
-        Triangle, Filter, Filter, Filter, ColumnMajor,
+        Triangle, Filter, Filter, Filter, ColumnMajor, GridStride, GridStride,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
@@ -59,7 +60,7 @@ impl Pattern {
             Stencil | Convolution | Contraction | Filter => &[1, 2, 2],
             Window | Clamped => &[1, 2],
             Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest | Sweep => &[1, 1, 1, 2],
-            FlatProduct => &[1],
+            FlatProduct | GridStride => &[1],
         }
     }
 }
@@ -85,11 +86,12 @@ impl Generator {
             MatrixProduct if is_planar => vec![self.matrix_product(ty)],
             Transposition if is_planar => vec![self.transposition(ty)],
             Sweep => self.summed(ty, Self::sweep),
+            GridStride if self.shape.dimensions == 1 => vec![self.grid_stride(ty)],
             Filter => self.summed(ty, Self::filter),
             Triangle if self.most_trips(1) > self.shape.width.max(self.shape.height) => self.summed(ty, Self::triangle),
             ColumnMajor if is_planar => vec![self.column_major(ty)],
             Contraction | MatrixProduct | Triangle => self.summed(ty, Self::contraction),
-            Interleaved | Transposition | ColumnMajor => vec![self.interleaved(ty)],
+            Interleaved | Transposition | ColumnMajor | GridStride => vec![self.interleaved(ty)],
             SmallIntegers => self.small_integers(),
             Histogram => self.histogram(),
             Nest => vec![self.nest(ty)],

@@ -77,6 +77,21 @@ impl Generator {
         Node::statement(format!("{head} {{\n{sum} = {sum} * {} + #;\n}}", ty.literal(3)), [value])
     }
 
+    /// A grid-stride loop. Its iterations are independent, or each depends on the work-item's last.
+    pub(super) fn grid_stride(&mut self, ty: Type) -> Node {
+        let (k, index, stride) = (self.name("k"), self.subscript_type(), self.shape.columns);
+        let length = self.random.u64(..4 * stride);
+        let (limit, out) = (self.size(index, length), self.destination(ty, 2 * length + stride));
+        let (term, back) = (self.read(ty, &k, length), self.size(index, stride));
+        let store = self.pick(&[
+            format!("{out}[{k}] += #;"),
+            format!("{out}[2 * {k} + 1] = {out}[2 * {k}] + #;"),
+            format!("{out}[{k} + {back}] = {out}[{k}] + #;"),
+        ]);
+        let head = format!("for ({index} {k} = {index}(gix()); {k} < {limit}; {k} += {index}(gsx()))");
+        Node::statement(format!("{head} {{\n{store}\n}}"), [term])
+    }
+
     /// An update of a matrix whose rows the x axis counts.
     pub(super) fn column_major(&mut self, ty: Type) -> Node {
         let last = self.shape.width * self.shape.height - 1;

@@ -1,7 +1,7 @@
 //! Integers as polynomials, with their bounds as formulas of the launch.
 
 use super::{Polynomial, Term};
-use hat_dialect::{Axis, For, Op, OpKind, Sign, Value};
+use hat_dialect::{Axis, Entry, For, Op, OpKind, Sign, Value};
 use hat_runtime::{Formula, Input, Operator};
 use rustc_hash::FxHashMap;
 
@@ -72,6 +72,12 @@ impl<'c> Symbols<'c> {
             _ if self.needs.contains(&condition) => Some(()),
             _ => (condition.size() <= MAX_FORMULA && self.needs.len() < MAX_NEEDS).then(|| self.needs.push(condition)),
         }
+    }
+
+    /// Whether a launcher reads the conditions as they are meant. Its sizes are those that were asked for.
+    pub fn suits(&self, entry: Entry) -> bool {
+        let reads_size = self.needs.iter().flat_map(Formula::inputs).any(|input| matches!(input, Input::Size(_)));
+        !(reads_size && entry.has_own_axes())
     }
 
     /// Takes back the conditions of a question that finds no answer.
