@@ -44,7 +44,9 @@ def barriers(n: int) -> str:
 
 
 def sines(n: int) -> str:
-    return kernel("float s = a[i];\n" + "\n".join(f"s = {('sin', 'cos')[j % 2]}(s + {j}.0);" for j in range(n)) + "\nb[i] = s;")
+    return kernel(
+        "float s = a[i];\n" + "\n".join(f"s = {('sin', 'cos')[j % 2]}(s + {j}.0);" for j in range(n)) + "\nb[i] = s;"
+    )
 
 
 @dataclass(frozen=True)
@@ -82,18 +84,25 @@ def seconds(hat: str, source: str, arch: str, runs: int, limit: float) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hat", default=str(Path(__file__).resolve().parents[2] / "target/release/hat"), metavar="PATH")
+    parser.add_argument(
+        "--hat", default=str(Path(__file__).resolve().parents[2] / "target/release/hat"), metavar="PATH"
+    )
     parser.add_argument("--runs", type=int, default=3, help="take the best of so many")
-    parser.add_argument("--limit", type=float, default=30, metavar="SECONDS", help="give up on a source after this long")
+    parser.add_argument(
+        "--limit", type=float, default=30, metavar="SECONDS", help="give up on a source after this long"
+    )
     options = parser.parse_args()
     print("| Shape | Target | Sizes | Seconds | Growth |\n|---|---|---|---|---|")
     growths = []
     for shape in SHAPES:
-        small, large = (seconds(options.hat, shape.source(n), shape.arch, options.runs, options.limit) for n in shape.sizes)
+        small, large = (
+            seconds(options.hat, shape.source(n), shape.arch, options.runs, options.limit) for n in shape.sizes
+        )
         growths.append(large / small)
         over = "over " if large == options.limit else ""
         sizes = " and ".join(map(str, shape.sizes))
-        print(f"| {shape.title} | {shape.arch} | {sizes} | {small:.2f} and {over}{large:.2f} | {over}{large / small:.1f}x |", flush=True)
+        times = f"{small:.2f} and {over}{large:.2f}"
+        print(f"| {shape.title} | {shape.arch} | {sizes} | {times} | {over}{large / small:.1f}x |", flush=True)
     return int(max(growths) > MAX_GROWTH)
 
 

@@ -20,7 +20,10 @@ const LANES: u32 = 16;
 /// The more work-items share a copy, the fewer atomics are passed on.
 pub fn width<'c>(profile: &Profile<'_, 'c>, schedule: &Schedule) -> Option<Choice<'c>> {
     let is_light = profile.ops.len() <= FEW_OPS && profile.loops().next().is_none();
-    let applies = is_light && schedule.bins != Some(0) && allocated(profile.entry, Space::Thread) == 0;
+    let applies = is_light
+        && schedule.bins != Some(0)
+        && schedule.small_launch != Some(true)
+        && allocated(profile.entry, Space::Thread) == 0;
     let atomic = bins(profile.entry).first().filter(|_| applies)?.atomics[0];
     let width = if profile.uses_id(Axis::Y) { [1, LANES] } else { [LANES, 1] };
     Some(Choice::new(width, "many work-items then share a copy of these bins", Some(atomic)))
@@ -37,6 +40,8 @@ pub fn choose<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result<
             return Ok(());
         }
         () if arrays.is_empty() => "it has no array of integers that it only accumulates into",
+        // A launcher tests only the conditions of the plan for many.
+        () if schedule.bins.is_none() && schedule.small_launch == Some(true) => "the launch is small",
         () if schedule.tile > Some(0) => "its groups have tiles or a crew",
         () if group[2] > 1 || words > MAX_OWN_WORDS * group[0] * group[1] => "its groups are too small, or not flat",
         () if 4 * u64::from(words) * arrays.len() as u64 > profile.target.threadgroup_bytes => {

@@ -5,7 +5,7 @@ use crate::analysis::crews::{Spread, obstacle, outer_loops, room};
 use crate::analysis::folds::Role;
 use crate::analysis::impossible;
 use crate::analysis::tiles::Facts;
-use hat_dialect::{Op, Result, Schedule};
+use hat_dialect::{MemoryAccess, Op, Result, Schedule};
 use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE};
 
 /// Threads and work-items in a group, and the cells of a tile for each thread: for few work-items, and for many.
@@ -18,6 +18,8 @@ const FEW: u64 = 1 << 14;
 const MAX_CELLS: u32 = 64;
 /// The ops that a thread's cells may take, in all loops.
 const MAX_OPS: usize = 1800;
+/// And the accesses. LLVM takes about 5 ms for each.
+const MAX_ACCESSES: usize = 160;
 
 /// The loops of a kernel that a crew can take.
 pub struct Crews<'c> {
@@ -79,9 +81,10 @@ impl<'c> Crews<'c> {
         }
         let threads = schedule.crew.unwrap_or(threads);
         let group @ [items, ..] = schedule.group.unwrap_or([items.min(threads), 1, 1]);
-        let cells =
-            power_below((MAX_OPS / (self.ops(Role::Term) + self.ops(Role::Tail) + 8 * self.loops.len())) as u32)
-                .min(cells);
+        let ops = self.ops(Role::Term) + self.ops(Role::Tail) + 8 * self.loops.len();
+        let accesses =
+            self.loops.iter().flat_map(|spread| spread.fold.op.0.walk()).filter_map(MemoryAccess::of).count();
+        let cells = power_below((MAX_OPS / ops).min(MAX_ACCESSES / accesses) as u32).min(cells);
         let fits = |&depth: &u32| room(&self.loops, &self.facts, items, depth) <= profile.target.threadgroup_bytes;
         let deepest = (cells * threads / items).max(1);
         let depth =

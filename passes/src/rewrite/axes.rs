@@ -20,21 +20,28 @@ pub fn move_to_axis(op: Op, axis: usize) {
 pub struct Formulas<'c> {
     b: Builder<'c>,
     inputs: FxHashMap<Input, Value<'c>>,
+    /// The type in which numbers are divided and compared.
+    word: Type<'c>,
     built: FxHashMap<(Formula, Type<'c>), Value<'c>>,
 }
 
 impl<'c> Formulas<'c> {
     /// `inputs` has a value for each input other than the ids and the sizes, which are those of the launch that runs.
-    pub fn new(entry: Entry<'c>, inputs: FxHashMap<Input, Value<'c>>) -> Self {
-        Self { b: Builder::at_start(entry.0.body()), inputs, built: FxHashMap::default() }
+    pub fn new(entry: Entry<'c>, inputs: FxHashMap<Input, Value<'c>>, bits: u32) -> Self {
+        Self {
+            b: Builder::at_start(entry.0.body()),
+            inputs,
+            word: entry.op().ir().int(bits),
+            built: FxHashMap::default(),
+        }
     }
 
-    /// The low bits of a formula, in which whatever is divided or compared fits 32 bits, and nothing negative is divided.
+    /// The low bits of a formula, in which whatever is divided or compared fits `bits`, and nothing negative is divided.
     pub fn build(&mut self, formula: &Formula, ty: Type<'c>) -> Value<'c> {
         if let Some(&value) = self.built.get(&(formula.clone(), ty)) {
             return value;
         }
-        let (b, word) = (self.b, self.b.ir().int(32));
+        let (b, word) = (self.b, self.word);
         let value = match formula {
             Formula::Number(number) => b.int(ty, *number),
             _ if ty.bits() < Some(32) => b.resize(Sign::Signed, self.build(formula, word), ty),

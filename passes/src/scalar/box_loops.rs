@@ -44,7 +44,7 @@ fn make_box<'c>(entry: Entry<'c>, op: For<'c>) -> Option<()> {
     let extreme = symbols.interval(&own)?[side].clone();
     op.0.remark("all work-items run this loop with the same bounds, and skip the iterations that are not theirs");
     entry.assume(symbols.needs);
-    op.0.set_operand(side, Formulas::new(entry, symbols.inputs).build(&extreme, op.counter().ty()));
+    op.0.set_operand(side, Formulas::new(entry, symbols.inputs, 64).build(&extreme, op.counter().ty()));
 
     let (ops, end, less) = (op.body().body(), op.body().terminator(), IntPredicate::less(op.sign()));
     let b = Builder::before(end).at(op.0.location());

@@ -94,7 +94,7 @@ fn split(entry: Entry) -> Result<(), &'static str> {
     let (ids, new) = ids.zip(new).ok_or("their divisors take too long to compute")?;
 
     product.remark("two digits of the ids are the x and y axes of the launch: work-items share the loads in this loop");
-    let mut formulas = Formulas::new(entry, symbols.inputs);
+    let mut formulas = Formulas::new(entry, symbols.inputs, 32);
     for ((value, _), new) in parts.iter().zip(&new) {
         value.replace_uses(formulas.build(new, value.ty()));
     }

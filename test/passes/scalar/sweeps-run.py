@@ -20,7 +20,9 @@ def run(entry, grid, size, options="", **arguments):
 
 def fault(entry, grid, **arguments):
     words = [word for name, value in arguments.items() for word in ("--arg", f"{name}={value}")]
-    result = subprocess.run([*COMMAND, SOURCE, "--entry", entry, "--global", grid, *words], capture_output=True, check=False)
+    result = subprocess.run(
+        [*COMMAND, SOURCE, "--entry", entry, "--global", grid, *words], capture_output=True, check=False
+    )
     assert result.returncode == 1, result
     return result.stderr.decode()
 
@@ -65,6 +67,7 @@ for second, argument in ((b, b), (a, "same:a")):
         for k in range(n):
             s = np.where(is_own(k), 3 * s + np.outer(a[:, k], second[k]), s)
     assert_same(run("triangle", "41,39", n * n, a=a, b=argument, n=n), s, "triangle")
+assert_same(run("long_guard", "37,37", n * n, a=a, n=n, most=2**32 + 2), a @ np.triu(a), "long_guard")
 square = A[:4900].reshape(70, 70)
 expected = np.tril(fold(np.outer(square[:, k], square[k]) for k in range(70)))
 assert_same(run("lower_half", "70,70", 4900, "--widen 1", a=square, b=square, n=70), expected, "lower_half")

@@ -30,7 +30,9 @@ for w, h, length, schedule in ((71, 37, 256, "bins=256"), (5003, 1, 2048, "width
     assert_same(result["least"], least)
 
 words = ["--global", "3", "--arg", "values=[1,9,2]", "--arg", "least=zeros:5", "--arg", "w=3", "--arg", "h=1"]
-failed = subprocess.run([*COMMAND, SOURCE, *words, "--arg", "counts=zeros:9"], capture_output=True, text=True, check=False)
+failed = subprocess.run(
+    [*COMMAND, SOURCE, *words, "--arg", "counts=zeros:9"], capture_output=True, text=True, check=False
+)
 assert "index 9 is out of range for length 9 in work-item (1, 0, 0)" in failed.stderr, failed.stderr
 
 # With one buffer for both, the kinds of atomics meet, and there are no copies.

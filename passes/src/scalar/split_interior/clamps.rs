@@ -86,7 +86,9 @@ fn centres<'c>(ops: &[Op<'c>], addresses: &FxHashSet<Value<'c>>) -> Vec<(Value<'
             continue;
         }
         from_ids.extend(op.results());
-        if op.kind() == OpKind::MaxSI && addresses.contains(&op.result()) {
+        let is_floor =
+            op.kind() == OpKind::MaxSI && op.operand(1).as_unsigned().is_some_and(|floor| floor <= MAX_REACH);
+        if is_floor && addresses.contains(&op.result()) {
             let sum = Linear::of(op.operand(0));
             match windows.iter_mut().find(|window| window.1.has_terms_of(&sum)) {
                 Some(window) => window.2 += 1,
@@ -115,6 +117,10 @@ impl<'c> Clamps<'c> {
             } else if op.kind() == OpKind::CmpI && guards.contains(&op.result()) {
                 this.found.extend(this.guard(op));
             }
+        }
+        // Tests of a work-item's own place alone make an interior already.
+        if this.found.iter().all(|clamp| clamp.outcome.is_none() || clamp.at.shift == 0) {
+            this.found.retain(|clamp| clamp.outcome.is_none());
         }
         this
     }
