@@ -30,7 +30,7 @@ for columns, rows, depth in [(70, 150, 43), (32, 40, 17003)]:
 # Strips that end inside a vector, and last tiles of a launch that is exact or reaches past the guard.
 for entry, layout in (("scaled", np.asarray), ("scaled_transposed", np.transpose)):
     assert "for a strip" in output_of("hat", "explain", source, "--entry", entry, *sys.argv[3:])
-    for columns, beyond, rows, first, depth in [(45, 0, 19, 3, 531), (77, 2, 9, 0, 7)]:
+    for columns, beyond, rows, first, depth in [(45, 0, 19, 3, 531), (45, 0, 1, 0, 40), (77, 2, 9, 0, 7)]:
         a, b = random.integers(-9, 9, (rows, depth), np.int16), random.integers(-9, 9, (depth, columns), np.int32)
         arguments = {"a": a, "b": layout(b).copy(), "c": np.ones((rows, columns), np.int32), "alpha": 5}
         arguments |= {"first": first, "depth": depth, "columns": columns}

@@ -15,6 +15,8 @@ pub struct Emitter<'a, 'c> {
     pub rows: usize,
     /// Whether the rows follow each other along x, rather than along y.
     pub folded: bool,
+    /// The id along y of the last row that exists, if the rows after it repeat that one.
+    pub last_row: Option<Value<'c>>,
     pub shapes: &'a Uniformity<'c>,
     pub scope: &'a Scope<'c>,
     pub alignments: &'a Alignments<'c>,
@@ -140,7 +142,10 @@ impl<'c> Emitter<'_, 'c> {
         let [across, down] = if self.folded { [row as i64 * i64::from(self.lanes), 0] } else { [0, row as i64] };
         match axis {
             Axis::X => b.add_int(b.add(id, self.shift[0]), across),
-            Axis::Y => b.add_int(b.add(id, self.shift[1]), down),
+            Axis::Y => {
+                let own = b.add_int(b.add(id, self.shift[1]), down);
+                self.last_row.filter(|_| down > 0).map_or(own, |last| b.min(Sign::Signed, own, last))
+            }
             Axis::Z => id,
         }
     }
@@ -152,6 +157,7 @@ impl<'c> Emitter<'_, 'c> {
         // Rows with a constant pitch then differ by displacements, and their equal accesses are seen to be equal.
         if op.kind() == OpKind::InRange
             && !self.folded
+            && self.last_row.is_none()
             && self.step(op.result()) != Step::Varying
             && let Step::Stride(pitch) = self.shapes.shape(op.result()).along(Axis::Y)
         {

@@ -7,6 +7,7 @@
 use super::Versions;
 use crate::analysis::registers::register_lanes;
 use crate::analysis::{Scope, Uniformity};
+use crate::map::widen::emitter::Emitter;
 use crate::map::widen::mask::Mask;
 use crate::target::TEAM;
 use hat_dialect::{Axis, Builder, IntPredicate, MemoryAccess, OpKind, Sign, Value};
@@ -49,21 +50,33 @@ impl<'c> Versions<'_, 'c> {
         is_plain && packs && ops.len() <= MAX_NARROW_OPS && ops.iter().any(|op| op.kind() == OpKind::For)
     }
 
-    /// The fast copy under a mask, for a tile that only lacks some lanes. The test is that of a whole tile which ends
-    /// where this one does.
+    /// The id of the last row, if a tile that reaches past it may repeat it. Rows run op by op, so the repetitions store
+    /// what it stores, unless they do so atomically or a column of them is one access.
+    pub fn last_row(&self, b: Builder<'c>, shapes: &Uniformity<'c>) -> Option<Value<'c>> {
+        let repeats = |access: MemoryAccess<'c>| {
+            let is_column = shapes.shape(access.offset).along(Axis::Y).stride() == Some(access.ty().size() as i64);
+            access.op.kind() != OpKind::Update && !is_column
+        };
+        let applies = self.has_narrow_tiles() && self.walk().into_iter().filter_map(MemoryAccess::of).all(repeats);
+        applies.then(|| b.add_int(b.geometry(OpKind::GlobalSize, Axis::Y), -1))
+    }
+
+    /// The fast copy under a mask, for a tile that lacks some lanes. The test is that of a whole tile which
+    /// ends where this one does.
     pub fn narrow_tile(&self, b: Builder<'c>, shapes: &Uniformity<'c>, otherwise: impl Fn(Builder<'c>)) {
         self.entry.op().remark("the last tile of a row runs whole, under a mask");
         let (assumed, [lanes, rows], zero) = (&self.assumptions, self.width, b.index(0));
         let items = b.min(Sign::Signed, self.room(b, Axis::X), b.index(lanes.into()));
         let back = b.add_int(items, -i64::from(lanes));
-        let mut probe = self.emitter(&assumed.masked_shapes, &assumed.masked, [back, zero]);
+        let last_row = self.last_row(b, shapes);
+        let mut probe = Emitter { last_row, ..self.emitter(&assumed.masked_shapes, &assumed.masked, [back, zero]) };
         let exists = b.cmp(IntPredicate::Sge, b.add(b.geometry(OpKind::GlobalId, Axis::X), back), zero);
-        let has_rows = b.cmp(IntPredicate::Sge, self.room(b, Axis::Y), b.index(rows.into()));
+        let has_rows =
+            b.cmp(IntPredicate::Sge, self.room(b, Axis::Y), b.index(if last_row.is_some() { 1 } else { rows.into() }));
         b.if_else(b.and(b.and(exists, has_rows), self.test(b, &mut probe, lanes, &[])), |b, holds| {
+            let mut emitter = Emitter { last_row, ..self.emitter(shapes, &assumed.fast, [zero; 2]) };
             match holds {
-                true => {
-                    self.emitter(shapes, &assumed.fast, [zero; 2]).ops(b, &self.body, &Mask::prefix(b, items, lanes))
-                }
+                true => emitter.ops(b, &self.body, &Mask::prefix(b, items, lanes)),
                 false => otherwise(b),
             }
             Vec::new()

@@ -81,6 +81,7 @@ impl<'c> Versions<'_, 'c> {
             lanes,
             rows: rows as usize,
             folded: false,
+            last_row: None,
             shapes,
             scope,
             alignments: &self.unaligned,
@@ -193,16 +194,19 @@ impl<'c> Versions<'_, 'c> {
         let can_test = |value| assumed.is_early(value) && assumed.masked_shapes.is_uniform(value);
         let (alignments, needs) = self.align(&shapes, &can_test);
 
-        let mut probe = self.emitter(&assumed.masked_shapes, &assumed.masked, [b.sub(zero, before), zero]);
+        let last_row = self.last_row(b, &shapes);
+        let mut probe =
+            Emitter { last_row, ..self.emitter(&assumed.masked_shapes, &assumed.masked, [b.sub(zero, before), zero]) };
         let mut holds = self.test(b, &mut probe, span, &needs);
         for (axis, count, behind) in [(Axis::X, span, before), (Axis::Y, self.width[1], zero)] {
-            if !self.is_always_full(axis) {
+            if !self.is_always_full(axis) && (axis == Axis::X || last_row.is_none()) {
                 holds =
                     b.and(holds, b.cmp(IntPredicate::Sge, b.add(self.room(b, axis), behind), b.index(count.into())));
             }
         }
         let fast = |b: Builder<'c>| {
-            let mut emitter = Emitter { alignments: &alignments, ..self.main_emitter(b, &shapes, &assumed.fast) };
+            let mut emitter =
+                Emitter { alignments: &alignments, last_row, ..self.main_emitter(b, &shapes, &assumed.fast) };
             // The test has divided already.
             for &op in &assumed.fast.in_row {
                 let (known, ty) = (probe.entry(op.result(), 0), op.result().ty());
