@@ -148,7 +148,7 @@ kinds! {
     "hat", TYPED.varying(Variation::Always) => { Atomic "atomic", }
     "hat", NARROW.until(Stage::Flat) => { Subscript "subscript", Deref "deref", Trap "trap", }
     "hat", LANEWISE => { Convert "convert", Narrow "narrow", Min "min", Max "max", InRange "in_range", }
-    "hat", LANEWISE.costing(Cost::Costly) => { Div "div", Rem "rem", }
+    "hat", LANEWISE.costing(Cost::Costly) => { Div "div", Rem "rem", ReduceAngle "reduce_angle", }
     "hat", LANEWISE.costing(Cost::Library) => { Math "math", }
     "hat", SPECIAL => {
         Barrier "barrier", Length "length", Null "null", Same "same", Alloc "alloc", Base "base", Read "read",

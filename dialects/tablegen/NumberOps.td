@@ -80,4 +80,15 @@ def Hat_MathOp : Hat_Op<"math", [Pure, SameOperandsAndResultType]> {
   let assemblyFormat = "$function $arguments attr-dict `:` type($result)";
 }
 
+def Hat_ReduceAngleOp : Hat_Op<"reduce_angle", [Pure, AllTypesMatch<["angle", "rest", "steps"]>]> {
+  let summary = "The long and rare part of `sin`, `cos` and `tan`, which is kept as one op until `hat-to-llvm`";
+  let description = [{
+    For an f32 or f64 beyond 2^17, it gives the distance to the nearest angle of a grid, and that angle's number in the
+    low bits of `steps`. Grid 0 has quarter turns, grid 1 half turns, and grid 2 half turns less a quarter.
+  }];
+  let arguments = (ins FloatLike:$angle, ConfinedAttr<I64Attr, [IntMinValue<0>, IntMaxValue<2>]>:$grid);
+  let results = (outs FloatLike:$rest, FloatLike:$steps);
+  let assemblyFormat = "$angle `grid` $grid attr-dict `:` type($angle)";
+}
+
 #endif

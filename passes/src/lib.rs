@@ -21,6 +21,7 @@ mod step;
 mod target;
 mod tile;
 
+pub use legalize::expand_math::expand_reduction;
 pub use pipeline::register;
 pub use target::{Isa, Target, UnknownArch};
 

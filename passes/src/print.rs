@@ -1,13 +1,14 @@
 //! The passes that print analyses. Each gives one remark for each function: its text, with the facts as attributes.
 
 use crate::analysis::axes::{Symbols, independent};
+use crate::analysis::contractions::Factor;
 use crate::analysis::folds::Fold;
 use crate::analysis::stage::work_item_functions;
 use crate::analysis::{Ranges, Step, Uniformity};
 use crate::step::Step as Pass;
 use hat_dialect::{Axis, Builder, Entry, For, Function, Keyword, Mapping, Op, OpKind, Result, Stage, Value};
 
-pub static PASSES: [&Pass; 4] = [
+pub static PASSES: [&Pass; 5] = [
     &Pass {
         name: "hat-print-uniformity",
         summary: "Show how each value changes along x, y and z: 0, a stride, or ? for in any way",
@@ -29,6 +30,14 @@ pub static PASSES: [&Pass; 4] = [
         ..Pass::PLAIN
     },
     &Pass {
+        name: "hat-print-contractions",
+        summary: "Show which work-items share each read of a loop, and which reads make their loop a contraction",
+        needs: Stage::Checked,
+        asks: true,
+        run: |root, _| work_item_functions(root).into_iter().try_for_each(contractions),
+        ..Pass::PLAIN
+    },
+    &Pass {
         name: "hat-print-dependences",
         summary: "Show for each outer loop what a launch needs for its iterations to be independent, or why they are not",
         needs: Stage::Checked,
@@ -41,6 +50,15 @@ pub static PASSES: [&Pass; 4] = [
 fn folds(function: Function) -> Result {
     let folds: Vec<_> = function.0.find(OpKind::For).into_iter().map(|op| Fold::new(For(op))).collect();
     show(function, "folds", |op| Some(format!("{:?}", folds.iter().find_map(|fold| fold.role(op))?).to_lowercase()))
+}
+
+fn contractions(function: Function) -> Result {
+    let shapes = Uniformity::of_flat(function);
+    show(function, "contractions", |op| {
+        let factor = Factor::of(op, &shapes)?;
+        let role = if factor.contracts(&shapes) { ", contracts" } else { "" };
+        Some(format!("shared by {:?}{role}", factor.sharers).to_lowercase())
+    })
 }
 
 fn dependences(entry: Entry) -> Result {

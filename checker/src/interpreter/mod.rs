@@ -59,7 +59,8 @@ impl Interpreter {
         if module.inspect(|root| root.walk().into_iter().any(needs_library)) {
             hat_passes::register();
             let mut expanded = module.clone();
-            expanded.run_pipeline("hat-expand-math")?;
+            // The second run writes out what the first leaves as `hat.reduce_angle`.
+            expanded.run_pipeline("hat-expand-math,hat-expand-math")?;
             return Self::decode(&expanded);
         }
         Self::decode(module)
@@ -280,5 +281,5 @@ fn needs_library(op: Op) -> bool {
             | CtLz
             | CtTz
     );
-    op.kind() == Math || (op.name().starts_with("math.") && !exact)
+    matches!(op.kind(), Math | ReduceAngle) || (op.name().starts_with("math.") && !exact)
 }

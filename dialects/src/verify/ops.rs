@@ -27,6 +27,10 @@ pub fn check(op: Op) -> Verdict {
                 format!("takes {} operands for {function}", function.arity())
             })
         }
+        OpKind::ReduceAngle => {
+            let is_wide = matches!(op.operand(0).ty().lane().float(), Some(Float::F32 | Float::F64));
+            require(is_wide, || "works on f32, f64 and their 1-D vectors".into())
+        }
         OpKind::Base | OpKind::Argument => parameter(op),
         OpKind::Table => require(op.result().ty().space() == Some(Space::Constant), || "is constant memory".into()),
         OpKind::Check => details(op, 1),

@@ -1,6 +1,6 @@
 //! Ending a thread early. That needs branches, so it is finished after `scf` is gone.
 
-use super::llvm::{Llvm, Ordering, SYSTEM_SCOPE};
+use super::llvm::{self, Llvm, Ordering, SYSTEM_SCOPE};
 use hat_dialect::{AtomicKind, Block, Builder, IntPredicate, Op, OpKind, OpSpec, Sign, Value};
 use hat_runtime::FaultSite;
 
@@ -25,8 +25,7 @@ pub fn mark_unlikely(branch: Op) {
     let only_faults =
         ops.iter().all(|op| op.is_pure() || matches!(op.kind(), OpKind::If | OpKind::Yield | OpKind::Fault));
     if only_faults && branch.results().is_empty() && ops.iter().any(|op| op.kind() == OpKind::Fault) {
-        let (b, condition) = (Builder::before(branch), branch.operand(0));
-        branch.set_operand(0, Llvm(b).value("llvm.intr.expect", &[condition, b.bool(false)], condition.ty(), &[]));
+        llvm::expect(branch, false);
     }
 }
 

@@ -33,6 +33,12 @@ pub fn definitions(root: Op) -> Vec<Op> {
     root.block(0).ops().into_iter().filter(|op| op.name() == "llvm.func" && !op.region_blocks(0).is_empty()).collect()
 }
 
+/// Tells LLVM which way an `scf.if` nearly always goes.
+pub fn expect(branch: Op, usual: bool) {
+    let (b, condition) = (Builder::before(branch), branch.operand(0));
+    branch.set_operand(0, Llvm(b).value("llvm.intr.expect", &[condition, b.bool(usual)], condition.ty(), &[]));
+}
+
 /// A builder of LLVM ops. Operands of type `index` are cast to `i64` on the way in, and results on the way out.
 #[derive(Clone, Copy)]
 pub struct Llvm<'c>(pub Builder<'c>);

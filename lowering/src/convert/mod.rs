@@ -8,11 +8,13 @@
 
 pub mod accepted;
 pub mod atomics;
+mod blocks;
 pub mod faults;
 mod halves;
 pub mod llvm;
 pub mod memory;
 pub mod numbers;
+mod reductions;
 pub mod signature;
 mod tables;
 
@@ -87,13 +89,15 @@ pub fn target(root: Op) -> Result<Target> {
     Target::named(arch.as_deref().unwrap_or("native")).map_err(|error| root.error(error.to_string()))
 }
 
-/// Gives an `llvm.func` its attributes. Only the entry is left once LLVM has inlined.
+/// Gives an `llvm.func` its attributes. Only the entry and the reductions are left once LLVM has inlined.
 fn describe(function: Op, backend: &dyn Backend, interface: &Interface) {
     let ir = function.ir();
     function.set_attr("no_unwind", ir.unit_attr());
-    if function.str_attr("sym_name").is_none_or(|name| name != interface.symbol) {
+    let name = function.str_attr("sym_name").unwrap_or_default();
+    if name != interface.symbol {
         function.set_attr("linkage", llvm::linkage(ir, "internal"));
-        function.set_attr("always_inline", ir.unit_attr());
+        let inlining = if name.starts_with(reductions::PREFIX) { "no_inline" } else { "always_inline" };
+        function.set_attr(inlining, ir.unit_attr());
     } else if let Some(marker) = backend.kernel_marker() {
         function.set_attr(marker, ir.unit_attr());
     }
@@ -143,7 +147,8 @@ fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interf
     top.op(OpKind::Return, &[], &[], &[]);
     kernel.inputs.replace_scalars(entry);
     halves::retype(function);
-    let body = function.body().walk();
+    let helpers = reductions::expand(function, !backend.target().is_gpu());
+    let body: Vec<_> = [function].iter().chain(&helpers).flat_map(|function| function.body().walk()).collect();
 
     let contract_fp = root.config().is_some_and(|config| config.contract_fp);
     let mut converter = Converter { backend, kernel, ids, contract_fp };
@@ -157,6 +162,7 @@ fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interf
     for op in function.0.find(OpKind::Narrow) {
         op.replace(&[Builder::before(op).value(OpKind::IndexCastUI, &op.operands(), op.result().ty())]);
     }
+    blocks::shorten(function);
     old.into_iter().for_each(Op::erase);
     root.remove_attr("hat.explain");
     Ok(converter.kernel.interface)
@@ -228,7 +234,7 @@ impl<'c> Converter<'_, 'c> {
                 faults::mark_unlikely(op);
                 // A CPU's few registers should go to the usual side.
                 if op.attr("hat.likely").is_some() && !backend.target().is_gpu() {
-                    op.set_operand(0, l.value("llvm.intr.expect", &[op.operand(0), b.bool(true)], b.ir().bool(), &[]));
+                    llvm::expect(op, true);
                 }
                 return None;
             }

@@ -9,6 +9,7 @@ pub(crate) mod bins;
 mod branches;
 mod call_graph;
 mod constants;
+pub(crate) mod contractions;
 pub(crate) mod crews;
 pub(crate) mod folds;
 mod guard;

@@ -21,11 +21,12 @@ pub const PLANNING: &str = plan::PASS.name;
 /// The last pass. It is in the crate `hat-lowering`.
 pub const CONVERSION: &str = "hat-to-llvm";
 /// The passes that may give a kernel axes or conditions of its own. The literal variant is compiled without them.
-pub const NEW_AXES: [&str; 7] = [
+pub const NEW_AXES: [&str; 8] = [
     scalar::lift_strides::PASS.name,
     scalar::bound_loops::PASS.name,
     scalar::lift_loops::PASS.name,
     scalar::split_ids::PASS.name,
+    scalar::join_loops::PASS.name,
     scalar::box_loops::PASS.name,
     scalar::swap_axes::PASS.name,
     scalar::assume_strides::PASS.name,
@@ -70,6 +71,7 @@ static LIST: &[Item] = &[
     // More loops have a known length now, and those that could be axes are.
     Ours(&scalar::unroll::PASS),
     Upstream("cse"),
+    Ours(&scalar::join_loops::PASS),
     Ours(&scalar::split_interior::PASS),
     Ours(&scalar::elide_checks::PASS),
     Ours(&scalar::carry_locations::PASS),

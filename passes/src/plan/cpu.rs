@@ -103,7 +103,7 @@ impl<'c> Model<'_, '_, 'c> {
     }
 
     fn tile(&self) -> Option<Choice<'c>> {
-        let op = self.profile.loop_with_reuse()?;
+        let op = self.profile.contraction()?;
         let tile = power_below(self.budget() / self.registers(op));
         let room = self.profile.entry.fixed_local_size().map_or(2, |size| power_below(size[0] / self.lanes));
         let across = room.min(2).min(power_below(tile / 4));
@@ -302,7 +302,7 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, is_width_
 
 /// Prefers tall groups where rows share loads or cache lines, so that what they share stays in the cache.
 fn group(profile: &Profile, [x, y]: [u32; 2]) -> Option<[u32; 3]> {
-    if profile.loop_with_reuse().is_some() && x > 1 {
+    if profile.contraction().is_some() && x > 1 {
         Some([x, PANEL_ROWS, 1])
     } else if profile.column_access().is_some() {
         Some([64, 64, 1])

@@ -1,8 +1,9 @@
 //! The cost model for GPUs. Widening takes threads away, so it needs a reason: wide accesses, or shared loads.
 
 use super::crews::Crews;
-use super::profile::{Pattern, Profile, loop_around, power_below};
+use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, bins, refuse_keys, specializations, tiles};
+use crate::analysis::contractions::{Factor, Sharers, loop_around};
 use crate::analysis::{Step, batches, impossible, sharing};
 use crate::target::{TEAM, allocated};
 use hat_dialect::{Axis, MemoryAccess, Op, OpKind, Result, Schedule, Space};
@@ -32,7 +33,7 @@ const MAX_NEAR: u64 = 16;
 /// Up to how many work-items a launch is better served by another schedule, if any is.
 pub fn small_launch(profile: &Profile, crews: Option<&Crews>) -> Option<u64> {
     let in_rows = profile.read_that_rows_share().or(window_loop(profile));
-    let widened = profile.loop_with_reuse().map(|_| SMALL_PRODUCT).or(in_rows.map(|_| RESIDENT));
+    let widened = profile.contraction().map(|_| SMALL_PRODUCT).or(in_rows.map(|_| RESIDENT));
     crews.and_then(|crews| crews.few(profile)).or(widened.filter(|_| profile.entry.grouping() == Grouping::Free))
 }
 
@@ -56,7 +57,7 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
     if entry.grouping() == Grouping::Observed {
         return in_groups(profile);
     }
-    if let Some(op) = profile.loop_with_reuse() {
+    if let Some(op) = profile.contraction() {
         let tile = power_below(TILE_BYTES / profile.carried_bytes(op).max(4));
         let width = [tile.min(4), (tile / 4).clamp(1, if is_small { 4 } else { 16 })];
         return Choice::new(width, "rows share the loads in this loop", Some(op));
@@ -99,15 +100,14 @@ fn window<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
 fn convolution<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
     let is_plain = profile.entry.grouping() == Grouping::Free && !profile.loops().any(|op| profile.is_divergent(op));
     let suits = |op: &Op| op.find(OpKind::Read).len() > MANY_READS && op.walk().len() <= MAX_OPS;
-    profile.loop_with_reuse().filter(|op| is_plain && profile.ops.len() <= 4 * MAX_OPS && suits(op))
+    profile.contraction().filter(|op| is_plain && profile.ops.len() <= 4 * MAX_OPS && suits(op))
 }
 
 /// A loop over a window, whose rows may be those of the neighbour along y.
 fn window_loop<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
-    let slides = |read: &MemoryAccess<'c>| {
-        !read.writes() && profile.pattern(*read) == Pattern::Contiguous && profile.varies(read.offset, Axis::Y)
-    };
-    profile.accesses().filter(slides).find_map(|read| loop_around(read.op))
+    let slides =
+        |read: &Factor<'c>| read.sharers == Sharers::None && profile.pattern(read.access) == Pattern::Contiguous;
+    profile.factors().find(slides).map(|read| read.repeater)
 }
 
 /// The width at which the largest elements in device memory make the widest access.
@@ -137,7 +137,7 @@ fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     };
     let spare = power_below(size.iter().product::<u32>() / profile.target.warp);
     let x = spare.min(1 << across.trailing_zeros()).min(4);
-    if let Some(op) = profile.loop_with_reuse() {
+    if let Some(op) = profile.contraction() {
         let fitting = power_below(TILE_BYTES / profile.carried_bytes(op).max(4));
         let (x, y) = (x.min(fitting), (2 * spare / x).min(1 << down.trailing_zeros()).min(4));
         return Choice::new([x, y.min(fitting / x)], "rows share the loads in this loop", Some(op));

@@ -1,6 +1,7 @@
 //! What the cost models look at.
 
 use crate::Target;
+use crate::analysis::contractions::{Factor, Sharers};
 use crate::analysis::registers::register_lanes;
 use crate::analysis::widths::fast_shapes;
 use crate::analysis::{Step, Uniformity, is_rare, is_read_only};
@@ -94,27 +95,20 @@ impl<'a, 'c> Profile<'a, 'c> {
         carried.map(|value| value.ty().size() as u32).sum()
     }
 
-    /// A uniform loop in which neighbours along y read the same data and compute different things from it, so that
-    /// a tile of work-items needs fewer loads.
-    pub fn loop_with_reuse(&self) -> Option<Op<'c>> {
-        let per_item = |&value: &Value<'c>| self.varies(value, Axis::X) && self.varies(value, Axis::Y);
-        let accumulates =
-            |op: Op<'c>| op.kind().is_loop() && !self.is_divergent(op) && op.block(0).arguments().iter().any(per_item);
-        let shared = |read: &MemoryAccess<'c>| {
-            !read.writes() && self.varies(read.offset, Axis::X) && !self.varies(read.offset, Axis::Y)
-        };
-        // Reads under a condition are shared through tiles, which need such a loop.
-        let suits_tiles = |op: Op<'c>| op.find(OpKind::Check).is_empty() && loop_around(op).is_none();
-        let repeater =
-            |read: MemoryAccess<'c>| loop_around(read.op).filter(|&op| read.op.parent() == Some(op) || suits_tiles(op));
-        self.accesses().filter(shared).filter_map(repeater).filter(|&op| accumulates(op)).last()
+    /// The reads in loops.
+    pub fn factors(&self) -> impl Iterator<Item = Factor<'c>> {
+        self.ops.iter().filter_map(|&op| Factor::of(op, &self.shapes))
+    }
+
+    /// The last loop that is one, so that a tile of work-items needs fewer loads.
+    pub fn contraction(&self) -> Option<Op<'c>> {
+        self.factors().filter(|factor| factor.contracts(&self.shapes)).last().map(|factor| factor.repeater)
     }
 
     /// A read in a loop that gives neighbours along y the same, while another gives each its own.
     pub fn read_that_rows_share(&self) -> Option<Op<'c>> {
-        let in_loops = self.accesses().filter(|&read| !read.writes() && loop_around(read.op).is_some());
-        let (own, shared): (Vec<_>, Vec<_>) = in_loops.partition(|read| self.varies(read.offset, Axis::Y));
-        shared.into_iter().find(|read| !own.is_empty() && self.varies(read.offset, Axis::X)).map(|read| read.op)
+        let has_own = self.factors().any(|factor| matches!(factor.sharers, Sharers::Row | Sharers::None));
+        self.factors().find(|factor| has_own && factor.sharers == Sharers::Column).map(|factor| factor.access.op)
     }
 
     pub fn rows_share_reads(&self) -> bool {
@@ -128,11 +122,6 @@ impl<'a, 'c> Profile<'a, 'c> {
     pub fn has_barriers(&self) -> bool {
         self.ops.iter().any(|op| op.kind() == OpKind::Barrier)
     }
-}
-
-/// The innermost loop that holds an op.
-pub fn loop_around(op: Op) -> Option<Op> {
-    op.ancestors().skip(1).find(|op| op.kind().is_loop())
 }
 
 /// The largest power of two that is at most `limit`, and at least 1.

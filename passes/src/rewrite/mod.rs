@@ -8,6 +8,7 @@ pub mod counting;
 pub mod faults;
 pub mod formula;
 pub mod guards;
+pub mod inductions;
 pub mod loops;
 pub mod registers;
 pub mod simplify;

@@ -6,11 +6,13 @@
 //! `<=` or `>=` needs a bound short of the end of its type.
 //!
 //! Any other `scf.for` becomes an `scf.while`. A small innermost loop gets both forms, under a test of its bound.
+//!
+//! Other integers that advance evenly in a counted loop, as a running subscript does, are computed from its counter.
 
 use crate::analysis::stage::work_item_functions;
 use crate::analysis::{LIKELY, Ranges};
 use crate::rewrite::counting::{Counting, greatest};
-use crate::rewrite::{loops, simplify::simplify};
+use crate::rewrite::{inductions, loops, simplify::simplify};
 use crate::step::Step;
 use hat_dialect::{Builder, For, Function, IntPredicate, Mapping, Op, OpKind, Stage, Value, While};
 use std::cell::LazyCell;
@@ -41,6 +43,10 @@ fn count(function: Function) {
     }
     if changed {
         // The old counters are still carried beside the new ones.
+        simplify(function);
+    }
+    // Inner loops come first, so that what they leave is a fixed step for the outer ones.
+    if function.0.find(OpKind::For).into_iter().rev().filter(|&op| inductions::replace(For(op))).count() > 0 {
         simplify(function);
     }
     let is_even = |op: For| op.step().as_int().is_some_and(|step| step > 0 && step.count_ones() == 1);

@@ -10,6 +10,7 @@ pub mod fix_arguments;
 pub mod flatten_branches;
 pub mod insert_checks;
 pub mod join_ids;
+pub mod join_loops;
 pub mod lift_loops;
 pub mod lift_strides;
 pub mod narrow_integers;

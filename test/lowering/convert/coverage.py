@@ -15,7 +15,7 @@ def checked_ops(test: str) -> set[str]:
     for comments, code in re.findall(r"((?:^ +//.*\n)+)((?:^ +[^/\s].*\n)+)", test, re.MULTILINE):
         used = set(re.findall(r"// (\w+)(?:-NEXT|-DAG|-SAME|-COUNT-\d+)?:", comments))
         if set().union(*(run for run in runs if run & used)) >= BACK_ENDS:
-            found.update(re.findall(r"^ +(?:%\w+ = )?hat\.(\w+)", code, re.MULTILINE))
+            found.update(re.findall(r"^ +(?:%[\w:]+ = )?hat\.(\w+)", code, re.MULTILINE))
     return found
 
 

@@ -236,3 +236,21 @@ func.func @tables() attributes {hat.kernel, hat.width = array<i32: 1, 1>} {
   %again = hat.table [7, -1] : !hat.base<constant>
   return
 }
+
+// -----
+
+// CHECK-LABEL: llvm.func @hat_angles(
+// CPU:         llvm.func internal @reduce_angle_0({{.*}} attributes {no_inline
+// CPU-NOT:     @reduce_angle_1
+// CPU:         llvm.func internal @hat.body(
+func.func @angles(%a: !hat.ref<f32, device>, %x: f32) attributes {hat.kernel, hat.width = array<i32: 1, 1>} {
+  // CPU-COUNT-2: llvm.call @reduce_angle_0(
+  // GPU-NOT:     llvm.call @
+  // GPU:         llvm.mul {{.*}} : i64
+  %first:2 = hat.reduce_angle %x grid 1 : f32
+  %second:2 = hat.reduce_angle %first#0 grid 1 : f32
+  %base = hat.base %a : !hat.ref<f32, device> -> !hat.base<device>
+  %zero = arith.constant 0 : index
+  hat.write %second#0, %base[%zero] : f32, !hat.base<device>
+  return
+}

@@ -20,10 +20,13 @@ func.func @straight(%x: f32) -> f32 {
 // CHECK-NOT: arith.muli
 // CHECK: %[[HUGE:.*]] = arith.cmpf ogt
 // CHECK-NEXT: scf.if %[[HUGE]]
-// CHECK: arith.muli {{.*}} : i64
+// CHECK-NEXT: hat.reduce_angle {{.*}} grid 1 : f32
 // CHECK: } else {
 // CHECK-NEXT: scf.yield
 // CHECK: return
+// RUN: hat-opt %s --hat-expand-math --hat-expand-math | FileCheck %s --check-prefix=TWICE --implicit-check-not=reduce_angle
+// TWICE-LABEL: func @rare
+// TWICE: arith.muli {{.*}} : i64
 func.func @rare(%x: f32) -> f32 {
   %0 = hat.math sin %x : f32
   return %0 : f32

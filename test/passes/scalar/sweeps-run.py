@@ -104,3 +104,21 @@ for n in (1001, 5, 0):
 assert "work-item (40, 0, 0)" in fault("grid_stride", "96", a="zeros:1000", out="zeros:1001", n=1001)
 assert_same(run("grid_chain", 8, 32, n=24, back=8), np.repeat(np.int32([0, 1, 4, 13]), 8), "grid_chain")
 assert_same(run("grid_owner", 8, 20, n=20), np.arange(20, dtype=np.int32) % 8, "grid_owner")
+
+n = 35
+for batches, steps, first in ((3, 17, 0), (5, 1, 2), (0, 4, 0), (-2, -3, 0)):
+    rows = range(first, first + max(batches, 0) * steps)
+    expected = fold((np.outer(A[k * n :][:n], B[k * n :][:n]) for k in rows), np.zeros((n, n), np.int32))
+    result = run("nested", "35,35", n * n, a=A, b=B, n=n, batches=batches, steps=steps, first=first)
+    assert_same(result, expected, "nested")
+NESTED = {"a": "zeros:6", "b": "zeros:6", "out": "zeros:1", "n": 1, "first": 0}
+assert "out of range for length 6" in fault("nested", "1,1", **NESTED, batches=2**16, steps=2**16)
+COLUMNS = A.reshape(-1, 5)
+expected = fold(COLUMNS[batch * 9 + t] for batch, t in np.ndindex(4, 7))
+assert_same(run("padded", 5, 5, a=A, batches=4, steps=7, pitch=9), expected, "padded")
+assert_same(run("numbered", 5, 5, a=A, batches=4, steps=7), fold(COLUMNS[k] + k // 7 for k in range(28)), "numbered")
+
+for low, high, by in ((-3, 29, 2), (MAX - 40, MAX, 1), (4, 2, 1), (0, 20, 0)):
+    count = max(high - low, 0)
+    expected = fold(ROWS[:, k * by] for k in range(count)) + np.arange(37, dtype=np.int32) * 64 + count * by
+    assert_same(run("running", 37, 37, a=A, low=low, high=high, by=by), expected, "running")

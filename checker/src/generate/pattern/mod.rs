@@ -38,6 +38,7 @@ pub(super) enum Pattern {
     Filter,
     ColumnMajor,
     GridStride,
+    Batches,
 }
 
 use Pattern::*;
@@ -45,19 +46,19 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 45] = [
+    pub(super) const CHOICES: [Self; 47] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
         Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct, Sweep, Sweep, Sweep, Sweep, Triangle,
-        Triangle, Filter, Filter, Filter, ColumnMajor, GridStride, GridStride,
+        Triangle, Filter, Filter, Filter, ColumnMajor, GridStride, GridStride, Batches, Batches,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
     pub(super) fn dimensions(self) -> &'static [usize] {
         match self {
             MatrixProduct | Transposition | Triangle | ColumnMajor => &[2],
-            Stencil | Convolution | Contraction | Filter => &[1, 2, 2],
+            Stencil | Convolution | Contraction | Filter | Batches => &[1, 2, 2],
             Window | Clamped => &[1, 2],
             Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest | Sweep => &[1, 1, 1, 2],
             FlatProduct | GridStride => &[1],
@@ -87,6 +88,7 @@ impl Generator {
             Transposition if is_planar => vec![self.transposition(ty)],
             Sweep => self.summed(ty, Self::sweep),
             GridStride if self.shape.dimensions == 1 => vec![self.grid_stride(ty)],
+            Batches => self.summed(ty, Self::batches),
             Filter => self.summed(ty, Self::filter),
             Triangle if self.most_trips(1) > self.shape.width.max(self.shape.height) => self.summed(ty, Self::triangle),
             ColumnMajor if is_planar => vec![self.column_major(ty)],

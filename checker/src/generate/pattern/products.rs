@@ -92,7 +92,7 @@ impl Generator {
             let subscript = self.shuffled(subscript).join(" + ");
             self.read(ty, &subscript, most.saturating_sub(1)).to_string()
         });
-        if self.percent(35) {
+        if self.percent(60) {
             factors[0] = format!("({} * {})", ty.literal(3), factors[0]);
         }
         self.random.shuffle(&mut factors);

@@ -44,6 +44,26 @@ impl Generator {
         Node::statement(format!("{} {{\n{body}\n}}", self.sweep_head(index, &k, &last)), [term])
     }
 
+    /// A fold over the rows of several batches. They may follow each other without a gap, and have a running subscript.
+    pub(super) fn batches(&mut self, ty: Type, sum: &str) -> Node {
+        let ([batch, k, at], index) = (["batch", "k", "at"].map(|it| self.name(it)), self.subscript_type());
+        let (count, trips, shape) = (self.random.u64(..5), self.trip_count(5), self.shape);
+        let (batches, steps, first) = (self.size(index, count), self.size(index, trips), self.random.u64(..2));
+        let row = self.pick(&[
+            format!("({batch} * {steps} + {k})"),
+            format!("({batch} * {steps} + {k})"),
+            format!("({batch} * ({steps} + 1) + {k})"),
+            at.clone(),
+        ]);
+        let terms = [("y", "h", shape.height), ("x", "w", shape.width)].map(|(id, size, length)| {
+            self.read(ty, &format!("{row} * {index}({size}) + {index}({id})"), (count * (trips + 1) + 1) * length)
+        });
+        let outer = format!("for ({index} {batch} = 0; {batch} < {batches}; {batch}++)");
+        let inner = format!("for ({index} {k} = {first}; {k} < {steps} + {first}; {k}++)");
+        let body = format!("{sum} = {sum} * {} + # * #;\n{at}++;", ty.literal(self.pick(&[1, 3])));
+        Node::statement(format!("{index} {at} = 0;\n{outer} {inner} {{\n{body}\n}}"), terms)
+    }
+
     /// A product in which one bound of the loop follows from the work-item's row or column.
     pub(super) fn triangle(&mut self, ty: Type, sum: &str) -> Node {
         let (k, index, shape) = (self.name("k"), self.pick(&[Type::Int, Type::Uint]), self.shape);

@@ -1,5 +1,6 @@
 //! Along which axes values may vary, where the axes need not be those of the launch.
 
+use crate::analysis::contractions::Sharers;
 use crate::analysis::is_read_only;
 use hat_dialect::{Entry, For, MemoryAccess, Op, OpKind, Value};
 use rustc_hash::FxHashMap;
@@ -35,9 +36,9 @@ impl<'c> Sources<'c> {
     /// Whether an op has a read that varies along only the one set of axes, and one that varies along only the other.
     pub fn shares_reads(&self, op: Op<'c>, x: u32, y: u32) -> bool {
         let reads = op.walk().into_iter().filter_map(MemoryAccess::of).filter(|&access| is_read_only(access));
-        let axes: Vec<_> = reads.map(|read| self.of_all(&[read.offset])).collect();
-        let has = |along, across| axes.iter().any(|axes| axes & along != 0 && axes & across == 0);
-        has(x, y) && has(y, x)
+        let axes = reads.map(|read| self.of_all(&[read.offset]));
+        let sharers: Vec<_> = axes.map(|axes| Sharers::differing(axes & x != 0, axes & y != 0)).collect();
+        sharers.contains(&Sharers::Column) && sharers.contains(&Sharers::Row)
     }
 
     /// Such a loop inside `scope` that is the same along both sets.

@@ -108,6 +108,11 @@ impl<'c> Symbols<'c> {
         matches!(self.atoms[atom], Atom::Uniform(_))
     }
 
+    /// The counters and unknown values in a polynomial.
+    pub fn values(&self, polynomial: &Polynomial) -> impl Iterator<Item = Value<'c>> {
+        polynomial.atoms().filter_map(|atom| if let Atom::Value(value) = self.atoms[atom] { Some(value) } else { None })
+    }
+
     /// The value of a polynomial that is the same in a whole launch.
     pub fn formula(&self, polynomial: &Polynomial) -> Option<Formula> {
         polynomial.terms().try_fold(Formula::from(0), |sum, term| {

@@ -1,5 +1,6 @@
 //! Which loops can be tiled.
 
+use crate::analysis::contractions::Sharers;
 use crate::analysis::{Change, Linear, Recurrences, Step, Uniformity, control_depends_on, is_read_only};
 use hat_dialect::{Axis, Entry, For, MemoryAccess, Op, OpKind, TypeKind, Value};
 use rustc_hash::FxHashSet;
@@ -73,7 +74,7 @@ pub fn common_start(entry: Entry) -> FxHashSet<Op> {
     found
 }
 
-/// Which work-items of a group read the same element in one iteration.
+/// The form of the tile for a read, which follows from its [`Sharers`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sharing {
     All,
@@ -153,14 +154,13 @@ fn read<'c>(
     let buffer = buffer.filter(|buffer| matches!(buffer.ty().kind(), TypeKind::Ref { .. } | TypeKind::Buffer { .. }));
     let buffer = buffer.ok_or("it reads memory other than an array that is never written")?;
     require(facts.portable.contains(&access.offset), "an address depends on data")?;
-    let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| facts.step(access.offset, axis));
-    let next = Step::Stride(access.ty().size() as i64);
-    let sharing = match (x, y, z) {
-        (Step::Uniform, Step::Uniform, _) => Sharing::All,
-        (_, Step::Uniform, _) if slides(access.offset, recurrences, facts) => Sharing::Window,
-        (_, Step::Uniform, _) => Sharing::Along(Axis::X, x == next),
-        (Step::Uniform, ..) => Sharing::Along(Axis::Y, y == next),
-        _ => return Err("each work-item reads its own element"),
+    let along = |axis| Sharing::Along(axis, facts.step(access.offset, axis) == Step::Stride(access.ty().size() as i64));
+    let sharing = match Sharers::of(access.offset, &facts.shapes) {
+        Sharers::All => Sharing::All,
+        Sharers::Column if slides(access.offset, recurrences, facts) => Sharing::Window,
+        Sharers::Column => along(Axis::X),
+        Sharers::Row => along(Axis::Y),
+        Sharers::None => return Err("each work-item reads its own element"),
     };
     let next = |&value: &Value<'c>| {
         let [only] = value.uses()[..] else { return None };

@@ -1,9 +1,10 @@
 //! `hat-promote-memory`: moves data to the cheapest memory that can hold it.
 //!
-//! Thread variables become SSA values, unless their address is passed on or they are indexed by a variable. Each
-//! reference parameter gets its `hat.access`, by which buffers that are never written take the read-only path.
+//! Thread variables become SSA values, unless their address is passed on or they are indexed by a variable. Such an
+//! array becomes a table if it holds only constants. Each reference parameter gets its `hat.access`, by which buffers that are never written take the read-only path.
 
 mod access;
+mod tables;
 mod values;
 
 use crate::analysis::stage::work_item_functions;
@@ -27,7 +28,7 @@ fn promote(function: Function) {
     // Promoting a variable that holds a pointer may free the variable that it points to.
     loop {
         simplify::fold(function);
-        if !(values::resolve(function) | registers::promote(function)) {
+        if !(values::resolve(function) | registers::promote(function) || tables::promote(function)) {
             break;
         }
     }

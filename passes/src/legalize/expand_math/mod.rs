@@ -3,6 +3,9 @@
 //! f16 and bf16 compute in f32 and round once. What every target does exactly is left alone: `math.sqrt`, `fma`,
 //! `absf`, `copysign`, `floor`, `ceil`, `trunc`, `roundeven`, `isnan`, `isinf`, `isfinite` and the integer ops. Any
 //! other op of the `math` dialect is an error.
+//!
+//! Three quarters of `sin` are for huge angles. That part stays one op, `hat.reduce_angle`, so that later passes are
+//! quick. `hat-to-llvm` writes it out, and so does a second run of this pass.
 
 mod library;
 
@@ -30,9 +33,16 @@ fn run<'c>(root: Op<'c>, _: &Job) -> Result<'c> {
         let functions = functions_of(op)?;
         if !functions.is_empty() {
             expand(op, &functions)?;
+        } else if op.kind() == OpKind::ReduceAngle {
+            expand_reduction(op);
         }
     }
     Ok(())
+}
+
+/// Replaces a `hat.reduce_angle` by its code.
+pub fn expand_reduction(op: Op) {
+    op.replace(&library::reduce_angle(op).map(Term::value));
 }
 
 /// The function for each result; none if the op stays.

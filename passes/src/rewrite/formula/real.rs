@@ -41,6 +41,13 @@ impl<'c> Real<'c> {
         Builder::before(self.site)
     }
 
+    /// The results of an op that stands for a formula of this value.
+    pub fn deferred<const N: usize>(self, kind: OpKind, (name, number): (&str, i64)) -> [Self; N] {
+        let b = self.builder();
+        let op = b.op(kind, &[self.value], &[self.value.ty(); N], &[(name, b.ir().i64_attr(number))]);
+        std::array::from_fn(|position| self.with(op.results()[position]))
+    }
+
     pub fn format(self) -> Float {
         self.value.ty().lane().float().expect("a real is a float")
     }

@@ -13,6 +13,7 @@ mod remainder;
 mod trigonometric;
 
 pub use remainder::round;
+pub use trigonometric::reduce_angle;
 
 use crate::rewrite::formula::{Encoding, Real, two_to};
 use hat_dialect::{Float, MathFunction};

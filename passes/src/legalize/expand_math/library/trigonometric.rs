@@ -6,8 +6,11 @@
 use super::coefficients::{COS, PI, SIN, SIN_WIDE, TURNS_PER_RADIAN};
 use super::{PerFormat, odd_polynomial, polynomial, ratio, rounder};
 use crate::rewrite::formula::{Bits, Encoding, Real, two_to};
-use hat_dialect::{Float, Sign};
+use hat_dialect::{Float, Op, OpKind, Sign};
 use std::f64::consts::FRAC_1_PI;
+
+/// The attribute of `hat.reduce_angle` that holds the position of a [`Grid`].
+const GRID: &str = "grid";
 
 pub fn sin(x: Real) -> Real {
     let (magnitude, sign) = sine_of_magnitude(x, false);
@@ -83,11 +86,15 @@ fn reduce(a: Real, grid: Grid) -> (Real, Bits) {
         (sum, sum - rounder(a))
     };
     let r = PI.of(a).iter().fold(a, |rest, part| n.fma(-grid.step() * part, rest));
-    let [r, steps] = a.gt(LIMIT.of(a)).rarely([r, sum], || {
-        let (r, steps) = reduce_huge(a, grid);
-        [r, steps.float()]
-    });
+    let [r, steps] = a.gt(LIMIT.of(a)).rarely([r, sum], || a.deferred(OpKind::ReduceAngle, (GRID, grid as i64)));
     (r, steps.bits())
+}
+
+/// The code of a `hat.reduce_angle`.
+pub fn reduce_angle(op: Op) -> [Real; 2] {
+    let grid = [Grid::QuarterTurns, Grid::HalfTurns, Grid::HalfTurnsAhead][op.int_attr(GRID).unwrap_or(0) as usize];
+    let (r, steps) = reduce_huge(Real::new(op.operand(0), op), grid);
+    [r, steps.float()]
 }
 
 /// Payne and Hanek's reduction, in fixed point.
