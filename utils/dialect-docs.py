@@ -10,7 +10,12 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-SECTIONS = {"KernelOps.td": "Kernel-level ops", "NumberOps.td": "Arithmetic", "FlatOps.td": "Flat-level ops"}
+SECTIONS = {
+    "KernelOps.td": "Kernel-level ops",
+    "SubgroupOps.td": "Subgroups",
+    "NumberOps.td": "Arithmetic",
+    "FlatOps.td": "Flat-level ops",
+}
 EFFECTS = {"MemRead": "reads", "MemWrite": "writes", "MemAlloc": "allocates"}
 
 Record = dict[str, Any]

@@ -100,6 +100,8 @@ pub enum Finding {
     InvalidAccess { problem: String, at: Event },
     /// A barrier that `absent` does not reach.
     SplitBarrier { waiting: Event, absent: WorkItem },
+    /// A call of a subgroup that `absent` does not reach.
+    SplitSubgroup { waiting: Event, absent: WorkItem },
     /// A loop that is proven to go on until another work-item changes `awaited`, which is read at that site, or else
     /// for ever.
     EndlessLoop { at: Event, awaited: Option<(String, Site)> },
@@ -117,6 +119,7 @@ impl Finding {
             Self::Fault { .. } => "a fault",
             Self::InvalidAccess { .. } => "an invalid access",
             Self::SplitBarrier { .. } => "a barrier that part of a group misses",
+            Self::SplitSubgroup { .. } => "a call that part of a subgroup misses",
             Self::EndlessLoop { awaited: Some(_), .. } => "a spin-wait",
             Self::EndlessLoop { .. } => "an endless loop",
             Self::StepLimit { .. } => "a run past the step limit",
@@ -138,6 +141,7 @@ impl Finding {
             Self::Fault { kind, .. } => kind.to_string(),
             Self::InvalidAccess { problem, .. } => format!("invalid access: {problem}"),
             Self::SplitBarrier { absent, .. } => format!("{absent} does not reach a barrier that its group waits at"),
+            Self::SplitSubgroup { absent, .. } => format!("{absent} does not reach a call that its subgroup waits at"),
             Self::EndlessLoop { awaited: Some((location, _)), .. } => {
                 format!("spin-wait on {location}: a work-item may wait for another only at a barrier")
             }
@@ -162,7 +166,7 @@ impl Finding {
             }
             Self::Fault { at, .. } => vec![place(at, "faults")],
             Self::InvalidAccess { at, .. } => vec![place(at, "accesses it")],
-            Self::SplitBarrier { waiting, .. } => vec![place(waiting, "waits")],
+            Self::SplitBarrier { waiting, .. } | Self::SplitSubgroup { waiting, .. } => vec![place(waiting, "waits")],
             Self::EndlessLoop { at, awaited } => {
                 let poll = awaited.iter().map(|(_, site)| (site, "it reads the same value every time".into()));
                 std::iter::once(place(at, "stays in this loop")).chain(poll).collect()

@@ -40,11 +40,13 @@ static Type view2dOf(Type type) {
   auto ref = dyn_cast<RefType>(type);
   return ref ? View2dType::get(type.getContext(), ref.getElement(), ref.getSpace()) : type;
 }
-static Type truthOf(Type type) {
-  Type bit = IntegerType::get(type.getContext(), 1);
+static Type integersOf(Type type, unsigned bits) {
+  Type lane = IntegerType::get(type.getContext(), bits);
   auto vector = dyn_cast<VectorType>(type);
-  return vector ? Type(vector.clone(bit)) : bit;
+  return vector ? Type(vector.clone(lane)) : lane;
 }
+static Type truthOf(Type type) { return integersOf(type, 1); }
+static Type wordsOf(Type type) { return integersOf(type, 32); }
 
 // Rust reads what follows the mnemonic of an attribute, and gives its one spelling or an error.
 template <class Attr> Attribute parseInRust(AsmParser &parser) {

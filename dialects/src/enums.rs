@@ -62,6 +62,16 @@ keywords! {
 }
 
 keywords! {
+    /// What a `hat.subgroup` does.
+    #[non_exhaustive]
+    SubgroupKind in "kind": 32 {
+        Read = "read", ReadXor = "read_xor", Ballot = "ballot", PrefixSum = "prefix_sum", Add = "add", Mul = "mul",
+        Min = "min", Max = "max", SMin = "smin", SMax = "smax", UMin = "umin", UMax = "umax", And = "and", Or = "or",
+        Xor = "xor",
+    }
+}
+
+keywords! {
     /// A function of the math library.
     MathFunction in "function": 32 {
         Exp = "exp", Exp2 = "exp2", Log = "log", Log2 = "log2", Log10 = "log10", Sin = "sin", Cos = "cos", Tan = "tan",

@@ -25,7 +25,7 @@ pub use build::{Builder, Mapping, OpSpec};
 pub use compound::{CompoundPass, Reported, Running};
 pub use context::{Context, Module};
 pub use diagnostic::{Diagnostic, Diagnostics, Error, Position, Result, Severity};
-pub use enums::{AtomicKind, Axis, FloatPredicate, IntPredicate, Keyword, MathFunction, Sign, Space};
+pub use enums::{AtomicKind, Axis, FloatPredicate, IntPredicate, Keyword, MathFunction, Sign, Space, SubgroupKind};
 pub use escape::{escapes, has_one_location, has_one_location_given};
 pub use hat_runtime::FaultKind;
 pub use ir::{

@@ -158,6 +158,8 @@ kinds! {
     "hat", SPECIAL.costing(Cost::Costly) => { Argument "argument", }
     "hat", SPECIAL.varying(Variation::Always) => { Update "update", }
     "hat", NARROW => { Advance "advance", }
+    "hat", SPECIAL.varying(Variation::Always) => { LaneId "lane_id", SubgroupId "subgroup_id", }
+    "hat", SPECIAL.varying(Variation::Always).costing(Cost::Costly) => { Subgroup "subgroup", }
 }
 
 impl OpKind {
@@ -190,6 +192,16 @@ impl OpKind {
     /// Whether the op gives the global or the local id.
     pub fn is_id(self) -> bool {
         self.info().variation == Variation::Id
+    }
+
+    /// Whether the op makes a kernel one that has subgroups.
+    pub fn uses_subgroups(self) -> bool {
+        matches!(self, Self::LaneId | Self::SubgroupId | Self::Subgroup)
+    }
+
+    /// Whether several work-items must reach the op together, so that no branch between them may be put around it.
+    pub fn is_convergent(self) -> bool {
+        matches!(self, Self::Barrier | Self::Subgroup)
     }
 
     /// Whether the op is an `scf.for` or an `scf.while`.

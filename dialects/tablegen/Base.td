@@ -51,6 +51,7 @@ def Hat_Dialect : Dialect {
     | `hat.grouping = "padded"` | kernel | Whole groups of `hat.group_shape` run; the body guards against the excess |
     | `hat.group_shape = array<i32: x, y, z>` | kernel | Work-items per group, as the compiler chose them |
     | `hat.whole_groups` | kernel | A local size must divide the global size, though the body no longer observes groups |
+    | `hat.subgroups = "in_group"` | kernel | The size of a group must be a multiple of 32. With `"in_row"`, so must its size in x |
     | `hat.axes = "..."` | kernel | Formulas for the launch that runs, where that is not the one that is asked for |
     | `hat.small_launch = N` | kernel | A launch of at most N work-items gets code that is planned for few |
     | `hat.groups_per_block = N` | kernel | Groups that share a GPU block |
@@ -60,8 +61,9 @@ def Hat_Dialect : Dialect {
     | `hat.max_length = N` | parameter | Longer arrays are refused |
     | `hat.access = "read"` | parameter | Or `"none"`, `"write"`, `"read_write"`: all that the kernel does through it |
 
-    Two attributes on other ops guide later passes: `hat.exact` keeps float arithmetic from being fused, and
-    `hat.likely` says that nearly all work-items take the first side of an `scf.if`.
+    Three attributes on other ops guide later passes: `hat.exact` keeps float arithmetic from being fused,
+    `hat.likely` says that nearly all work-items take the first side of an `scf.if`, and `hat.converged` that all threads
+    of a GPU block reach a `hat.subgroup` together.
   }];
   let useDefaultTypePrinterParser = 1;
   let useDefaultAttributePrinterParser = 1;
@@ -82,6 +84,9 @@ def Hat_Sign : Hat_Enum<"Sign", "reading of an integer", ["signed", "unsigned"]>
 def Hat_Cause : Hat_Enum<"Cause", "cause of a fault", ["index", "null", "divisor", "trap"]>;
 def Hat_AtomicKind : Hat_Enum<"AtomicKind", "atomic operation",
     ["add", "and", "or", "xor", "smin", "smax", "umin", "umax", "exchange", "compare_exchange"]>;
+def Hat_SubgroupKind : Hat_Enum<"SubgroupKind", "operation of a subgroup",
+    ["read", "read_xor", "ballot", "prefix_sum", "add", "mul", "min", "max", "smin", "smax", "umin", "umax", "and",
+     "or", "xor"]>;
 def Hat_MathFunction : Hat_Enum<"MathFunction", "function of the math library",
     ["exp", "exp2", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh",
      "erf", "rsqrt", "pow", "atan2", "fmod"]>;

@@ -1,4 +1,5 @@
 include "Attributes.td"
 include "KernelOps.td"
+include "SubgroupOps.td"
 include "NumberOps.td"
 include "FlatOps.td"

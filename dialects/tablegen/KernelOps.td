@@ -71,7 +71,7 @@ def Hat_StoreOp : Hat_Op<"store", [Hat_MayFault, Hat_IsElement<"value">]> {
 
 def Hat_AtomicOp : Hat_Op<"atomic", [Hat_ReadsAndWrites, Hat_IsElement<"result">, Hat_IsElement<"value">,
     OptionalTypesMatchWith<"expected has the element type", "place", "expected", "::hat::elementOf($_self)">]> {
-  let summary = "Updates an i32 atomically, or adds to an f32, and gives the old value";
+  let summary = "Updates an i32 or an i64 atomically, or adds to an f32, and gives the old value";
   let description = [{
     ```mlir
     %old = hat.atomic add %p, %one : !hat.ptr<i32, device>

@@ -21,9 +21,10 @@ mod step;
 mod target;
 mod tile;
 
+pub use analysis::subgroups::is_exchange;
 pub use legalize::expand_math::expand_reduction;
 pub use pipeline::register;
-pub use target::{Isa, Target, UnknownArch};
+pub use target::{Isa, Target, UnknownArch, allocated};
 
 /// Buffers that a kernel only accumulates into.
 pub mod accumulators {

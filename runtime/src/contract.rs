@@ -37,6 +37,19 @@ pub enum Grouping {
     Padded,
 }
 
+/// What a kernel needs of the size of its groups, for their subgroups.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
+pub enum Subgroups {
+    /// It uses none.
+    #[default]
+    None,
+    /// A group is whole subgroups.
+    InGroup,
+    /// So is each of its rows.
+    InRow,
+}
+
 /// What a kernel may do with the memory behind a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -127,6 +140,8 @@ pub struct Contract {
     pub variant: Variant,
     /// A local size must divide the global size, even if groups are not observed: the source observes them.
     pub whole_groups: bool,
+    /// What a local size must be a multiple of.
+    pub subgroups: Subgroups,
     /// The launch that runs, if it is not the one that is asked for. Only `local_size`, `max_global` and
     /// `whole_groups` are then about the latter.
     pub axes: Option<Axes>,

@@ -1,7 +1,7 @@
 //! The sizes of a launch, and the rules for them that hold on every target.
 
 use crate::abi::Frame;
-use crate::{Arg, Contract, Error, Grouping, Origin, Result};
+use crate::{Arg, Contract, Error, Grouping, Origin, Result, Subgroups};
 use std::array;
 
 /// The most work-items of a group, on every target.
@@ -10,6 +10,9 @@ pub const MAX_GROUP: u32 = 1024;
 /// The same along each axis.
 #[doc(hidden)]
 pub const MAX_LOCAL_SIZE: [u32; 3] = [MAX_GROUP, MAX_GROUP, 64];
+/// The work-items of a subgroup, on every target.
+#[doc(hidden)]
+pub const SUBGROUP: u32 = 32;
 const DEFAULT_GROUP: u64 = 256;
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
@@ -68,7 +71,9 @@ impl Geometry {
     pub fn of_launch(contract: &Contract, range: &NDRange, args: &[Arg]) -> Result<(Self, Origin)> {
         let (asked, refuse) = (Self::new(contract, range)?, |problem| refusal(contract, problem));
         if contract.whole_groups {
-            given_local(contract, range).and_then(|given| observed_local(range.global, given)).map_err(refuse)?;
+            given_local(contract, range)
+                .and_then(|given| observed_local(contract, range.global, given))
+                .map_err(refuse)?;
         }
         let Some(axes) = contract.axes.as_ref().filter(|_| !asked.is_empty()) else {
             return Ok((asked, Origin::default()));
@@ -85,7 +90,7 @@ impl Geometry {
         check_global(contract, range.global).map_err(refuse)?;
         let given = given_local(contract, range).map_err(refuse)?;
         let local = match (contract.grouping, contract.group_shape) {
-            (Grouping::Observed, _) => observed_local(range.global, given).map_err(refuse)?,
+            (Grouping::Observed, _) => observed_local(contract, range.global, given).map_err(refuse)?,
             (_, Some(shape)) => shape.map(u64::from),
             (_, None) => {
                 let [x, y] = contract.width.map(u64::from);
@@ -148,11 +153,22 @@ fn given_local(contract: &Contract, range: &NDRange) -> Result<Option<[u64; 3]>,
     }
 }
 
-fn observed_local(global: [u64; 3], given: Option<[u64; 3]>) -> Result<[u64; 3], String> {
+fn observed_local(contract: &Contract, global: [u64; 3], given: Option<[u64; 3]>) -> Result<[u64; 3], String> {
+    let unit = if contract.subgroups == Subgroups::None { 1 } else { SUBGROUP.into() };
+    let partial = |what: String| Err(format!("it uses subgroups, but {what} is no multiple of {SUBGROUP}"));
     let Some(local) = given else {
-        let divisor = (1..=DEFAULT_GROUP.min(global[0])).rev().find(|&size| global[0].is_multiple_of(size));
-        return Ok([divisor.unwrap_or(1), 1, 1]);
+        if !global[0].is_multiple_of(unit) && !global.contains(&0) {
+            return partial(format!("has no local size, and the global size {} in x", global[0]));
+        }
+        let fits = |size: &u64| size.is_multiple_of(unit) && global[0].is_multiple_of(*size);
+        return Ok([(1..=DEFAULT_GROUP.min(global[0])).rev().find(fits).unwrap_or(unit), 1, 1]);
     };
+    if !product(local).is_multiple_of(unit) {
+        return partial(format!("the size of a group, {},", product(local)));
+    }
+    if contract.subgroups == Subgroups::InRow && !local[0].is_multiple_of(unit) {
+        return partial(format!("branches on ids around them, and the local size {} in x", local[0]));
+    }
     match (0..3).find(|&axis| !global[axis].is_multiple_of(local[axis])) {
         Some(axis) => Err(format!(
             "the local size {} does not divide the global size {} in {}",

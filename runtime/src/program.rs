@@ -89,3 +89,15 @@ pub struct Program {
     /// CPU: the parameters of which each thread may be given a copy. A launcher is free to ignore them.
     pub accumulators: Vec<Accumulator>,
 }
+
+/// The most threadgroup memory that PTX can declare. A kernel that needs more gets all of it from the launcher.
+#[doc(hidden)]
+pub const MAX_DECLARED_BYTES: u64 = 48 * 1024;
+
+impl Program {
+    /// The threadgroup memory that each launch must ask for.
+    pub(crate) fn requested_bytes(&self) -> u32 {
+        let is_requested = self.platform == Platform::Cuda && self.threadgroup_bytes > MAX_DECLARED_BYTES;
+        if is_requested { self.threadgroup_bytes.try_into().unwrap_or(u32::MAX) } else { 0 }
+    }
+}

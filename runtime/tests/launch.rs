@@ -54,6 +54,7 @@ fn contract(grouping: Grouping) -> Contract {
         max_global: [u64::MAX; 3],
         variant: Variant::Fast,
         whole_groups: false,
+        subgroups: Default::default(),
         axes: None,
         small_launch: None,
         specializations: None,

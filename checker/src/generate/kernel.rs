@@ -19,7 +19,8 @@ impl Generator {
             11..17 => Style::Plain,
             17..42 => Style::Pattern(self.pick(&Pattern::CHOICES)),
             42..47 => Style::Sections,
-            47..97 => Style::Probe(self.pick(&Probe::CHOICES)),
+            47..92 => Style::Probe(self.pick(&Probe::CHOICES)),
+            92..97 => Style::Subgroups,
             _ => return self.graph_case(),
         };
         self.palette =
@@ -143,6 +144,7 @@ impl Generator {
             Style::Pattern(pattern) => self.pattern(pattern),
             Style::Probe(probe) => self.probes(probe),
             Style::Sections => [self.tile(), self.sections(0)].concat(),
+            Style::Subgroups => self.subgroup_work(launch),
             Style::Mixed | Style::Plain => self.mixture(launch),
         };
         match guard {

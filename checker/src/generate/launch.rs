@@ -25,6 +25,7 @@ impl Generator {
             Style::Plain => (&[1, 1, 1, 2, 2, 3], 25, 30),
             Style::Pattern(pattern) => (pattern.dimensions(), 10, 25),
             Style::Sections => (&[1, 1, 1, 1, 1, 1, 2, 3], 100, 0),
+            Style::Subgroups => return self.launch_of_subgroups(),
             Style::Probe(probe) => return self.small_launch(probe),
         };
         let dimensions = self.pick(dimensions);

@@ -15,6 +15,7 @@ mod scope;
 mod sections;
 mod shrink;
 mod statement;
+mod subgroups;
 mod tree;
 
 use tree::Node;

@@ -175,6 +175,8 @@ pub(super) enum Style {
     Pattern(Pattern),
     /// Sections between barriers and nothing else.
     Sections,
+    /// Calls of subgroups among a few statements.
+    Subgroups,
     /// A few probes of one kind and nothing else.
     Probe(Probe),
 }
@@ -217,7 +219,7 @@ impl Generator {
 
     /// The kernel has one subject, and only stores its results.
     pub(super) fn is_bare(&self) -> bool {
-        matches!(self.style, Style::Pattern(_) | Style::Sections | Style::Probe(_))
+        matches!(self.style, Style::Pattern(_) | Style::Sections | Style::Subgroups | Style::Probe(_))
     }
 
     pub(super) fn percent(&mut self, chance: u32) -> bool {

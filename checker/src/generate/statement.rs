@@ -269,7 +269,7 @@ impl Generator {
     }
 
     fn atomic(&mut self) -> Vec<Node> {
-        let (ty, function) = (self.pick(&[Type::Int, Type::Uint]), self.pick(&ATOMICS));
+        let (ty, function) = (self.pick(&[Type::Int, Type::Uint, Type::Long, Type::Ulong]), self.pick(&ATOMICS));
         let (value, length) = (self.expression(ty, Want::SMALL), self.pick(&[1, 2, 7, 64]));
         let slot = self.expression(Type::Uint, Want::SMALL);
         let own = self.scalar(|it| it.ty == ty && it.space.is_some());

@@ -27,7 +27,9 @@ pub(crate) enum Coordinate {
 }
 
 impl Coordinate {
-    pub(crate) const REGISTERS: Reg = 18;
+    /// The position in the group, counted along x first.
+    pub(crate) const FLAT: Reg = 18;
+    pub(crate) const REGISTERS: Reg = 19;
 
     pub(crate) fn register(self, axis: usize) -> Reg {
         self as Reg * 3 + axis as Reg
@@ -200,6 +202,12 @@ pub(crate) enum Instruction {
     Return {
         link: Reg,
     },
+    /// Waits for the subgroup, and gathers `lanes` registers of each of its threads.
+    Share {
+        to: Reg,
+        from: Reg,
+        lanes: u32,
+    },
     Barrier,
     End,
 }
@@ -221,6 +229,8 @@ pub(crate) struct Code {
     /// Per instruction, the position in `sites` of the op that it came from.
     pub(crate) origins: Vec<u32>,
     pub(crate) sites: Vec<Site>,
+    /// The threads that a `Share` waits for, or 1 if there is none.
+    pub(crate) cohort: u32,
     /// The one `End`.
     pub(crate) end: Label,
     /// The registers before a thread starts: constants, and zeros.

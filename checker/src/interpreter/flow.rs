@@ -14,6 +14,8 @@ pub(super) enum Cell {
         thread: u64,
         register: Reg,
     },
+    /// All that the threads of any subgroup give to a `Share`.
+    Shared(Label),
     /// `holder` is the thread that has the byte, or the first of its group, or 0 for the launch.
     Byte {
         holder: u64,
@@ -75,6 +77,11 @@ impl Step<'_> {
                 if let Update::CompareExchange { expected } = update {
                     self.access(place, None, Some(expected));
                 }
+            }
+            Instruction::Share { to, from, lanes } => {
+                let shared = Cell::Shared(self.thread.at);
+                self.feed(shared, from..from + lanes);
+                (0..lanes * self.machine.code.cohort).for_each(|lane| self.add(self.register(to + lane), shared, 0));
             }
             Instruction::Check { condition, lanes, .. } => self.feed(Cell::Control, condition..condition + lanes),
             Instruction::Subscript { index, length } => self.feed(Cell::Control, [index, length]),

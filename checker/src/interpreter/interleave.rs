@@ -10,6 +10,8 @@ use super::memory::{Block, Lane};
 use super::race::History;
 use crate::report::Order;
 use fastrand::Rng;
+use hat_runtime::SUBGROUP;
+use std::collections::BTreeMap;
 use std::mem::{replace, swap, take};
 
 /// How many groups run together.
@@ -53,14 +55,30 @@ impl Machine<'_> {
         Group { memory: replace(&mut self.group_memory, group_memory(self.code)), ready, stopped: Vec::new() }
     }
 
+    /// Makes the subgroups ready whose threads have all come to a `Share`.
+    fn release_subgroups(&self, group: &mut Group) -> Result<(), Stop> {
+        let mut subgroups = BTreeMap::<_, Vec<_>>::new();
+        for thread in take(&mut group.stopped) {
+            subgroups.entry(thread.flat() / u64::from(SUBGROUP)).or_default().push(thread);
+        }
+        for mut cohort in subgroups.into_values() {
+            let goes_on = cohort.len() == self.code.cohort as usize && self.share(&mut cohort)?;
+            if goes_on { &mut group.ready } else { &mut group.stopped }.append(&mut cohort);
+        }
+        Ok(())
+    }
+
     /// Gives each thread that is ready one turn.
     fn round(&mut self, group: &mut Group) -> Result<(), Stop> {
         swap(&mut self.group_memory, &mut group.memory);
         for mut thread in take(&mut group.ready) {
             match self.run(&mut thread)? {
                 Pause::Atomic => group.ready.push(thread),
-                Pause::Barrier | Pause::End => group.stopped.push(thread),
+                Pause::Barrier | Pause::Share | Pause::End => group.stopped.push(thread),
             }
+        }
+        if self.code.cohort > 1 {
+            self.release_subgroups(group)?;
         }
         swap(&mut self.group_memory, &mut group.memory);
         group.ready.reverse();

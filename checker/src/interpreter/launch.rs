@@ -1,8 +1,8 @@
 //! Runs the groups of a launch one after another, and the threads of a group in turns.
 
-use super::code::{Code, Coordinate};
+use super::code::{Code, Coordinate, Instruction};
 use super::endless::Watch;
-use super::machine::{Machine, Pause, Stop, Thread};
+use super::machine::{Machine, Stop, Thread};
 use super::memory::{Block, Lane};
 use super::race::History;
 use crate::report::{Finding, Order, WorkItem};
@@ -15,6 +15,8 @@ pub(super) struct Plan {
     pub(super) grouping: Grouping,
     /// The work-items of one thread.
     pub(super) width: [u64; 3],
+    /// Whether they follow each other from one row into the next.
+    pub(super) spans_rows: bool,
 }
 
 impl Plan {
@@ -29,8 +31,12 @@ impl Plan {
             Grouping::Padded => local[axis],
             _ => local[axis].min(global[axis] - group[axis] * local[axis]),
         });
+        let extent = if self.spans_rows { [extent.iter().product(), 1, 1] } else { extent };
         let counts = [0, 1, 2].map(|axis| extent[axis].div_ceil(self.width[axis]));
-        positions(counts, order).map(move |thread| [0, 1, 2].map(|axis| thread[axis] * self.width[axis]))
+        positions(counts, order).map(move |thread| match [0, 1, 2].map(|axis| thread[axis] * self.width[axis]) {
+            [flat, ..] if self.spans_rows => [flat % local[0], flat / local[0] % local[1], flat / local[0] / local[1]],
+            id => id,
+        })
     }
 }
 
@@ -48,6 +54,7 @@ impl Machine<'_> {
     /// Runs a launch that is not empty, forward or backward. `registers` hold the constants and the arguments.
     pub(super) fn launch(&mut self, plan: Plan, registers: &[Lane]) -> Result<(), Stop> {
         let (mut spare, mut waiting, order) = (Vec::new(), Vec::new(), self.report.order);
+        let (mut cohort, size) = (Vec::new(), self.code.cohort as usize);
         for group in positions(plan.geometry.groups, order) {
             self.start_counting(1);
             self.start_group();
@@ -55,18 +62,23 @@ impl Machine<'_> {
             for local_id in plan.threads(group, order) {
                 let mut thread = spare.pop().unwrap_or_else(|| Thread::new(self.code, registers));
                 self.start_thread(&mut thread, &plan.geometry, group, local_id);
-                if self.turn(&mut thread)? == Pause::Barrier {
-                    waiting.push(thread);
-                } else {
-                    ended = ended.or(Some(thread.work_item()));
-                    spare.push(thread);
+                cohort.push(thread);
+                if cohort.len() < size {
+                    continue;
+                }
+                self.turns(&mut cohort)?;
+                for thread in cohort.drain(..) {
+                    if thread.at == self.code.end {
+                        ended = ended.or(Some(thread.work_item()));
+                        spare.push(thread);
+                    } else {
+                        waiting.push(thread);
+                    }
                 }
             }
             while self.pass_barrier(&mut waiting, ended)? {
                 self.clock.start_phase();
-                for thread in &mut waiting {
-                    self.turn(thread)?;
-                }
+                waiting.chunks_mut(size).try_for_each(|cohort| self.turns(cohort))?;
             }
             spare.append(&mut waiting);
         }
@@ -114,6 +126,8 @@ impl Machine<'_> {
                 thread.set(coordinate.register(axis), Lane::new(value));
             }
         }
+        let ([x, y, z], [across, down, _]) = (local_id, geometry.local);
+        thread.set(Coordinate::FLAT, Lane::new((z * down + y) * across + x));
         for (block, variable) in thread.memory.iter_mut().zip(&self.code.thread_variables) {
             if variable.starts_undefined {
                 block.reset(true);
@@ -122,9 +136,40 @@ impl Machine<'_> {
         thread.at = 0;
     }
 
-    fn turn(&mut self, thread: &mut Thread) -> Result<Pause, Stop> {
-        self.clock.start_turn(self.number(thread.work_item()));
-        self.run(thread)
+    /// Runs the threads of a subgroup, or one thread of a kernel without, up to a barrier or the end.
+    fn turns(&mut self, cohort: &mut [Thread]) -> Result<(), Stop> {
+        self.clock.start_cohort(cohort.len() as u64);
+        loop {
+            for (member, thread) in cohort.iter_mut().enumerate() {
+                self.clock.give_turn(member as u64, self.number(thread.work_item()));
+                self.run(thread)?;
+            }
+            if !self.share(cohort)? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Moves the threads of a subgroup, which have all stopped, past the `Share` that they wait at, if there is one.
+    pub(super) fn share(&self, cohort: &mut [Thread]) -> Result<bool, Stop> {
+        let shares = |thread: &Thread| match self.code.instructions[thread.at as usize] {
+            Instruction::Share { to, from, lanes } => Some((to, from, lanes)),
+            _ => None,
+        };
+        let Some((first, (to, from, lanes))) = cohort.iter().find_map(|it| Some((it, shares(it)?))) else {
+            return Ok(false);
+        };
+        if let Some(absent) = cohort.iter().find(|thread| !self.are_together(first, thread)) {
+            return Err(Box::new(Finding::SplitSubgroup { waiting: self.event(first), absent: absent.work_item() }));
+        }
+        let mut in_order: Vec<_> = cohort.iter().collect();
+        in_order.sort_by_key(|thread| thread.flat());
+        let all: Vec<_> = in_order.iter().flat_map(|thread| (from..from + lanes).map(|at| thread.get(at))).collect();
+        for thread in cohort {
+            thread.registers[to as usize..][..all.len()].copy_from_slice(&all);
+            thread.at += 1;
+        }
+        Ok(true)
     }
 
     /// Whether two threads are at the same instruction, by way of the same calls.

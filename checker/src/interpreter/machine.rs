@@ -36,6 +36,11 @@ impl Thread {
         self.registers[register as usize] = lane;
     }
 
+    /// The position in the group of its first work-item.
+    pub(crate) fn flat(&self) -> u64 {
+        self.get(Coordinate::FLAT).bits
+    }
+
     pub(crate) fn work_item(&self) -> WorkItem {
         WorkItem([0, 1, 2].map(|axis| self.get(Coordinate::GlobalId.register(axis)).bits))
     }
@@ -45,6 +50,7 @@ impl Thread {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pause {
     Barrier,
+    Share,
     End,
     /// Only in an interleaved order. The thread is at the instruction after the atomic.
     Atomic,
@@ -204,6 +210,7 @@ impl Machine<'_> {
                     next = thread.get(link).bits as Label;
                     thread.set(link, Lane::new(0));
                 }
+                Instruction::Share { .. } => return Ok(Pause::Share),
                 Instruction::Barrier => return Ok(Pause::Barrier),
                 Instruction::End => return Ok(Pause::End),
             }

@@ -19,7 +19,7 @@ use atomics::Atomics;
 use code::{Code, Instruction, Label, Variable};
 use endless::Watch;
 use hat_dialect::{Diagnostics, Entry, Module, Op, OpKind};
-use hat_runtime::{Arg, Contract, Error, Executable, Fault, FaultSite, Geometry, NDRange, ParamKind};
+use hat_runtime::{Arg, Contract, Error, Executable, Fault, FaultSite, Geometry, NDRange, ParamKind, Subgroups};
 use launch::Plan;
 use machine::Machine;
 use memory::{Address, Allocation, Bytes, Lane, Owner};
@@ -82,7 +82,7 @@ impl Interpreter {
     /// Takes the limits on sizes, and what each parameter is used for, from a later form of the same kernel. Then the
     /// interpreter accepts the launches that other targets accept.
     pub fn with_limits_of(mut self, later: &Contract) -> Self {
-        self.contract.max_global = later.max_global;
+        (self.contract.max_global, self.contract.subgroups) = (later.max_global, later.subgroups);
         for (param, later) in self.contract.params.iter_mut().zip(&later.params) {
             (param.access, param.max_length) = (later.access, later.max_length);
         }
@@ -144,7 +144,8 @@ impl Interpreter {
     fn plan(&self, geometry: Geometry) -> Plan {
         let [x, y] = self.contract.width.map(u64::from);
         let width = if self.per_group { geometry.local } else { [x, y, 1] };
-        Plan { geometry, grouping: self.contract.grouping, width }
+        let spans_rows = self.contract.subgroups != Subgroups::None && !self.per_group;
+        Plan { geometry, grouping: self.contract.grouping, width, spans_rows }
     }
 
     /// Whether there is room for all threads of the groups that an interleaved order runs together.
@@ -208,7 +209,11 @@ impl Interpreter {
     }
 
     fn check_room(&self, plan: &Plan) -> hat_runtime::Result<()> {
-        match self.group_bytes(if self.code.has_barrier() { plan.threads_per_group() } else { [1; 3] }) {
+        match self.group_bytes(if self.code.has_barrier() {
+            plan.threads_per_group()
+        } else {
+            [self.code.cohort.into(), 1, 1]
+        }) {
             needed if needed > MOST_GROUP_BYTES.into() => Err(Error::Launch(format!(
                 "the interpreter would need {needed} bytes for a group of `{}`, over its limit of {MOST_GROUP_BYTES}",
                 self.contract.name

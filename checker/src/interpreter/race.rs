@@ -5,10 +5,13 @@
 //! phase. Each word of memory keeps the earliest accesses of each instruction: if a later one would be concurrent with
 //! some new access, so would they.
 //!
+//! The threads of a subgroup are a *cohort*, and break off their turns to wait for each other. That orders no memory.
+//!
 //! Only the first few instructions at a word have records of their own. The others are *pooled*: they count as one
 //! instruction, so an access costs the same however many there are. A race with them is still found, but not each pair.
 
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 /// What an access does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +27,8 @@ pub(crate) enum Touch {
 #[derive(Default)]
 pub(crate) struct Clock {
     turn: u64,
+    /// The turns that are under way.
+    cohort: Range<u64>,
     phase_start: u64,
     group_start: u64,
     /// The position in the launch of the running thread's first work-item.
@@ -32,20 +37,24 @@ pub(crate) struct Clock {
 
 impl Clock {
     pub(crate) fn start_group(&mut self) {
-        self.group_start = self.turn + 1;
+        self.group_start = self.cohort.end;
     }
 
     pub(crate) fn start_phase(&mut self) {
-        self.phase_start = self.turn + 1;
+        self.phase_start = self.cohort.end;
     }
 
-    pub(crate) fn start_turn(&mut self, thread: u64) {
-        self.turn += 1;
-        self.thread = thread;
+    pub(crate) fn start_cohort(&mut self, threads: u64) {
+        self.cohort = self.cohort.end..self.cohort.end + threads;
+    }
+
+    /// Starts the turn of a member of the cohort, or goes on with it.
+    pub(crate) fn give_turn(&mut self, member: u64, thread: u64) {
+        (self.turn, self.thread) = (self.cohort.start + member, thread);
     }
 
     fn is_concurrent(&self, turn: u64) -> bool {
-        turn < self.group_start || (self.phase_start..self.turn).contains(&turn)
+        turn < self.group_start || (turn >= self.phase_start && turn != self.turn)
     }
 }
 
@@ -68,6 +77,11 @@ impl Record {
     /// Records of one kind can stand in for each other.
     fn kind(&self) -> (Option<u32>, Touch, u8) {
         ((!self.is_pooled).then_some(self.instruction), self.touch, self.bytes)
+    }
+
+    /// Whether all that conflicts with another record of its kind conflicts with this one.
+    fn stands_for(&self, other: &Self) -> bool {
+        !matches!(self.touch, Touch::Write | Touch::ReadBack) || self.value == other.value
     }
 
     fn mask(&self) -> u32 {
@@ -110,8 +124,7 @@ struct Witnesses(u8);
 
 impl Witnesses {
     fn add(&mut self, old: &Record, new: &Record) {
-        let value_matters = matches!(new.touch, Touch::Write | Touch::ReadBack);
-        self.0 = self.0.saturating_add(if value_matters && old.value != new.value { 1 } else { 2 });
+        self.0 = self.0.saturating_add(if old.stands_for(new) { 2 } else { 1 });
     }
 
     fn suffice(&self) -> bool {
@@ -123,6 +136,8 @@ impl Witnesses {
 #[derive(Default)]
 struct Peers {
     in_phase: Witnesses,
+    /// Another turn that is under way and has a witness. That is none against its own thread, so it takes two.
+    unfinished: Option<u64>,
     before_phase: u32,
     /// The first in the list of those from before this phase.
     stale: Option<usize>,
@@ -130,7 +145,11 @@ struct Peers {
 
 impl Peers {
     fn add(&mut self, clock: &Clock, at: usize, old: &Record, new: &Record) {
-        if old.turn >= clock.phase_start {
+        if old.turn >= clock.cohort.start && old.turn != clock.turn {
+            if old.stands_for(new) && self.unfinished.replace(old.turn).is_some_and(|other| other != old.turn) {
+                self.in_phase.add(old, new);
+            }
+        } else if old.turn >= clock.phase_start {
             self.in_phase.add(old, new);
         } else {
             self.before_phase += 1;
@@ -139,7 +158,7 @@ impl Peers {
     }
 
     fn is_empty(&self) -> bool {
-        self.in_phase.0 == 0 && self.before_phase == 0
+        self.in_phase.0 == 0 && self.unfinished.is_none() && self.before_phase == 0
     }
 }
 
@@ -222,7 +241,7 @@ impl History {
             }
         }
         new.is_pooled = count >= CROWD && own.is_empty();
-        let Peers { in_phase, before_phase, stale } = if new.is_pooled { pooled } else { own };
+        let Peers { in_phase, before_phase, stale, .. } = if new.is_pooled { pooled } else { own };
         match stale {
             _ if in_phase.suffice() => self.repeat(word, &new),
             Some(at) if before_phase > 1 && self.is_redundant(head, at) => {
@@ -292,10 +311,14 @@ mod tests {
     }
 
     fn detect(events: &[Event]) -> (BTreeSet<(u32, u32)>, usize) {
+        detect_in_cohorts(events, 1)
+    }
+
+    fn detect_in_cohorts(events: &[Event], size: u64) -> (BTreeSet<(u32, u32)>, usize) {
         let (mut history, mut clock, mut pairs) = (History::default(), Clock::default(), BTreeSet::new());
         let mut last = [u64::MAX; 3];
         for event in events {
-            let now = [event.group, event.phase, event.thread];
+            let now = [event.group, event.phase, event.thread / size];
             if now[..1] != last[..1] {
                 clock.start_group();
                 history.start_group();
@@ -304,8 +327,9 @@ mod tests {
                 clock.start_phase();
             }
             if now != last {
-                clock.start_turn(event.group * 100 + event.thread);
+                clock.start_cohort(size);
             }
+            clock.give_turn(event.thread % size, event.group * 100 + event.thread);
             last = now;
             history.touch(&clock, event.instruction, event.touch, 5, &[event.value], &mut |old| {
                 pairs.insert((old.instruction.min(event.instruction), old.instruction.max(event.instruction)));
@@ -318,18 +342,18 @@ mod tests {
     fn finds_exactly_the_pairs_of_the_definition() {
         let mut random = fastrand::Rng::with_seed(4);
         for _ in 0..20_000 {
-            let (groups, phases) = (random.u64(1..4), random.u64(1..8));
+            let (groups, phases, cohort) = (random.u64(1..4), random.u64(1..8), random.u64(1..4));
             let mut events: Vec<_> = (0..random.usize(..14))
                 .map(|_| {
                     let instruction = random.u32(..4);
                     let touch = [Touch::Read, Touch::Write, Touch::Write, Touch::Atomic][instruction as usize];
                     let value = if touch == Touch::Write { random.u8(..3) } else { 9 };
-                    let (group, phase, thread) = (random.u64(..groups), random.u64(..phases), random.u64(..3));
+                    let (group, phase, thread) = (random.u64(..groups), random.u64(..phases), random.u64(..4));
                     Event { group, phase, thread, instruction, touch, value }
                 })
                 .collect();
-            events.sort_by_key(|event| (event.group, event.phase, event.thread));
-            let (found, records) = detect(&events);
+            events.sort_by_key(|event| (event.group, event.phase, event.thread / cohort));
+            let (found, records) = detect_in_cohorts(&events, cohort);
             let all = racing_pairs(&events);
             assert!(found == all || (records > CROWD && found.is_subset(&all) && !found.is_empty()));
         }

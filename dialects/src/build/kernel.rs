@@ -1,6 +1,6 @@
 //! Ops of the `hat` dialect on work-items, memory and faults.
 
-use crate::{AtomicKind, Axis, Builder, FaultKind, Op, OpKind, Space, Type, Value};
+use crate::{AtomicKind, Axis, Builder, FaultKind, Op, OpKind, Space, SubgroupKind, Type, Value};
 
 impl<'c> Builder<'c> {
     /// An id or a size: `b.geometry(OpKind::GlobalId, Axis::X)`.
@@ -11,6 +11,17 @@ impl<'c> Builder<'c> {
     /// `hat.barrier`.
     pub fn barrier(self) {
         self.op(OpKind::Barrier, &[], &[], &[]);
+    }
+
+    /// `hat.lane_id`.
+    pub fn lane_id(self) -> Value<'c> {
+        self.value(OpKind::LaneId, &[], self.ir().index())
+    }
+
+    /// `hat.subgroup`. Only the kinds that read take a `lane`.
+    pub fn subgroup(self, kind: SubgroupKind, value: Value<'c>, lane: Option<Value<'c>>) -> Value<'c> {
+        let ty = if kind == SubgroupKind::Ballot { value.ty().with_lane(self.ir().int(32)) } else { value.ty() };
+        self.op(OpKind::Subgroup, &[&[value], lane.as_slice()].concat(), &[ty], &[self.ir().keyword(kind)]).result()
     }
 
     /// `hat.variable`: a pointer to a new variable of type `ty`.

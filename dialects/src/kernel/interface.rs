@@ -2,12 +2,14 @@
 
 use crate::{Attribute, Float, Function, Op, OpKind, Result, Schedule, Space, Type, TypeKind, Width, verify};
 use hat_runtime::{
-    Access, Axes, Contract, DataType, Field, Formula, Grouping, Param, ParamKind, Scalar, Specializations, Variant,
+    Access, Axes, Contract, DataType, Field, Formula, Grouping, Param, ParamKind, SUBGROUP, Scalar, Specializations,
+    Subgroups, Variant,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) const GROUPINGS: [(&str, Grouping); 3] =
     [("observed", Grouping::Observed), ("free", Grouping::Free), ("padded", Grouping::Padded)];
+pub(crate) const SUBGROUPS: [(&str, Subgroups); 2] = [("in_group", Subgroups::InGroup), ("in_row", Subgroups::InRow)];
 pub(crate) const ACCESSES: [(&str, Access); 4] =
     [("none", Access::None), ("read", Access::Read), ("write", Access::Write), ("read_write", Access::ReadWrite)];
 
@@ -205,7 +207,35 @@ impl<'c> Entry<'c> {
     /// Records who decides on groups, so that later changes to the body do not alter it.
     #[doc(hidden)]
     pub fn set_grouping(self, grouping: Grouping) {
+        self.need_subgroups(self.subgroups());
         self.op().set_attr("hat.grouping", self.op().ir().str_attr(encode(&GROUPINGS, grouping)));
+    }
+
+    /// What its subgroups need of a local size, or have from the declared one. It is recorded with the grouping.
+    #[doc(hidden)]
+    pub fn subgroups(self) -> Subgroups {
+        let is_open = self.op().attr("hat.grouping").is_none();
+        let found = || (is_open && self.reaches(|op| op.kind().uses_subgroups())).then_some(Subgroups::InGroup);
+        match decode(&SUBGROUPS, self.op().attr("hat.subgroups")).or_else(found) {
+            Some(_) if self.local_size().is_some_and(|size| size[0].is_multiple_of(SUBGROUP)) => Subgroups::InRow,
+            needed => needed.unwrap_or_default(),
+        }
+    }
+
+    /// Records that its subgroups need at least this.
+    #[doc(hidden)]
+    pub fn need_subgroups(self, needed: Subgroups) {
+        if needed != Subgroups::None {
+            let text = encode(&SUBGROUPS, needed.max(self.subgroups()));
+            self.op().set_attr("hat.subgroups", self.op().ir().str_attr(text));
+        }
+    }
+
+    /// Whether a thread is a subgroup that may span rows. The body then has no ids but `hat.subgroup_id` and
+    /// `hat.lane_id`.
+    #[doc(hidden)]
+    pub fn is_per_subgroup(self) -> bool {
+        self.width() == Some([SUBGROUP, 1]) && self.subgroups() == Subgroups::InGroup
     }
 
     /// Records that the body no longer observes groups, though a local size must still divide the global size.
@@ -255,20 +285,27 @@ impl<'c> Entry<'c> {
     }
 
     fn observes_groups(self) -> bool {
+        use OpKind::*;
+        self.reaches(|op| match op.kind() {
+            LocalId | LocalSize | GroupId | NumGroups | Barrier => true,
+            Variable | Alloc => op.result().ty().space() == Some(Space::Threadgroup),
+            kind => kind.uses_subgroups(),
+        })
+    }
+
+    /// Whether the kernel or one of its callees has such an op.
+    fn reaches(self, is_wanted: impl Fn(Op<'c>) -> bool) -> bool {
         let siblings = self.op().parent().map(Op::functions).unwrap_or_default();
         let by_name: FxHashMap<_, _> = siblings.into_iter().map(|function| (function.name(), function)).collect();
         let (mut pending, mut seen) = (vec![self.0], FxHashSet::default());
         while let Some(function) = pending.pop() {
             for op in function.0.walk() {
-                use OpKind::*;
-                match op.kind() {
-                    LocalId | LocalSize | GroupId | NumGroups | Barrier => return true,
-                    Variable | Alloc if op.result().ty().space() == Some(Space::Threadgroup) => return true,
-                    Call => {
-                        let callee = op.str_attr("callee").and_then(|name| by_name.get(&name).copied());
-                        pending.extend(callee.filter(|&callee| seen.insert(callee)));
-                    }
-                    _ => {}
+                if is_wanted(op) {
+                    return true;
+                }
+                if op.kind() == OpKind::Call {
+                    let callee = op.str_attr("callee").and_then(|name| by_name.get(&name).copied());
+                    pending.extend(callee.filter(|&callee| seen.insert(callee)));
                 }
             }
         }
@@ -351,6 +388,7 @@ impl<'c> Entry<'c> {
             max_global: self.max_asked(),
             variant: self.variant(),
             whole_groups: self.op().attr("hat.whole_groups").is_some(),
+            subgroups: self.subgroups(),
             axes: self.axes(),
             small_launch: self.op().attr("hat.small_launch").and_then(|items| items.as_int()?.try_into().ok()),
             specializations: self.op().str_attr("hat.specializations").and_then(|text| text.parse().ok()),

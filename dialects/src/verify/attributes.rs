@@ -2,7 +2,7 @@
 
 use super::{Verdict, require, types};
 use crate::kernel::Typed;
-use crate::kernel::interface::{ACCESSES, GROUPINGS};
+use crate::kernel::interface::{ACCESSES, GROUPINGS, SUBGROUPS};
 use crate::{Attribute, Config, Function, Op, OpKind, Schedule, Space, Stage, Type, TypeKind};
 use hat_runtime::{Axes, MAX_GROUP, MAX_LOCAL_SIZE, Specializations};
 
@@ -20,7 +20,10 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
         value.as_ints().filter(|sizes| sizes.len() == count && sizes.iter().all(|size| (1..=most).contains(size)))
     };
     let function = Function(op);
-    if matches!((owner, name), (Owner::Op, "hat.exact" | "hat.explain" | "hat.likely" | "hat.defined")) {
+    if matches!(
+        (owner, name),
+        (Owner::Op, "hat.exact" | "hat.explain" | "hat.likely" | "hat.defined" | "hat.converged")
+    ) {
         return expect(value.is_unit(), "without a value");
     }
     let (on_module, on_function) = (op.kind() == OpKind::Module, op.kind() == OpKind::Func);
@@ -68,6 +71,7 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
             expect(value.as_int().is_some_and(|count| (0..=params).contains(&count)), "a number of parameters")
         }
         (Owner::Op, "hat.grouping") => one_of(name, value, &GROUPINGS.map(|(text, _)| text)),
+        (Owner::Op, "hat.subgroups") => one_of(name, value, &SUBGROUPS.map(|(text, _)| text)),
         (Owner::Param(_), "hat.access") => one_of(name, value, &ACCESSES.map(|(text, _)| text)),
         (Owner::Param(_) | Owner::Result(_), "hat.name") => expect(value.as_str().is_some(), "a string"),
         (Owner::Param(_), "hat.max_length") => expect(matches!(value.as_int(), Some(0..)), "a length"),

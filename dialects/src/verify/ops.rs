@@ -1,7 +1,10 @@
 //! The rules of each op.
 
 use super::{Verdict, require, types};
-use crate::{AtomicKind, FaultKind, Float, MathFunction, MemoryAccess, Op, OpKind, Sign, Space, Type, TypeKind, Value};
+use crate::{
+    AtomicKind, FaultKind, Float, Function, MathFunction, MemoryAccess, Op, OpKind, Sign, Space, SubgroupKind, Type,
+    TypeKind, Value,
+};
 
 pub fn check(op: Op) -> Verdict {
     for value in op.operands().into_iter().chain(op.results()) {
@@ -33,6 +36,7 @@ pub fn check(op: Op) -> Verdict {
         }
         OpKind::Base | OpKind::Argument => parameter(op),
         OpKind::Table => require(op.result().ty().space() == Some(Space::Constant), || "is constant memory".into()),
+        OpKind::Subgroup => subgroup(op),
         OpKind::Check => details(op, 1),
         OpKind::Fault => details(op, 3),
         _ => MemoryAccess::of(op).map_or(Ok(()), access),
@@ -128,9 +132,29 @@ fn member<'c>(op: Op<'c>, whole: Type<'c>, part: Type<'c>) -> Verdict {
 fn atomic(op: Op, ty: Type, compares: bool) -> Verdict {
     let kind = op.keyword::<AtomicKind>();
     let float_add = kind == AtomicKind::Add && ty.float() == Some(Float::F32);
-    require(float_add || ty.kind() == TypeKind::Int(32), || format!("has no {kind} for {ty}"))?;
+    require(float_add || matches!(ty.kind(), TypeKind::Int(32 | 64)), || format!("has no {kind} for {ty}"))?;
     require(compares == (kind == AtomicKind::CompareExchange), || {
         "has an `if` operand for compare_exchange only".into()
+    })
+}
+
+fn subgroup(op: Op) -> Verdict {
+    use SubgroupKind::*;
+    let (kind, ty) = (op.keyword::<SubgroupKind>(), op.operand(0).ty());
+    let (is_float, is_number) = (ty.lane().float().is_some(), ty.lane().is_scalar() && !ty.lane().is_bool());
+    let fits = match kind {
+        Ballot => ty.lane().is_bool(),
+        Read | ReadXor | PrefixSum | Add | Mul => is_number,
+        Min | Max => is_float,
+        SMin | SMax | UMin | UMax | And | Or | Xor => is_number && !is_float,
+    };
+    require(fits, || format!("has no {kind} for {ty}"))?;
+    require((op.operand_count() == 2) == matches!(kind, Read | ReadXor), || {
+        "has a lane for read and read_xor, and only then".into()
+    })?;
+    let width = op.function().and_then(Function::as_kernel).and_then(|entry| entry.width());
+    require(ty.lanes().is_none_or(|lanes| lanes <= 32 && width == Some([lanes, 1])), || {
+        "takes a scalar, or in a widened kernel a lane for each work-item".into()
     })
 }
 

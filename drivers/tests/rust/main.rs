@@ -8,6 +8,7 @@ mod language;
 mod matmul;
 mod namesakes;
 mod numbers;
+mod subgroups;
 mod tables;
 mod views;
 

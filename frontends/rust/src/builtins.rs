@@ -56,16 +56,19 @@ mod sealed {
             }
         )*};
     }
-    sealed!(i32: i32::wrapping_add, u32: u32::wrapping_add, f32: std::ops::Add::add);
+    sealed!(i32: i32::wrapping_add, u32: u32::wrapping_add, i64: i64::wrapping_add, u64: u64::wrapping_add);
+    sealed!(f32: std::ops::Add::add);
 }
 
-/// `i32`, `u32` and `f32`.
+/// `i32`, `u32`, `i64`, `u64` and `f32`.
 pub trait AtomicNumber: sealed::Sealed {}
 impl AtomicNumber for i32 {}
 impl AtomicNumber for u32 {}
+impl AtomicNumber for i64 {}
+impl AtomicNumber for u64 {}
 impl AtomicNumber for f32 {}
 
-/// `i32` and `u32`.
+/// `i32`, `u32`, `i64` and `u64`.
 pub trait AtomicInteger:
     AtomicNumber
     + Ord
@@ -77,6 +80,8 @@ pub trait AtomicInteger:
 }
 impl AtomicInteger for i32 {}
 impl AtomicInteger for u32 {}
+impl AtomicInteger for i64 {}
+impl AtomicInteger for u64 {}
 
 pub(crate) mod functions {
     use super::*;

@@ -15,6 +15,7 @@ mod lower;
 #[doc(hidden)]
 pub mod reflect;
 mod vector;
+mod wave;
 
 pub use builtins::{AtomicInteger, AtomicNumber, Local, View2D};
 pub use call::{Call, Holds};
@@ -22,12 +23,14 @@ pub use hat_runtime as runtime;
 pub use hat_runtime::{Buffer, Buffer2D, Data, NDRange, Result, SchemaBuffer};
 pub use hat_rust_macros::{device, kernel};
 pub use vector::{Vec2, Vec3, Vec4};
+pub use wave::{WaveInteger, WaveNumber, WaveValue};
 
 /// What kernels and their hosts need most.
 pub mod prelude {
     pub use crate::builtins::functions::*;
     pub use crate::builtins::{HalfMath, Local, Rsqrt, View2D};
     pub use crate::vector::aliases::*;
+    pub use crate::wave::functions::*;
     pub use crate::{device, kernel};
     pub use hat_runtime::{Buffer, Buffer2D, NDRange, SchemaBuffer, bf16, f16};
 }

@@ -20,9 +20,11 @@ mod structure;
 mod tree;
 mod types;
 mod usage;
+mod wave;
 
 pub use emit::{MAX_REGION_DEPTH, TooDeep, emit};
-pub use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE, Scalar};
+pub use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE, SUBGROUP, Scalar};
 pub use scalar::ScalarExt;
 pub use tree::*;
 pub use types::*;
+pub use wave::Wave;

@@ -203,6 +203,10 @@ pub enum ExprKind {
     Length(Box<Expr>),
     /// An id or size on axis 0, 1 or 2, as any integer type.
     Geometry(Geometry, u8),
+    /// The position in the subgroup, as any integer type.
+    LaneId,
+    /// Looks at the first operand in all work-items of the subgroup.
+    Subgroup(Subgroup, Vec<Expr>),
     /// Waits for the group.
     Barrier,
     /// Takes a pointer, for `CompareExchange` the expected value, and the operand. Gives the old value.
@@ -348,7 +352,20 @@ impl Geometry {
     }
 }
 
-/// An atomic update of a 32-bit integer. `Add` also takes an `F32`.
+/// What the work-items of a subgroup do together. All but `Ballot` take numbers, and keep their type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subgroup {
+    /// The value of the work-item that a second operand, a `U32`, names.
+    Read,
+    /// All values, by `Add`, `Multiply`, `Min`, `Max`, `And`, `Or` or `Xor`.
+    Combine(Binary),
+    /// The sum over the work-items before this one.
+    PrefixSum,
+    /// A `U32` with a bit for the truth value of each work-item.
+    Ballot,
+}
+
+/// An atomic update of an integer of 32 or 64 bits. `Add` also takes an `F32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Atomic {

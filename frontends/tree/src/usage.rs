@@ -19,7 +19,7 @@ pub(crate) struct Usage {
     pub loads: HashSet<Space>,
     /// The spaces that are written through references.
     pub stores: HashSet<Space>,
-    /// Whether there is a call, a barrier or an atomic.
+    /// Whether there is a call, a barrier, an atomic or an operation of the subgroup.
     pub has_other_effects: bool,
 }
 
@@ -82,7 +82,7 @@ impl Usage {
     pub fn expr(&mut self, expr: &Expr) {
         use ExprKind::*;
         match &expr.kind {
-            Constant(_) | Geometry(..) => {}
+            Constant(_) | Geometry(..) | LaneId => {}
             Read(place) => self.place(place, Access::Read),
             Address(place) => self.place(place, Access::Address),
             Assign(place, value) => {
@@ -105,7 +105,7 @@ impl Usage {
                 self.expr(body);
             }
             Barrier => self.has_other_effects = true,
-            Atomic(_, operands) | Call(_, operands) => {
+            Atomic(_, operands) | Subgroup(_, operands) | Call(_, operands) => {
                 self.has_other_effects = true;
                 self.exprs(operands);
             }

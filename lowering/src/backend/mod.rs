@@ -6,6 +6,8 @@ mod gpu;
 mod nvptx;
 pub mod workarounds;
 
+pub use gpu::Exchange;
+
 use crate::convert::Kernel;
 use crate::convert::atomics::Update;
 use crate::convert::signature::Inputs;
@@ -62,6 +64,11 @@ pub trait Backend: Send {
 
     /// Converts `hat.barrier`.
     fn barrier<'c>(&self, b: Builder<'c>, kernel: &Kernel<'c>);
+
+    /// Converts a `hat.subgroup` between threads.
+    fn exchange<'c>(&self, _: Builder<'c>, _: Exchange<'c>) -> Value<'c> {
+        unreachable!("`check` refuses it where threads do not run side by side")
+    }
 
     /// Converts `hat.update`.
     fn atomic<'c>(&self, b: Builder<'c>, update: Update<'c>, kernel: &Kernel<'c>) -> Value<'c>;

@@ -40,6 +40,8 @@ fn missing_pass(op: Op) -> Option<&'static str> {
         _ if has_references() || takes_aggregate() => "hat-lower-views",
         _ if info.last_stage < Stage::Checked => "hat-insert-checks",
         Div | Rem if op.attr("unchecked").is_none() => "hat-insert-checks",
+        LaneId | SubgroupId => "hat-expand-subgroups",
+        Subgroup if !hat_passes::is_exchange(op) => "hat-expand-subgroups",
         Check => "hat-lower-checks",
         kind if info.cost == Cost::Library || matches!(kind, RemF | Round) => "hat-expand-math",
         Sqrt | Floor | Ceil | Trunc | RoundEven | DivF if is_half(op.result().ty()) => "hat-legalize-bf16",

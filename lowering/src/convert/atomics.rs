@@ -31,8 +31,8 @@ impl<'c> Update<'c> {
             if let Some(scope) = scope {
                 return Llvm(b).atomic(kind, address, value, expected, scope);
             }
-            let old = Llvm(b).load(address, value.ty(), 4);
-            Llvm(b).store(updated(b, kind, old, value, expected), address, 4);
+            let old = Llvm(b).load(address, value.ty(), value.ty().size());
+            Llvm(b).store(updated(b, kind, old, value, expected), address, value.ty().size());
             old
         };
         let Some(lanes) = self.value.ty().lanes() else { return one(b, &|scalar| scalar) };

@@ -18,7 +18,7 @@ mod reductions;
 pub mod signature;
 mod tables;
 
-use crate::backend::{self, Backend, Ids};
+use crate::backend::{self, Backend, Exchange, Ids};
 use crate::interface::Interface;
 
 use hat_dialect::{
@@ -115,6 +115,8 @@ pub struct Kernel<'c> {
     pub stack_bytes: u64,
     /// The allocations so far, with their bytes.
     pub allocations: Vec<(Value<'c>, u64)>,
+    /// The bytes that all its allocations of threadgroup memory will take.
+    pub all_threadgroup_bytes: u64,
 }
 
 fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interface> {
@@ -139,8 +141,14 @@ fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interf
     let old = root.block(0).ops();
     let inputs = backend.declare(entry, &interface.symbol)?;
     let function = inputs.function;
-    let kernel =
-        Kernel { inputs, interface, accumulating: accumulating.concat(), stack_bytes: 0, allocations: Vec::new() };
+    let kernel = Kernel {
+        inputs,
+        interface,
+        accumulating: accumulating.concat(),
+        stack_bytes: 0,
+        allocations: Vec::new(),
+        all_threadgroup_bytes: hat_passes::allocated(entry, Space::Threadgroup),
+    };
     let top = Builder::at_end(function.body()).at(entry.op().location());
     let ids = backend.ids(top, &kernel);
     top.take_block(entry.0.body(), &[]);
@@ -221,6 +229,7 @@ impl<'c> Converter<'_, 'c> {
                 return backend.access(op, &self.kernel).or_else(|| Some(memory::convert(op)));
             }
             Update => backend.atomic(b, atomics::Update::of(op), &self.kernel),
+            Subgroup => backend.exchange(b, Exchange::of(op, &self.kernel)),
             Barrier => {
                 backend.barrier(b, &self.kernel);
                 return Some(Vec::new());

@@ -5,7 +5,7 @@ use hat_dialect::{Attribute, Ir};
 use hat_runtime::abi::{Accumulator, Combination};
 use hat_runtime::{
     Access, Axes, Contract, DataType, FaultKind, FaultSite, Field, Grouping, Param, ParamKind, Scalar, Specializations,
-    Variant,
+    Subgroups, Variant,
 };
 use std::borrow::Cow;
 
@@ -73,7 +73,7 @@ structs! {
     Interface { arch contract symbol fault_sites scratch_bytes threadgroup_bytes accumulators block autovec }
     Contract {
         name params once results local_size grouping group_shape width groups_per_block max_global variant whole_groups
-        axes small_launch specializations
+        subgroups axes small_launch specializations
     }
     Param { name kind access max_length }
     Field { name offset ty }
@@ -100,6 +100,7 @@ macro_rules! enums {
 
 enums! {
     Grouping { Observed Free Padded }
+    Subgroups { None InGroup InRow }
     Variant { Fast General }
     Access { None Read Write ReadWrite }
     Scalar { Bool I8 U8 I16 U16 I32 U32 I64 U64 F16 BF16 F32 F64 }

@@ -1,6 +1,7 @@
 //! What the fast path takes for granted. Each is true of most threads, and can be tested before anything happens.
 
 use super::Test;
+use super::subgroups::runs_together;
 use crate::Target;
 use crate::analysis::LIKELY;
 use crate::analysis::{Ranges, Scope, Step, Uniformity, id_behind, is_read_only};
@@ -34,7 +35,7 @@ impl<'c> Assumptions<'c> {
         let (prologue, early) = Default::default();
         let mut this =
             Self { prologue, early, row: None, fast: scope.clone(), masked: scope, masked_shapes, tests: Vec::new() };
-        if !entry.op().find(OpKind::Barrier).is_empty() || entry.grouping() == Grouping::Padded {
+        if runs_together(entry) || entry.grouping() == Grouping::Padded {
             this.prologue.extend(entry.op().find(OpKind::Alloc));
             return this;
         }

@@ -1,4 +1,6 @@
-//! Whether a whole group reaches each barrier. The error shows the chain from a source of difference to the branch.
+//! Whether a whole group reaches each barrier, and a whole subgroup each of its ops.
+//!
+//! The error shows the chain from a source of difference to the branch.
 
 use super::{Uniformity, deciders, inputs};
 use hat_dialect::{Axis, Error, Function, Op, OpKind, Result, Value};
@@ -7,21 +9,27 @@ use std::collections::VecDeque;
 
 /// Refuses a barrier of a flat function that lies under control flow which is not uniform.
 pub fn check_barriers(function: Function) -> Result {
-    let barriers = function.0.find(OpKind::Barrier);
-    if barriers.is_empty() {
-        return Ok(());
-    }
-    let uniformity = Uniformity::of_flat(function);
-    for barrier in barriers {
-        if let Some(control) = barrier.ancestors().filter(|&op| !uniformity.divergence(op).is_uniform()).last() {
-            return Err(explain(barrier, control, &uniformity));
+    check(function.0.find(OpKind::Barrier), || Uniformity::of_flat(function))
+}
+
+/// The same for `hat.subgroup`, within subgroups.
+pub fn check_subgroups(function: Function) -> Result {
+    check(function.0.find(OpKind::Subgroup), || Uniformity::in_subgroups(function))
+}
+
+fn check<'c>(ops: Vec<Op<'c>>, uniformity: impl FnOnce() -> Uniformity<'c>) -> Result<'c> {
+    let Some(uniformity) = (!ops.is_empty()).then(uniformity) else { return Ok(()) };
+    for op in ops {
+        if let Some(control) = op.ancestors().filter(|&op| !uniformity.divergence(op).is_uniform()).last() {
+            return Err(explain(op, control, &uniformity));
         }
     }
     Ok(())
 }
 
-fn explain<'c>(barrier: Op<'c>, control: Op<'c>, uniformity: &Uniformity<'c>) -> Error<'c> {
-    let mut error = barrier.error("divergent barrier: not every work-item of the group may reach it");
+fn explain<'c>(op: Op<'c>, control: Op<'c>, uniformity: &Uniformity<'c>) -> Error<'c> {
+    let [name, team] = if op.kind() == OpKind::Barrier { ["barrier", "group"] } else { ["subgroup call", "subgroup"] };
+    let mut error = op.error(format!("divergent {name}: not every work-item of the {team} may reach it"));
     let (chain, mut shown) = (chain(control, uniformity), None);
     for (step, &value) in chain.iter().enumerate() {
         let line = value.location().position().map(|position| (position.file, position.line));
@@ -33,7 +41,7 @@ fn explain<'c>(barrier: Op<'c>, control: Op<'c>, uniformity: &Uniformity<'c>) ->
         shown = line;
     }
     let what = if control.kind() == OpKind::If { "this branch" } else { "the number of iterations of this loop" };
-    error = error.note(control.location(), format!("and so may {what}, which the barrier is under"));
+    error = error.note(control.location(), format!("and so may {what}, which the {name} is under"));
     match chain.first().and_then(|value| value.defined_by(OpKind::Update)) {
         Some(atomic) => error.note(
             atomic.location(),
@@ -52,6 +60,9 @@ fn source(value: Value) -> String {
         Some((OpKind::LocalId, op)) => {
             format!("the local id along {} differs between work-items", op.keyword::<Axis>())
         }
+        Some((OpKind::LaneId, _)) => "the lane differs between work-items".into(),
+        Some((OpKind::SubgroupId, _)) => "this differs between subgroups".into(),
+        Some((OpKind::Subgroup, _)) => "the result of this call differs between work-items".into(),
         Some((OpKind::Update, _)) => "the result of an atomic differs between work-items".into(),
         _ => "thread memory may differ between work-items".into(),
     }

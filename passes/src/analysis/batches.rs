@@ -14,8 +14,7 @@ pub fn candidates<'c>(entry: Entry<'c>) -> Vec<Fold<'c>> {
     let shapes = (!loops.is_empty()).then(|| Uniformity::of_flat(entry.0));
     let candidate = |op: For<'c>| {
         let ops = op.body().walk();
-        let is_plain =
-            ops.len() <= MAX_OPS && !ops.iter().any(|op| op.kind().is_loop() || op.kind() == OpKind::Barrier);
+        let is_plain = ops.len() <= MAX_OPS && !ops.iter().any(|op| op.kind().is_loop() || op.kind().is_convergent());
         (is_plain && op.counter().ty().bits() >= Some(32) && !is_rare(op.0)).then_some(())?;
         let (fold, is_divergent) = (Fold::new(op), !shapes.as_ref()?.divergence(op.0).is_uniform());
         let terms = fold.part(Role::Term);

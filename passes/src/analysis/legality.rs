@@ -15,7 +15,7 @@ pub fn impossible<'c>(entry: Entry<'c>, at: Op<'c>, why: impl std::fmt::Display)
 /// Refuses a width and a group that do not suit each other, the kernel or the target.
 pub fn check_schedule<'c>(entry: Entry<'c>, schedule: &Schedule, target: &Target) -> Result<'c> {
     let (refuse, width @ [x, y]) = (|why: String| Err(impossible(entry, entry.op(), why)), schedule.sizes());
-    let [most_x, most_y] = possible_width(entry, width);
+    let [most_x, most_y] = possible_width(entry, width, target);
     if [most_x, most_y] != width {
         return refuse(format!("its groups allow a width of {most_x}x{most_y}, not {x}x{y}"));
     }
@@ -48,6 +48,6 @@ pub fn sharing(entry: Entry, [x, y]: [u32; 2], target: &Target) -> std::result::
     if threads > target.warp && control_depends_on(entry.op().find(OpKind::Barrier), differs) {
         return Err("its groups may reach different barriers, so they cannot share a block");
     }
-    let fitting = target.threadgroup_bytes / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
+    let fitting = target.threadgroup_budget / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
     Ok((threads, fitting.min((MAX_GROUP / threads).into()) as u32))
 }

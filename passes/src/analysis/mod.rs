@@ -22,6 +22,7 @@ mod ranges;
 mod recurrence;
 pub(crate) mod registers;
 pub(crate) mod stage;
+pub(crate) mod subgroups;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tiles;
@@ -31,7 +32,7 @@ mod walks;
 pub(crate) mod widths;
 
 pub(crate) use assumptions::Assumptions;
-pub(crate) use barriers::check_barriers;
+pub(crate) use barriers::{check_barriers, check_subgroups};
 pub(crate) use branches::{LIKELY, is_rare, is_trivial};
 pub use call_graph::CallGraph;
 pub(crate) use constants::{compare, evaluate, wrap};

@@ -3,7 +3,7 @@
 //! A value's range holds for each work-item that computes it, given the branches and checks that it has passed.
 
 use hat_dialect::{Axis, Block, For, Function, If, IntPredicate, Op, OpKind, Sign, Value, While};
-use hat_runtime::{Grouping, MAX_GROUP, SMALL_LIMIT};
+use hat_runtime::{Grouping, MAX_GROUP, SMALL_LIMIT, SUBGROUP};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The least and the greatest value, read as unsigned.
@@ -256,6 +256,8 @@ impl<'c> Ranges<'c> {
             ExtSI | IndexCast | InRange if non_negative() => Some(a()),
             CtPop | CtLz | CtTz => Some(Range::new(0, op.result().ty().bits()?.into())),
             Length => Some(Range::new(0, self.largest_size())),
+            LaneId => Some(Range::new(0, (SUBGROUP - 1).into())),
+            SubgroupId => Some(Range::new(0, (MAX_GROUP / SUBGROUP - 1).into())),
             kind if kind.is_geometry() => Some(self.geometry(op)),
             _ => None,
         }

@@ -4,12 +4,13 @@
 //! divergent loop a counter is still uniform, and only what leaves the loop varies.
 
 use super::stage::is_regrouped;
+use super::subgroups::Layout;
 use super::{Ranges, always, id_behind};
 use hat_dialect::{
-    Axis, Block, For, Function, IntPredicate, MemoryAccess, Op, OpKind, Result, Sign, Space, Value, Variation, While,
-    refuse,
+    Axis, Block, For, Function, IntPredicate, MemoryAccess, Op, OpKind, Result, Sign, Space, SubgroupKind, Value,
+    Variation, While, refuse,
 };
-use hat_runtime::SMALL_LIMIT;
+use hat_runtime::{SMALL_LIMIT, SUBGROUP};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How a value changes along one axis.
@@ -80,6 +81,8 @@ impl Shape {
 pub(crate) struct Scope<'c> {
     /// An aligned block of this many along x and y; or else the whole group.
     pub width: Option<[u32; 2]>,
+    /// Whether they are a subgroup instead of the group. In a kernel that has subgroups, a block is part of one.
+    pub subgroup: bool,
     /// Whether the block may start anywhere instead.
     pub shifted: bool,
     /// Divisions of a dividend with stride 1 along x whose quotient is the same for all of them.
@@ -125,14 +128,21 @@ impl<'c> Uniformity<'c> {
         Self::within(function, &Ranges::new(function), &Scope::default())
     }
 
+    /// The same within each subgroup, if the function has them.
+    pub(crate) fn in_subgroups(function: Function<'c>) -> Self {
+        Self::within(function, &Ranges::new(function), &Scope { subgroup: true, ..Scope::default() })
+    }
+
     pub(crate) fn within(function: Function<'c>, ranges: &Ranges<'c>, scope: &Scope<'c>) -> Self {
         Self { shapes: FxHashMap::default(), unseen: Shape::UNIFORM }.solve(function, ranges, scope)
     }
 
     fn solve(self, function: Function<'c>, ranges: &Ranges<'c>, scope: &Scope<'c>) -> Self {
         let declared = function.as_kernel().and_then(|entry| entry.fixed_local_size());
-        let extent = scope.width.map(|[x, y]| [x, y, 1]).or(declared).unwrap_or([u32::MAX; 3]);
-        let mut solver = Solver { known: self, ranges, scope, extent, changed: true };
+        let subgroup = Layout::of(function).filter(|all| scope.subgroup || scope.width.is_some() || all.is_single());
+        let row = subgroup.filter(|layout| layout.in_rows).map(|_| [SUBGROUP, 1]);
+        let extent = scope.width.or(row).map(|[x, y]| [x, y, 1]).or(declared).unwrap_or([u32::MAX; 3]);
+        let mut solver = Solver { known: self, ranges, scope, extent, subgroup, changed: true };
         while std::mem::take(&mut solver.changed) {
             solver.block(function.body());
         }
@@ -193,6 +203,8 @@ struct Solver<'a, 'c> {
     scope: &'a Scope<'c>,
     /// How many work-items are compared along each axis.
     extent: [u32; 3],
+    /// Set if they are all in one subgroup.
+    subgroup: Option<Layout>,
     changed: bool,
 }
 
@@ -263,6 +275,7 @@ impl<'c> Solver<'_, 'c> {
         let private = MemoryAccess::of(op).is_some_and(|access| access.space() == Space::Thread);
         match op.kind().info().variation {
             Variation::Id if op.keyword::<Axis>() == axis => Step::Stride(1),
+            _ if op.kind().uses_subgroups() => self.subgroup_step(op, axis),
             Variation::Always => Step::Varying,
             _ if op.kind() == OpKind::Variable && result.ty().space() == Some(Space::Thread) => Step::Varying,
             _ if private || op.region_count() > 0 => Step::Varying,
@@ -272,12 +285,35 @@ impl<'c> Solver<'_, 'c> {
         }
     }
 
+    fn subgroup_step(&self, op: Op<'c>, axis: Axis) -> Step {
+        let is_uniform = |position| self.known.is_uniform(op.operand(position));
+        let agrees = match op.kind() {
+            OpKind::LaneId => return self.subgroup.map_or(Step::Varying, |layout| layout.lane_shape().along(axis)),
+            OpKind::SubgroupId => self.subgroup.is_some(),
+            _ => {
+                // The operand may differ in the rest of the subgroup, where only a part of that is compared.
+                let is_constant = is_uniform(0) && self.scope.width.is_none();
+                match op.keyword() {
+                    SubgroupKind::PrefixSum => false,
+                    SubgroupKind::ReadXor => is_constant,
+                    SubgroupKind::Read => is_constant || (self.subgroup.is_some() && is_uniform(1)),
+                    _ => is_constant || self.subgroup.is_some(),
+                }
+            }
+        };
+        if agrees { Step::Uniform } else { Step::Varying }
+    }
+
     /// The stride of an integer op that has an operand that is not uniform.
     fn stride(&self, op: Op<'c>, axis: Axis) -> Option<i64> {
         use OpKind::*;
         let of = |position| self.known.shape(op.operand(position)).along(axis).stride();
         let constant = |position| op.operand(position).as_int();
         let bits = op.operand(0).ty().bits();
+        let step = |value| self.known.shape(value).along(axis);
+        if let Some(stride) = self.subgroup.and_then(|layout| layout.stride(op, axis, step, self.ranges)) {
+            return Some(stride);
+        }
         match op.kind() {
             AddI => Some(of(0)?.wrapping_add(of(1)?)),
             SubI => Some(of(0)?.wrapping_sub(of(1)?)),

@@ -1,4 +1,5 @@
-//! `hat-verify-barriers`: refuses a barrier that not every work-item of a group reaches.
+//! `hat-verify-barriers`: refuses a barrier that not every work-item of a group reaches, and a `hat.subgroup` that
+//! not every work-item of a subgroup does.
 //!
 //! The error shows the chain from an id, or another source of difference, to the branch. A test that only looks as if
 //! it differed within a group, such as `gix() / 8 < n` in groups of 8, is rewritten so that later passes see it too.

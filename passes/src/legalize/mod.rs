@@ -1,6 +1,7 @@
 //! Passes that replace what a target lacks.
 
 pub mod expand_math;
+pub mod expand_subgroups;
 pub mod halves;
 pub mod lower_checks;
 pub mod pack_bytes;

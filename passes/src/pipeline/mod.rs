@@ -91,6 +91,7 @@ static LIST: &[Item] = &[
     Upstream("cse"),
     If(Target::needs_prefetches, &tile::prefetch::PASS),
     Ours(&map::widen::PASS),
+    Ours(&legalize::expand_subgroups::PASS),
     If(|target| !target.has_simd(), &legalize::pack_bytes::PASS),
     Upstream("cse"),
     Ours(&legalize::halves::PASS),

@@ -44,7 +44,7 @@ pub fn choose<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result<
         () if schedule.bins.is_none() && schedule.small_launch == Some(true) => "the launch is small",
         () if schedule.tile > Some(0) => "its groups have tiles or a crew",
         () if group[2] > 1 || words > MAX_OWN_WORDS * group[0] * group[1] => "its groups are too small, or not flat",
-        () if 4 * u64::from(words) * arrays.len() as u64 > profile.target.threadgroup_bytes => {
+        () if 4 * u64::from(words) * arrays.len() as u64 > profile.target.threadgroup_budget => {
             "they do not fit in threadgroup memory"
         }
         () => {

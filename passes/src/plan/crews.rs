@@ -85,7 +85,7 @@ impl<'c> Crews<'c> {
         let accesses =
             self.loops.iter().flat_map(|spread| spread.fold.op.0.walk()).filter_map(MemoryAccess::of).count();
         let cells = power_below((MAX_OPS / ops).min(MAX_ACCESSES / accesses) as u32).min(cells);
-        let fits = |&depth: &u32| room(&self.loops, &self.facts, items, depth) <= profile.target.threadgroup_bytes;
+        let fits = |&depth: &u32| room(&self.loops, &self.facts, items, depth) <= profile.target.threadgroup_budget;
         let deepest = (cells * threads / items).max(1);
         let depth =
             schedule.tile.or_else(|| (0..).map(|halved| deepest >> halved).take_while(|&depth| depth > 0).find(fits));

@@ -135,6 +135,12 @@ fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     let Some(size @ [across, down, _]) = profile.entry.local_size() else {
         return Choice::scalar("it observes groups but declares no local size", None);
     };
+    let picks_lane = |op: &&Op<'c>| {
+        op.kind() == OpKind::Subgroup && op.operands().get(1).is_some_and(|&lane| profile.varies(lane, Axis::X))
+    };
+    if let Some(&op) = profile.ops.iter().find(picks_lane) {
+        return Choice::scalar("each lane would have to read all those of another thread here", Some(op));
+    }
     let spare = power_below(size.iter().product::<u32>() / profile.target.warp);
     let x = spare.min(1 << across.trailing_zeros()).min(4);
     if let Some(op) = profile.contraction() {
@@ -212,7 +218,7 @@ fn groups_per_block<'c>(profile: &Profile<'_, 'c>, schedule: &Schedule) -> Resul
         }
         (Ok((threads, _)), Some(asked)) => (threads, asked),
         (Ok((threads, _)), None) => {
-            let fitting = target.threadgroup_bytes / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
+            let fitting = target.threadgroup_budget / allocated(entry, Space::Threadgroup).next_multiple_of(16).max(1);
             // Larger groups wait for each other at each barrier.
             let waits_often = profile.loops().any(|op| !op.find(OpKind::Barrier).is_empty());
             let (block, fitting) = match threads <= target.warp {

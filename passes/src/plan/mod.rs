@@ -18,7 +18,7 @@ use crate::analysis::{check_schedule, impossible};
 use crate::step::{ARCH, Job, SCHEDULE, Step, X, Y, given};
 use crews::Crews;
 use hat_dialect::{Entry, Op, Result, Schedule, Stage, Width};
-use hat_runtime::{Grouping, Variant};
+use hat_runtime::{Grouping, SUBGROUP, Subgroups, Variant};
 use profile::Profile;
 
 pub static PASS: Step = Step {
@@ -58,7 +58,8 @@ fn plan<'c>(entry: Entry<'c>, job: &Job) -> Result<'c> {
         // Its tiles are built, and its groups are fixed with them.
         let width = job.request.clone().or(entry.op().schedule()).sizes();
         let mut schedule = entry.op().schedule();
-        (schedule.width, schedule.group) = (Some(Width::Exactly(possible_width(entry, width))), entry.group_shape());
+        (schedule.width, schedule.group) =
+            (Some(Width::Exactly(possible_width(entry, width, &job.target))), entry.group_shape());
         schedule
     } else if is_planned && !is_asked_again {
         return Ok(());
@@ -114,7 +115,12 @@ fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, S
 fn width<'c>(profile: &Profile<'_, 'c>, schedule: &Schedule) -> Result<'c, Choice<'c>> {
     let asked = schedule.width;
     let (entry, is_exact) = (profile.entry, matches!(asked, Some(Width::Exactly(_))));
+    let is_subgroup = entry.subgroups() != Subgroups::None && !profile.target.has_threads();
     let choice = match (obstacle(entry), asked.map(Width::sizes)) {
+        (Some((op, why)), _) if is_subgroup => {
+            return Err(op.error(format!("on a CPU a subgroup is the lanes of a thread, but {why}")));
+        }
+        (None, _) if is_subgroup && !is_exact => Choice::new([SUBGROUP, 1], "its lanes are a subgroup", None),
         (Some((op, why)), Some(width)) if is_exact && width != [1, 1] => return Err(impossible(entry, op, why)),
         (Some((op, why)), _) => Choice::scalar(why, Some(op)),
         (None, Some(width)) => Choice::new(width, "that width was asked for", None),
@@ -123,7 +129,7 @@ fn width<'c>(profile: &Profile<'_, 'c>, schedule: &Schedule) -> Result<'c, Choic
         }
         (None, None) => cpu::width(profile),
     };
-    Ok(if is_exact { choice } else { Choice { width: possible_width(entry, choice.width), ..choice } })
+    Ok(if is_exact { choice } else { Choice { width: possible_width(entry, choice.width, profile.target), ..choice } })
 }
 
 /// Refuses the first of these keys that is in use, which only the other kind of target has.

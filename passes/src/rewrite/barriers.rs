@@ -4,9 +4,10 @@ use super::simplify;
 use crate::analysis::{Linear, Ranges, check_barriers, id_behind};
 use hat_dialect::{Axis, Builder, Entry, Function, IntPredicate, Op, OpKind, Result, Sign, Value};
 
-/// Refuses a flat function with a barrier that part of a group may miss. Before that, it spells what only looks
-/// different within a group in a way that the uniformity analysis can see through.
+/// Refuses a flat function with a barrier that part of a group may miss, or the like for a subgroup. Before that, it
+/// spells what only looks different within a group in a way that the uniformity analysis can see through.
 pub fn make_uniform(function: Function) -> Result {
+    function.as_kernel().map_or(Ok(()), super::subgroups::settle)?;
     let verdict = check_barriers(function);
     let Some(entry) = function.as_kernel().filter(|_| verdict.is_err()) else { return verdict };
     let ranges = Ranges::new(function);

@@ -12,4 +12,5 @@ pub mod inductions;
 pub mod loops;
 pub mod registers;
 pub mod simplify;
+pub mod subgroups;
 pub mod upstream;

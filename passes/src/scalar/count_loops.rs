@@ -66,7 +66,7 @@ fn count(function: Function) {
 /// Whether a loop with this bound is small enough for both forms, and gains anything from being counted.
 fn is_worth_a_copy(op: Op, bound: Value) -> bool {
     let ops = &op.walk()[1..];
-    let is_plain = |op: &Op| !matches!(op.kind(), OpKind::For | OpKind::While | OpKind::Barrier | OpKind::Alloc);
+    let is_plain = |op: &Op| !(op.kind().is_loop() || op.kind().is_convergent() || op.kind() == OpKind::Alloc);
     let gains = ops.iter().any(|&op| op.kind() == OpKind::Read) && bound.as_int().is_none();
     gains && ops.len() <= MAX_COPIED_OPS && ops.iter().all(is_plain)
 }

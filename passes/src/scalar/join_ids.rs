@@ -9,7 +9,7 @@ use crate::analysis::stage::work_item_kernels;
 use crate::rewrite::simplify::simplify;
 use crate::step::Step;
 use hat_dialect::{Axis, Builder, Entry, Op, OpKind, Sign, Space, Stage, Value};
-use hat_runtime::{Grouping, Variant};
+use hat_runtime::{Grouping, Subgroups, Variant};
 use rustc_hash::FxHashMap;
 
 pub static PASS: Step = Step {
@@ -33,7 +33,7 @@ const OTHERS: usize = 12;
 
 fn join(entry: Entry) {
     let is_open = entry.variant() == Variant::Fast && entry.op().stage() < Stage::Planned && !entry.is_once();
-    if !is_open || entry.grouping() != Grouping::Observed {
+    if !is_open || entry.grouping() != Grouping::Observed || entry.subgroups() != Subgroups::None {
         return;
     }
     let ops = entry.0.body().walk();

@@ -1,7 +1,7 @@
 //! What differs between targets, as data.
 
 use hat_dialect::{Entry, Op, OpKind, Result, Space};
-use hat_runtime::Platform;
+use hat_runtime::{MAX_DECLARED_BYTES, Platform};
 
 /// A processor that kernels are compiled for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +25,9 @@ pub struct Target {
     pub threadgroup_bytes: u64,
     /// The limit on thread memory per work-item.
     pub thread_bytes: u64,
+    /// The threadgroup memory up to which the compiler adds its own, so that several groups still run side by side.
+    #[doc(hidden)]
+    pub threadgroup_budget: u64,
     pub(crate) f16: HalfSupport,
     pub(crate) bf16: HalfSupport,
     /// Whether a NaN from f32 arithmetic is known to have no low bits set that no operand has.
@@ -152,7 +155,10 @@ impl Target {
             Isa::X86(3) => (32, 16, 1, 16384 * KIB, 4096 * KIB),
             Isa::X86(_) => (16, 16, 1, 16384 * KIB, 4096 * KIB),
             Isa::AArch64 => (16, 32, 1, 16384 * KIB, 4096 * KIB),
-            Isa::Nvptx(_) => (16, 0, 32, 48 * KIB, 512 * KIB),
+            Isa::Nvptx(75) => (16, 0, 32, 64 * KIB, 512 * KIB),
+            Isa::Nvptx(80 | 87) => (16, 0, 32, 163 * KIB, 512 * KIB),
+            Isa::Nvptx(90) => (16, 0, 32, 227 * KIB, 512 * KIB),
+            Isa::Nvptx(_) => (16, 0, 32, 99 * KIB, 512 * KIB),
             Isa::Amdgpu => (16, 0, if arch == "gfx1100" { 32 } else { 64 }, 64 * KIB, 120 * KIB),
         };
         let (f16, bf16) = half_support(isa);
@@ -167,6 +173,7 @@ impl Target {
             warp,
             threadgroup_bytes,
             thread_bytes,
+            threadgroup_budget: if platform == Platform::Cuda { MAX_DECLARED_BYTES } else { threadgroup_bytes },
             f16,
             bf16,
             has_short_nans,
@@ -222,6 +229,7 @@ fn allocations(entry: Entry, space: Space) -> impl Iterator<Item = (Op, u64)> {
 }
 
 /// The bytes that a flat kernel allocates in one space, with the padding between allocations.
-pub(crate) fn allocated(entry: Entry, space: Space) -> u64 {
+#[doc(hidden)]
+pub fn allocated(entry: Entry, space: Space) -> u64 {
     allocations(entry, space).fold(0u64, |end, (_, bytes)| end.next_multiple_of(16).saturating_add(bytes).min(1 << 62))
 }

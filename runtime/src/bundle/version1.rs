@@ -179,6 +179,7 @@ both_ways!(Contract => runtime::Contract, |contract| Self {
         Variant::General => runtime::Variant::General,
     },
     whole_groups: false,
+    subgroups: runtime::Subgroups::None,
     axes: None,
     small_launch: None,
     specializations: None,

@@ -1,10 +1,10 @@
-//! The index of version 3: a JSON array of [`Entry`], which is that of version 2 with room for tuned programs
-//! and for accumulators of floats.
+//! The index of version 3: a JSON array of [`Entry`], which is that of version 2 with room for tuned programs,
+//! accumulators of floats, subgroups, and threadgroup memory that the launcher must ask for.
 
 use super::file::Listed;
 use super::{Bundle, version2};
 use crate::abi::Combination;
-use crate::{self as runtime, SizeClass};
+use crate::{self as runtime, Program, SizeClass};
 use serde::{Deserialize, Serialize};
 
 pub(super) const VERSION: u32 = 3;
@@ -15,6 +15,14 @@ struct Entry {
     plain: version2::Entry,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tuned_for: Option<Niche>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subgroups: Option<Subgroups>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Subgroups {
+    InGroup,
+    InRow,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,20 +46,37 @@ enum Variant {
 
 /// Whether version 2 has no room for a bundle.
 pub(super) fn is_needed(bundle: &Bundle) -> bool {
-    let mut accumulators = bundle.programs.iter().flat_map(|program| &program.accumulators);
-    !bundle.tuned.is_empty() || accumulators.any(|accumulator| accumulator.combination == Combination::FloatAdd)
+    let is_newer = |program: &Program| {
+        let sums_floats = program.accumulators.iter().any(|each| each.combination == Combination::FloatAdd);
+        sums_floats || program.contract.subgroups != runtime::Subgroups::None || program.requested_bytes() > 0
+    };
+    !bundle.tuned.is_empty() || bundle.programs.iter().any(is_newer)
 }
 
 pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<Listed>> {
-    let listed = |entry: Entry| Ok(Listed { tuned_for: entry.tuned_for.map(Into::into), ..entry.plain.listed()? });
+    let listed = |entry: Entry| {
+        let mut listed = Listed { tuned_for: entry.tuned_for.map(Into::into), ..entry.plain.listed()? };
+        listed.program.contract.subgroups = match entry.subgroups {
+            None => runtime::Subgroups::None,
+            Some(Subgroups::InGroup) => runtime::Subgroups::InGroup,
+            Some(Subgroups::InRow) => runtime::Subgroups::InRow,
+        };
+        Ok(listed)
+    };
     serde_json::from_slice::<Vec<Entry>>(index)?.into_iter().map(listed).collect()
 }
 
 pub(super) fn write(bundle: &Bundle) -> Vec<u8> {
     let ordinary = bundle.programs.iter().map(|program| (program, None));
     let tuned = bundle.tuned.iter().map(|(niche, program)| (program, Some(niche.clone().into())));
-    let entries =
-        ordinary.chain(tuned).map(|(program, tuned_for)| Entry { plain: version2::Entry::of(program), tuned_for });
+    let entries = ordinary.chain(tuned).map(|(program, tuned_for)| {
+        let subgroups = match program.contract.subgroups {
+            runtime::Subgroups::None => None,
+            runtime::Subgroups::InGroup => Some(Subgroups::InGroup),
+            runtime::Subgroups::InRow => Some(Subgroups::InRow),
+        };
+        Entry { plain: version2::Entry::of(program), tuned_for, subgroups }
+    });
     serde_json::to_vec(&entries.collect::<Vec<_>>()).expect("the index is plain data")
 }
 

@@ -1,6 +1,6 @@
 //! NVIDIA's driver API, loaded at run time.
 
-use super::{Driver, Gpu, GpuInfo, Handle, c_text};
+use super::{Driver, Gpu, GpuInfo, Grid, Handle, c_text};
 use crate::{Error, Platform, Program, Resources, Result};
 use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction_attribute, CUjit_option, CUresult};
 use std::ffi::{CStr, c_void};
@@ -162,7 +162,12 @@ impl Driver for Cuda {
         })
     }
 
-    fn launch(&self, function: Handle, grid: [u32; 3], block: [u32; 3], arguments: &mut [u8]) -> Result<()> {
+    fn allow_requests(&self, function: Handle, bytes: u32) -> Result<()> {
+        let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        call!(self, cuFuncSetAttribute(function.0.cast(), limit, bytes.cast_signed()))
+    }
+
+    fn launch(&self, function: Handle, grid: Grid, arguments: &mut [u8]) -> Result<()> {
         let mut size = arguments.len();
         let mut extra: [*mut c_void; 5] = [
             without_provenance_mut(sys::CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT as usize),
@@ -171,11 +176,9 @@ impl Driver for Cuda {
             (&raw mut size).cast(),
             without_provenance_mut(sys::CU_LAUNCH_PARAM_END_AS_INT as usize),
         ];
-        let ([gx, gy, gz], [bx, by, bz]) = (grid, block);
-        call!(
-            self,
-            cuLaunchKernel(function.0.cast(), gx, gy, gz, bx, by, bz, 0, null_mut(), null_mut(), extra.as_mut_ptr())
-        )
+        let Grid { blocks: [gx, gy, gz], threads: [bx, by, bz], requested_bytes: bytes } = grid;
+        let (function, extra) = (function.0.cast(), extra.as_mut_ptr());
+        call!(self, cuLaunchKernel(function, gx, gy, gz, bx, by, bz, bytes, null_mut(), null_mut(), extra))
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -1,6 +1,6 @@
 //! AMD's HIP runtime, loaded at run time. Signatures and constants are those of `hip_runtime_api.h`.
 
-use super::{Driver, Gpu, GpuInfo, Handle, c_text};
+use super::{Driver, Gpu, GpuInfo, Grid, Handle, c_text};
 use crate::{Error, Platform, Program, Resources, Result};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
@@ -226,7 +226,7 @@ impl Driver for Hip {
         })
     }
 
-    fn launch(&self, function: Handle, grid: [u32; 3], block: [u32; 3], arguments: &mut [u8]) -> Result<()> {
+    fn launch(&self, function: Handle, grid: Grid, arguments: &mut [u8]) -> Result<()> {
         let mut size = arguments.len();
         let mut extra: [Pointer; 5] = [
             without_provenance_mut(PARAM_BUFFER_POINTER),
@@ -235,7 +235,7 @@ impl Driver for Hip {
             (&raw mut size).cast(),
             without_provenance_mut(PARAM_END),
         ];
-        let ([gx, gy, gz], [bx, by, bz], extra) = (grid, block, extra.as_mut_ptr());
+        let ([gx, gy, gz], [bx, by, bz], extra) = (grid.blocks, grid.threads, extra.as_mut_ptr());
         Ok(self.api()?.hipModuleLaunchKernel(function.0, gx, gy, gz, bx, by, bz, 0, null_mut(), null_mut(), extra)?)
     }
 

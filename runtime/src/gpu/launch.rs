@@ -1,6 +1,6 @@
 //! Grids, fault records and timing.
 
-use super::{DeviceMemory, Gpu, Handle};
+use super::{DeviceMemory, Gpu, Grid, Handle};
 use crate::abi::FaultRecord;
 use crate::argument::ArgumentBlock;
 use crate::{Error, Geometry, Origin, Platform, Program, Resources, Result, lock};
@@ -26,11 +26,16 @@ impl GpuCode {
         let symbol = CString::new(program.symbol.as_str()).map_err(|error| Error::Device(error.to_string()))?;
         let module = gpu.load_module(&program)?;
         let function = gpu.function(module, &symbol).inspect_err(|_| drop(gpu.unload_module(module)))?;
-        Ok(Self { program, gpu, module, function })
+        let code = Self { program, gpu, module, function };
+        match code.program.requested_bytes() {
+            0 => Ok(code),
+            bytes => gpu.allow_requests(function, bytes).map(|()| code),
+        }
     }
 
     pub(crate) fn resources(&self) -> Result<Resources> {
-        self.gpu.resources(self.function)
+        let declared = self.gpu.resources(self.function)?;
+        Ok(Resources { threadgroup_bytes: declared.threadgroup_bytes + self.program.requested_bytes(), ..declared })
     }
 
     /// Starts the launch, in as many grids as the hardware needs.
@@ -45,9 +50,10 @@ impl GpuCode {
         for z in starts(2) {
             for y in starts(1) {
                 for x in starts(0) {
-                    let grid = array::from_fn(|axis| (blocks[axis] - [x, y, z][axis]).min(limit[axis].into()) as u32);
+                    let blocks = array::from_fn(|axis| (blocks[axis] - [x, y, z][axis]).min(limit[axis].into()) as u32);
+                    let grid = Grid { blocks, threads: block, requested_bytes: self.program.requested_bytes() };
                     arguments.frame().group_offset = [x * u64::from(packed), y, z];
-                    self.gpu.launch(self.function, grid, block, arguments.bytes_mut())?;
+                    self.gpu.launch(self.function, grid, arguments.bytes_mut())?;
                 }
             }
         }

@@ -31,6 +31,15 @@ unsafe impl Send for Handle {}
 // SAFETY: as above.
 unsafe impl Sync for Handle {}
 
+/// What one call of the driver starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Grid {
+    blocks: [u32; 3],
+    threads: [u32; 3],
+    /// The threadgroup memory of a block that its code does not declare.
+    requested_bytes: u32,
+}
+
 /// The calls that the launcher needs. Addresses are in the device's memory.
 pub(crate) trait Driver: Send + Sync {
     fn info(&self) -> &GpuInfo;
@@ -48,7 +57,11 @@ pub(crate) trait Driver: Send + Sync {
     fn unload_module(&self, module: Handle) -> Result<()>;
     fn function(&self, module: Handle, name: &std::ffi::CStr) -> Result<Handle>;
     fn resources(&self, function: Handle) -> Result<Resources>;
-    fn launch(&self, function: Handle, grid: [u32; 3], block: [u32; 3], arguments: &mut [u8]) -> Result<()>;
+    /// Lets launches of a function ask for this much threadgroup memory, on a driver that has to be told.
+    fn allow_requests(&self, _function: Handle, _bytes: u32) -> Result<()> {
+        Ok(())
+    }
+    fn launch(&self, function: Handle, grid: Grid, arguments: &mut [u8]) -> Result<()>;
     fn synchronize(&self) -> Result<()>;
     fn create_event(&self) -> Result<Handle>;
     fn record_event(&self, event: Handle) -> Result<()>;

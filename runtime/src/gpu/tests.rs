@@ -55,12 +55,12 @@ impl Driver for Fake {
         Ok(module)
     }
     /// Every grid sets `to[0] = from[0] + 1`, and faults if that overflows.
-    fn launch(&self, _: Handle, grid: [u32; 3], block: [u32; 3], arguments: &mut [u8]) -> Result<()> {
+    fn launch(&self, _: Handle, grid: Grid, arguments: &mut [u8]) -> Result<()> {
         #[repr(C)]
         struct Block(Frame, [[u64; 2]; 2]);
         assert_eq!(arguments.len(), size_of::<Block>());
         let Block(frame, [[from, _], [to, _]]) = unsafe { arguments.as_ptr().cast::<Block>().read() };
-        lock(&self.grids).push((grid, block, frame.group_offset));
+        lock(&self.grids).push((grid.blocks, grid.threads, frame.group_offset));
         match memory(from, 1)[0].checked_add(1) {
             Some(next) => memory(to, 1)[0] = next,
             None => unsafe { (*(frame.fault as *mut FaultRecord)).site = 1 },
@@ -102,6 +102,7 @@ fn step() -> (Kernel, &'static Fake) {
         max_global: [u64::MAX; 3],
         variant: Variant::General,
         whole_groups: false,
+        subgroups: Default::default(),
         axes: None,
         small_launch: None,
         specializations: None,

@@ -53,7 +53,7 @@ impl<'c> Decoder<'c> {
             OpKind::Atomic => {
                 let (address, zero, value) = (self.dereference(0)?, self.constant(0), self.operand(1)?);
                 let expected = (op.operand_count() == 3).then(|| self.operand(2)).transpose()?;
-                self.update(run(address, zero, 1, 4), value, expected)
+                self.update(run(address, zero, 1, op.result().ty().size()), value, expected)
             }
             OpKind::Element => self.locate(0)?,
             OpKind::Field => {
@@ -257,7 +257,7 @@ impl<'c> Decoder<'c> {
     }
 
     fn update(&mut self, place: Place, value: Span, expected: Option<Span>) -> Span {
-        let (int, to) = (Int(32), self.temporary(place.lanes));
+        let (int, to) = (Int(8 * place.size), self.temporary(place.lanes));
         let update = match self.op.keyword() {
             AtomicKind::Add if !self.op.result().ty().lane().is_integer() => Update::Combine(Binary::Add(Float::F32)),
             AtomicKind::Add => Update::Combine(Binary::Wrapping(Wrapping::Add, int)),

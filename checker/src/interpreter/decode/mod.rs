@@ -3,6 +3,7 @@
 mod arithmetic;
 mod control;
 mod memory;
+mod subgroups;
 mod vector;
 
 use super::code::{Code, Coordinate, Instruction, Label, Lanes, Reg};
@@ -16,7 +17,8 @@ const MOST_REGISTERS: u64 = 1 << 24;
 
 pub(super) fn decode(entry: Entry<'_>) -> Result<'_, Code> {
     let mut decoder = Decoder {
-        code: Code { registers: vec![0; Coordinate::REGISTERS as usize], ..Code::default() },
+        code: Code { registers: vec![0; Coordinate::REGISTERS as usize], cohort: 1, ..Code::default() },
+        width: entry.width().map_or(1, |[x, _]| x),
         op: entry.op(),
         values: FxHashMap::default(),
         constants: FxHashMap::default(),
@@ -54,6 +56,8 @@ impl Span {
 
 struct Decoder<'c> {
     code: Code,
+    /// The work-items of a thread along x.
+    width: u32,
     /// The op that is being decoded.
     op: Op<'c>,
     values: FxHashMap<Value<'c>, Span>,
@@ -75,6 +79,7 @@ impl<'c> Decoder<'c> {
             OpKind::LocalSize => Coordinate::LocalSize,
             OpKind::GroupId => Coordinate::GroupId,
             OpKind::NumGroups => Coordinate::NumGroups,
+            kind if kind.uses_subgroups() => return self.subgroup(),
             _ if self.arithmetic()? || self.memory()? || self.control()? || self.vector()? => return Ok(()),
             _ => return Err(self.unknown()),
         };

@@ -18,6 +18,12 @@ fn atomic(name: &str) -> Option<Atomic> {
     })
 }
 
+/// The function of subgroups whose name in WSL is this one in Pascal case.
+fn wave(name: &str) -> Option<Wave> {
+    let words = name.split('_').filter_map(|word| word.split_at_checked(1));
+    Wave::named(&words.map(|(initial, rest)| initial.to_uppercase() + rest).collect::<String>())
+}
+
 impl Lowerer {
     pub(super) fn builtin_function(
         &mut self,
@@ -28,6 +34,9 @@ impl Lowerer {
     ) -> Outcome {
         if let Some((geometry, axis)) = Geometry::named(name) {
             return Ok(ExprKind::Geometry(geometry, axis).typed(result, at));
+        }
+        if let Some(function) = wave(name) {
+            return Ok(function.call(arguments, at).convert(result));
         }
         if let Some(atomic) = atomic(name) {
             if name == "atomic_sub" {

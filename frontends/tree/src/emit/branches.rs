@@ -107,7 +107,7 @@ impl Emitter<'_> {
     fn is_cheap(&self, expr: &Expr, budget: &mut usize) -> bool {
         use ExprKind::*;
         let operands: Vec<&Expr> = match &expr.kind {
-            Constant(_) | Geometry(..) => return true,
+            Constant(_) | Geometry(..) | LaneId => return true,
             Read(place) => return self.is_in_value(place),
             Binary(crate::Binary::Divide, ..) if !expr.scalar().is_float() => return false,
             Binary(crate::Binary::Remainder, ..) => return false,

@@ -27,7 +27,9 @@ impl<'a> Checker<'a, '_> {
         if let Type::Reference(Reference::Pointer, element, space) = pointer {
             self.refuse_constant(*space, span)?;
             match **element {
-                Type::Scalar(scalar @ (Scalar::I32 | Scalar::U32)) => return Ok(scalar.into()),
+                Type::Scalar(scalar @ (Scalar::I32 | Scalar::U32 | Scalar::I64 | Scalar::U64)) => {
+                    return Ok(scalar.into());
+                }
                 Type::Scalar(Scalar::F32) if atomic == Atomic::Add => return Ok(Scalar::F32.into()),
                 Type::Newtype(_, scalar) if types::is_atomic(element) => return Ok(scalar.into()),
                 _ => {}
@@ -36,7 +38,9 @@ impl<'a> Checker<'a, '_> {
         let float = if atomic == Atomic::Add { "`float`, " } else { "" };
         let (name, found) = (name.text, self.show(pointer));
         Err(self.error(
-            format!("`{name}` needs a pointer to {float}`int`, `uint` or their atomic forms, not `{found}`"),
+            format!(
+                "`{name}` needs a pointer to {float}`int`, `uint`, `long`, `ulong` or their atomic forms, not `{found}`"
+            ),
             span,
         ))
     }

@@ -28,6 +28,8 @@ pub(super) fn builtin_type(name: &str) -> Option<Type> {
         ("void", _) => Some(Type::Unit),
         ("atomic_int", _) => Some(Type::Newtype(name.into(), Scalar::I32)),
         ("atomic_uint", _) => Some(Type::Newtype(name.into(), Scalar::U32)),
+        ("atomic_long", _) => Some(Type::Newtype(name.into(), Scalar::I64)),
+        ("atomic_ulong", _) => Some(Type::Newtype(name.into(), Scalar::U64)),
         (_, digit @ b'2'..=b'4') => Some(Type::Vector(scalar(&name[..name.len() - 1])?, digit - b'0')),
         _ => scalar(name).map(Type::Scalar),
     }

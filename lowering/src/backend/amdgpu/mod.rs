@@ -4,13 +4,13 @@ mod link;
 
 use super::gpu::{self, Gpu};
 use super::workarounds::zero_choices;
-use super::{Backend, Code, DEFAULT_PASSES, Ids, Machine, write_object};
+use super::{Backend, Code, DEFAULT_PASSES, Exchange, Ids, Machine, write_object};
 use crate::convert::Kernel;
 use crate::convert::atomics::Update;
 use crate::convert::llvm::{Llvm, Ordering};
 use crate::convert::signature::Inputs;
 use crate::interface::Interface;
-use hat_dialect::{Attribute, Builder, Entry, Ir, Op, Result, Space, Value};
+use hat_dialect::{Attribute, Builder, Entry, Ir, Op, OpKind, Result, Sign, Space, SubgroupKind, Value};
 use hat_passes::Target;
 use hat_runtime::{Contract, MAX_GROUP};
 use inkwell::builder::BuilderError;
@@ -23,6 +23,7 @@ const GPU: Gpu = Gpu {
     group_scope: "workgroup",
     device_scope: "agent",
     stack_space: 5,
+    max_declared: u64::MAX,
 };
 
 /// What this target adds to the end of LLVM's default pipeline.
@@ -64,6 +65,24 @@ impl Backend for Amdgpu {
             None => l.op("rocdl.s.barrier", &[], None, &[]),
         };
         l.fence(Ordering::Acquire, GPU.group_scope);
+    }
+
+    fn exchange<'c>(&self, b: Builder<'c>, exchange: Exchange<'c>) -> Value<'c> {
+        let (l, word, wave) = (Llvm(b), b.ir().int(32), b.ir().int(self.0.warp));
+        let count = |half: &str, so_far| {
+            l.intrinsic(&format!("llvm.amdgcn.mbcnt.{half}"), &[b.int(word, -1), so_far], Some(word)).result()
+        };
+        let low = count("lo", b.zero(word));
+        let own = if self.0.warp > 32 { count("hi", low) } else { low };
+        let first = exchange.first(b, own);
+        let Some(source) = exchange.source else {
+            let votes = l.intrinsic("llvm.amdgcn.ballot", &[exchange.value], Some(wave)).result();
+            let ours = b.binary(OpKind::ShRUI, votes, b.resize(Sign::Unsigned, first, wave));
+            return b.and(b.resize(Sign::Unsigned, ours, word), exchange.ones(b));
+        };
+        let within = b.and(source, b.int(word, (exchange.span - 1).into()));
+        let thread = if exchange.kind == SubgroupKind::ReadXor { b.xor(own, within) } else { b.or(first, within) };
+        l.intrinsic("llvm.amdgcn.ds.bpermute", &[b.shl(thread, 2), exchange.value], Some(word)).result()
     }
 
     fn atomic<'c>(&self, b: Builder<'c>, update: Update<'c>, _: &Kernel<'c>) -> Value<'c> {

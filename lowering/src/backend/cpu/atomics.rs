@@ -27,18 +27,19 @@ fn unshared<'c>(b: Builder<'c>, update: Update<'c>) -> Value<'c> {
         return if_any_lane(b, update, add);
     }
     let offsets = access.offset.constant().and_then(|offsets| offsets.as_bits()).unwrap_or_default();
+    let size = ty.lane().size();
     let neighbours = access.base.ty().lanes().is_none()
-        && offsets.iter().copied().eq((0..).step_by(4).take(ty.lanes().unwrap_or(0) as usize));
+        && offsets.iter().copied().eq((0..).step_by(size as usize).take(ty.lanes().unwrap_or(0) as usize));
     if neighbours && offsets.len() > 1 && access.mask.is_none() {
-        let old = l.load(access.base, ty, 4);
-        l.store(updated(b, access.op.keyword(), old, update.value, access.expected), access.base, 4);
+        let old = l.load(access.base, ty, size);
+        l.store(updated(b, access.op.keyword(), old, update.value, access.expected), access.base, size);
         return old;
     }
     let Some(mask) = access.mask.take() else { return update.in_turn(b, None) };
     // Inactive lanes update a spare word, which costs less than a branch for each lane.
     let top = Llvm(Builder::at_start(access.op.function().expect("an update is in a function").body()));
-    let spare = top.alloca(4, 4, 0);
-    top.store(top.0.zero(ty.lane()), spare, 4);
+    let spare = top.alloca(size, size, 0);
+    top.store(top.0.zero(ty.lane()), spare, size);
     let spare = l.address(spare, b.zero(ty.with_lane(b.ir().index())), 1);
     let address = l.value("llvm.select", &[mask, update.address, spare], update.address.ty(), &[]);
     Update { access, address, ..update }.in_turn(b, None)

@@ -38,7 +38,7 @@ impl Backend for Cpu {
     }
 
     fn check<'c>(&self, entry: Entry<'c>, _: &Contract) -> Result<'c> {
-        match entry.op().walk().into_iter().find(|op| op.kind() == OpKind::Barrier || op.kind().is_id()) {
+        match entry.op().walk().into_iter().find(|op| op.kind().is_convergent() || op.kind().is_id()) {
             Some(op) => Err(accepted::needs(op, "hat-split-barriers")),
             None if entry.is_per_group() => Ok(()),
             None => Err(unsuited(entry, &self.0, "the pipeline needs `hat-split-barriers`")),

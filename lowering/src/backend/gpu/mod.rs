@@ -1,7 +1,9 @@
 //! What the back ends for GPUs have in common.
 
+mod exchange;
 mod ids;
 
+pub use exchange::Exchange;
 pub use ids::block;
 
 use super::unsuited;
@@ -29,6 +31,8 @@ pub struct Gpu {
     pub device_scope: &'static str,
     /// The address space of the stack.
     pub stack_space: u32,
+    /// The most threadgroup memory that code can declare. Beyond it the launcher asks for all of it.
+    pub max_declared: u64,
 }
 
 impl Gpu {
@@ -61,24 +65,38 @@ impl Gpu {
         if space != Space::Threadgroup {
             return kernel.inputs.top(b).alloca(bytes, 16, self.stack_space);
         }
-        let (ir, l, function) = (b.ir(), Llvm(b), kernel.inputs.function.0);
+        let (l, function) = (Llvm(b), kernel.inputs.function.0);
+        if kernel.all_threadgroup_bytes > self.max_declared {
+            let start = kernel.interface.threadgroup_bytes - bytes;
+            return l.at(shared_global(b, function, "shared_all", None), start);
+        }
         let groups = u64::from(kernel.interface.contract.groups_per_block);
         let stride = if groups > 1 { bytes.next_multiple_of(16) } else { bytes };
         let name = format!("shared_{}", function.parent_block().ops().len());
+        let all = shared_global(b, function, &name, Some((stride * groups).max(1)));
+        let slot = if groups > 1 { self.thread(b, Axis::Z) } else { b.index(0) };
+        l.address(all, slot, stride)
+    }
+}
+
+/// A generic pointer to threadgroup memory with this name, which is declared if it is new. Without a size, it is what
+/// the launcher asks for.
+fn shared_global<'c>(b: Builder<'c>, function: Op<'c>, name: &str, bytes: Option<u64>) -> Value<'c> {
+    let (ir, l) = (b.ir(), Llvm(b));
+    let is_known = |op: &Op| op.name() == "llvm.mlir.global" && op.str_attr("sym_name").as_deref() == Some(name);
+    if bytes.is_some() || !function.parent_block().ops().iter().any(is_known) {
         let attributes = [
-            ("sym_name", ir.str_attr(&name)),
-            ("global_type", ir.type_attr(llvm::array(ir, (stride * groups).max(1), 8))),
-            ("linkage", llvm::linkage(ir, "internal")),
+            ("sym_name", ir.str_attr(name)),
+            ("global_type", ir.type_attr(llvm::array(ir, bytes.unwrap_or(0), 8))),
+            ("linkage", llvm::linkage(ir, if bytes.is_some() { "internal" } else { "external" })),
             ("alignment", ir.i64_attr(16)),
             ("addr_space", ir.int_attr(ir.int(32), SHARED_SPACE.into())),
         ];
         let global = OpSpec { name: "llvm.mlir.global", attributes: &attributes, regions: 1, ..OpSpec::default() };
         Builder::before(function).create(global);
-        let symbol = [("global_name", ir.symbol_attr(&name))];
-        let all = l.value("llvm.mlir.addressof", &[], llvm::pointer(ir, SHARED_SPACE), &symbol);
-        let slot = if groups > 1 { self.thread(b, Axis::Z) } else { b.index(0) };
-        l.address(l.generic(all), slot, stride)
     }
+    let symbol = [("global_name", ir.symbol_attr(name))];
+    l.generic(l.value("llvm.mlir.addressof", &[], llvm::pointer(ir, SHARED_SPACE), &symbol))
 }
 
 pub fn check<'c>(entry: Entry<'c>, contract: &Contract, target: &Target) -> Result<'c> {
@@ -88,6 +106,10 @@ pub fn check<'c>(entry: Entry<'c>, contract: &Contract, target: &Target) -> Resu
     let packed = u64::from(contract.groups_per_block);
     if entry.is_per_group() {
         refuse("`hat-split-barriers` is for CPUs")
+    } else if entry.is_per_subgroup() {
+        refuse("it is widened for a CPU's subgroups")
+    } else if packed > 1 && packed * hat_passes::allocated(entry, Space::Threadgroup) > target.threadgroup_budget {
+        refuse("the groups of a block need too much threadgroup memory")
     } else if threads > Some(MAX_GROUP.into()) || lacks_shape {
         refuse(&format!("its group shape does not make a block of at most {MAX_GROUP} threads"))
     } else if packed > 1 && !threads.is_some_and(|all| (all / packed).is_power_of_two()) {

@@ -3,15 +3,15 @@
 mod workarounds;
 
 use super::gpu::{self, Gpu};
-use super::{Backend, Code, DEFAULT_PASSES, Ids, Machine, write_assembly};
+use super::{Backend, Code, DEFAULT_PASSES, Exchange, Ids, Machine, write_assembly};
 use crate::convert::Kernel;
 use crate::convert::atomics::Update;
 use crate::convert::llvm::Llvm;
 use crate::convert::signature::Inputs;
 use crate::interface::Interface;
-use hat_dialect::{Attribute, Axis, Builder, Entry, Ir, Op, OpKind, Result, Space, Value};
+use hat_dialect::{Attribute, Axis, Builder, Entry, Ir, Op, OpKind, Result, Space, SubgroupKind, Value};
 use hat_passes::Target;
-use hat_runtime::{Contract, MAX_GROUP};
+use hat_runtime::{Contract, MAX_DECLARED_BYTES, MAX_GROUP};
 use inkwell::builder::BuilderError;
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
@@ -22,6 +22,7 @@ const GPU: Gpu = Gpu {
     group_scope: "block",
     device_scope: "device",
     stack_space: 0,
+    max_declared: MAX_DECLARED_BYTES,
 };
 
 pub struct Nvptx(pub Target);
@@ -65,6 +66,24 @@ impl Backend for Nvptx {
             b.binary(OpKind::ShLI, b.int(word, (1 << threads) - 1), first)
         };
         Llvm(b).op("nvvm.bar.warp.sync", &[members], None, &[]);
+    }
+
+    /// Both instructions take the set of the threads that they wait for.
+    fn exchange<'c>(&self, b: Builder<'c>, exchange: Exchange<'c>) -> Value<'c> {
+        let (l, word, is_whole) = (Llvm(b), b.ir().int(32), exchange.span == self.0.warp);
+        let own = || l.value("nvvm.read.ptx.sreg.laneid", &[], word, &[]);
+        let first = if is_whole { b.zero(word) } else { exchange.first(b, own()) };
+        let members =
+            if exchange.is_converged { b.int(word, -1) } else { b.binary(OpKind::ShLI, exchange.ones(b), first) };
+        let Some(source) = exchange.source else {
+            let votes = l.intrinsic("llvm.nvvm.vote.ballot.sync", &[members, exchange.value], Some(word)).result();
+            return b.and(b.binary(OpKind::ShRUI, votes, first), exchange.ones(b));
+        };
+        let mode = if exchange.kind == SubgroupKind::ReadXor { "bfly" } else { "idx" };
+        // The bits of the position that stay, and the last lane.
+        let segment = b.int(word, i64::from((self.0.warp - exchange.span) << 8 | 31));
+        let operands = [members, exchange.value, b.and(source, b.int(word, (exchange.span - 1).into())), segment];
+        l.intrinsic(&format!("llvm.nvvm.shfl.sync.{mode}.i32"), &operands, Some(word)).result()
     }
 
     fn atomic<'c>(&self, b: Builder<'c>, update: Update<'c>, _: &Kernel<'c>) -> Value<'c> {

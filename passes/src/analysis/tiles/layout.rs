@@ -41,7 +41,7 @@ impl Tiling {
         let tiling = Self { group, width, depth, bytes: 0 };
         let flag = if candidate.has_idle_groups { 16 } else { 0 };
         let bytes = flag + candidate.reads.iter().map(|read| tiling.tile_bytes(read)).sum::<u64>();
-        let room = target.threadgroup_bytes.saturating_sub(allocated(entry, Space::Threadgroup).next_multiple_of(16));
+        let room = target.threadgroup_budget.saturating_sub(allocated(entry, Space::Threadgroup).next_multiple_of(16));
         if bytes <= room {
             Ok(Self { bytes, ..tiling })
         } else {

@@ -33,6 +33,9 @@ fn split(entry: Entry) -> Result {
     if !is_regrouped(entry.0) {
         barriers::make_uniform(entry.0)?;
     }
+    if let Some(op) = entry.op().find(OpKind::Subgroup).first() {
+        return Err(op.error("a subgroup must be in one thread first; run `hat-widen` and `hat-expand-subgroups`"));
+    }
     // A fault names its work-item, which only now can be told from the ids.
     faults::lower_checks(entry.0);
     entry.set_grouping(entry.grouping());

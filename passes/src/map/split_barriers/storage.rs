@@ -27,6 +27,10 @@ pub struct Storage<'c> {
     homes: FxHashMap<Value<'c>, Home<'c>>,
 }
 
+fn is_position(kind: OpKind) -> bool {
+    kind.is_id() || kind == OpKind::SubgroupId
+}
+
 /// Memory holds whole bytes.
 fn stored(ty: Type) -> Type {
     let bits = ty.lane().bits().filter(|_| !ty.lane().is_scalar() || ty.lane().is_bool());
@@ -61,7 +65,7 @@ impl<'c> Storage<'c> {
         let group: Option<Vec<_>> =
             homes.iter().map(|home| if let Home::Group(v) = home { Some(*v) } else { None }).collect();
         let home = match (op.kind(), group) {
-            (OpKind::GlobalId | OpKind::LocalId, _) => Home::Recomputed(1),
+            (kind, _) if is_position(kind) => Home::Recomputed(1),
             (OpKind::Alloc, _) if self.has_barriers && result.ty().space() == Some(Space::Thread) => {
                 let bytes = (op.int_attr("bytes").unwrap_or(0) as u64).next_multiple_of(16);
                 Home::Replicated(
@@ -95,8 +99,8 @@ impl<'c> Storage<'c> {
             self.get(b, operand, thread, mapping);
         }
         let copy = b.copy(op, mapping);
-        for id in copy.walk().into_iter().filter(|op| op.kind().is_id()) {
-            id.replace(&[self.threads.id(Builder::before(id), thread, id.kind(), id.keyword())]);
+        for id in copy.walk().into_iter().filter(|op| is_position(op.kind())) {
+            id.replace(&[self.threads.id(Builder::before(id), thread, id)]);
         }
         copy
     }
@@ -109,7 +113,7 @@ impl<'c> Storage<'c> {
         let new = match self.homes[&value] {
             Home::Group(new) => new,
             Home::Recomputed(_) => match value.op().expect("only results are recomputed") {
-                op if op.kind().is_geometry() => self.threads.id(b, thread, op.kind(), op.keyword()),
+                op if is_position(op.kind()) => self.threads.id(b, thread, op),
                 op => self.copy(b, op, thread, mapping).result(),
             },
             Home::Array(array) => {

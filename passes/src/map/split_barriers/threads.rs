@@ -1,6 +1,6 @@
 //! The loops over the threads of a group.
 
-use hat_dialect::{Axis, Builder, Entry, Keyword, OpKind, Sign, Value};
+use hat_dialect::{Axis, Builder, Entry, Keyword, Op, OpKind, Sign, Value};
 use hat_runtime::{Grouping, MAX_GROUP};
 
 /// The threads of the group that runs.
@@ -43,6 +43,11 @@ impl<'c> Threads<'c> {
             _ => size[axis],
         });
         let count = |size: [u32; 3]| (0..3).map(|axis| u64::from(size[axis].div_ceil(width[axis]))).product();
+        if entry.is_per_subgroup() {
+            let row = [b.mul(b.mul(size[0], size[1]), size[2]), b.index(1), b.index(1)];
+            let most = fixed.map_or(MAX_GROUP, |size| size.iter().product()) / x;
+            return Self { origin, extent: row, covered: row, width, most: most.into() };
+        }
         Self { origin, extent, covered: extent, width, most: fixed.map_or(MAX_GROUP.into(), count) }
     }
 
@@ -62,10 +67,13 @@ impl<'c> Threads<'c> {
         Thread { local: [zero; 3], number: zero }
     }
 
-    /// The value of `hat.global_id` or `hat.local_id` in a thread.
-    pub fn id(self, b: Builder<'c>, thread: Thread<'c>, kind: OpKind, axis: Axis) -> Value<'c> {
-        let local = thread.local[axis as usize];
-        if kind == OpKind::GlobalId { b.add(self.origin[axis as usize], local) } else { local }
+    /// The value of a `hat.global_id`, `hat.local_id` or `hat.subgroup_id` in a thread.
+    pub fn id(self, b: Builder<'c>, thread: Thread<'c>, op: Op<'c>) -> Value<'c> {
+        match op.optional_keyword::<Axis>().map(|axis| axis as usize) {
+            Some(axis) if op.kind() == OpKind::GlobalId => b.add(self.origin[axis], thread.local[axis]),
+            Some(axis) => thread.local[axis],
+            None => thread.number,
+        }
     }
 
     /// Builds the loops, with x innermost.

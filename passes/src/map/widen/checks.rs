@@ -27,9 +27,14 @@ impl<'c> Emitter<'_, 'c> {
             let fails = mask.for_copy(b, row, self.rows).map_or(fails, |active| both(b, fails, active));
             b.if_then(b.any(fails), |b| {
                 let lane = first_lane(b, Some(fails));
-                let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| self.id(b, OpKind::GlobalId, axis, row));
+                let work_item = if self.is_flat {
+                    [0, 1, 2].map(|axis| self.one_lane(b, op.operand(axis), row, lane))
+                } else {
+                    let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| self.id(b, OpKind::GlobalId, axis, row));
+                    [b.add(x, lane), y, z]
+                };
                 let details: Vec<_> = details.iter().map(|&detail| self.one_lane(b, detail, row, lane)).collect();
-                b.fault(op.keyword(), [b.add(x, lane), y, z], &details);
+                b.fault(op.keyword(), work_item, &details);
             });
         }
     }

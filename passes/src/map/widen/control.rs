@@ -56,6 +56,7 @@ impl<'c> Emitter<'_, 'c> {
     fn unanimous(&self, b: Builder<'c>, op: If<'c>, mask: &Mask<'c>) -> Option<Value<'c>> {
         let pays = (!self.target.has_fast_masks || self.row_count(op.condition()) > 1) && !is_trivial(op.then_block());
         let test = Test::new(op.condition(), true, self.shapes).filter(|_| pays && mask.is_full())?;
+        op.0.find(OpKind::Subgroup).is_empty().then_some(())?;
         Some(self.holds_for_all(b, &test, self.lanes))
     }
 

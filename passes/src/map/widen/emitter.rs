@@ -15,6 +15,8 @@ pub struct Emitter<'a, 'c> {
     pub rows: usize,
     /// Whether the rows follow each other along x, rather than along y.
     pub folded: bool,
+    /// Whether the lanes may span rows of the group. Only the body knows their ids then, and it has no checks.
+    pub is_flat: bool,
     /// The id along y of the last row that exists, if the rows after it repeat that one.
     pub last_row: Option<Value<'c>>,
     pub shapes: &'a Uniformity<'c>,
@@ -130,6 +132,7 @@ impl<'c> Emitter<'_, 'c> {
                     None => self.access(b, op, mask),
                 },
                 OpKind::Write | OpKind::Update => self.access(b, op, mask),
+                OpKind::Subgroup => self.subgroup(b, op),
                 OpKind::Prefetch => self.prefetch(b, op),
                 _ => self.compute(b, op),
             }
@@ -148,6 +151,14 @@ impl<'c> Emitter<'_, 'c> {
             }
             Axis::Z => id,
         }
+    }
+
+    /// A thread is part of one subgroup, so all its lanes are active or none is.
+    fn subgroup(&mut self, b: Builder<'c>, op: Op<'c>) {
+        let operands: Vec<_> = op.operands().into_iter().map(|operand| self.vector(b, operand, 0)).collect();
+        let all = b.subgroup(op.keyword(), operands[0], operands.get(1).copied());
+        let entry = if self.step(op.result()) == Step::Varying { all } else { b.lane(all, 0) };
+        self.values.insert(op.result(), vec![entry]);
     }
 
     /// An op that needs no mask.

@@ -21,9 +21,10 @@ mod versions;
 use crate::analysis::stage::work_item_kernels;
 use crate::analysis::widths::obstacle;
 use crate::analysis::{Uniformity, check_schedule};
-use crate::rewrite::{barriers, loops};
+use crate::rewrite::{barriers, loops, subgroups};
 use crate::step::{ARCH, Job, Step, X, Y};
 use hat_dialect::{Entry, For, Function, OpKind, Result, Stage};
+use hat_runtime::Subgroups;
 
 pub static PASS: Step = Step {
     name: "hat-widen",
@@ -47,6 +48,9 @@ fn widen<'c>(entry: Entry<'c>, job: &Job) -> Result<'c> {
     }
     if width != [1, 1] {
         check_schedule(entry, &schedule, &job.target)?;
+        if entry.subgroups() == Subgroups::InGroup {
+            subgroups::flatten(entry);
+        }
         open_divergent_loops(entry.0);
         versions::widen(entry, width, &job.target);
         entry.op().erase_dead_code();
@@ -58,7 +62,7 @@ fn widen<'c>(entry: Entry<'c>, job: &Job) -> Result<'c> {
 
 /// Turns each `scf.for` whose bounds differ between work-items into an `scf.while`.
 fn open_divergent_loops(function: Function) {
-    let uniformity = Uniformity::of_flat(function);
+    let uniformity = Uniformity::in_subgroups(function);
     let divergent = function.0.find(OpKind::For).into_iter().filter(|&op| !uniformity.divergence(op).is_uniform());
     for op in divergent.collect::<Vec<_>>() {
         loops::open(For(op));

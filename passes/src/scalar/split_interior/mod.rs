@@ -32,7 +32,7 @@ const MAX_OPS: usize = 3000;
 
 fn split(entry: Entry) {
     let ops = entry.0.body().walk();
-    let unsuitable = |op: &Op| op.kind() == OpKind::Barrier || op.attr(LIKELY).is_some();
+    let unsuitable = |op: &Op| op.kind().is_convergent() || op.attr(LIKELY).is_some();
     if ops.len() > MAX_OPS || entry.is_once() || ops.iter().any(unsuitable) {
         return;
     }

@@ -88,6 +88,7 @@ impl<'c> Alignments<'c> {
                 let step = if owner.kind() == GlobalId { self.global_step } else { self.lanes };
                 return (owner.keyword::<Axis>() == Axis::X && step.is_multiple_of(of)).then(Vec::new);
             }
+            LaneId => return self.lanes.is_multiple_of(of).then(Vec::new),
             GroupId => return None,
             For if value == self::For(owner).counter() => {
                 part(owner.operand(0)).zip(part(owner.operand(2))).map(|(a, b)| [a, b].concat())

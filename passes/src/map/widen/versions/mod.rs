@@ -1,7 +1,7 @@
 //! The copies of the body, and the test that chooses between them.
 //!
-//! All threads of a group with barriers run one copy, masked if they may reach past the group. A kernel without
-//! barriers has a fast copy without masks, and one for the edges.
+//! All threads of a group with barriers or subgroups run one copy, masked if they may reach past the group. Any
+//! other kernel has a fast copy without masks, and one for the edges.
 
 mod edges;
 
@@ -10,10 +10,11 @@ use super::mask::Mask;
 use super::simt::alignment::{Alignments, Requirement};
 use crate::Target;
 use crate::analysis::registers::mask_lanes;
+use crate::analysis::subgroups::runs_together;
 use crate::analysis::{Assumptions, Ranges, Scope, Step, Uniformity};
 use crate::target::TEAM;
 use hat_dialect::{Axis, Builder, Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value};
-use hat_runtime::Grouping;
+use hat_runtime::{Grouping, Subgroups};
 
 /// On a CPU, a kernel with barriers and up to this many ops has a copy for local sizes that need no mask.
 const MAX_TWICE_OPS: usize = 400;
@@ -56,7 +57,7 @@ pub fn widen<'c>(entry: Entry<'c>, width: [u32; 2], target: &Target) {
     let padded = entry.group_shape().filter(|shape| in_teams && fits(shape));
     let versions = Versions { entry, target, width, ranges, assumptions, body, unaligned, padded };
     let b = Builder::before(entry.0.body().terminator()).at(entry.op().location());
-    if entry.op().find(OpKind::Barrier).is_empty() && entry.grouping() != Grouping::Padded {
+    if !runs_together(entry) && entry.grouping() != Grouping::Padded {
         versions.fast_and_edge(b);
     } else {
         versions.single(b);
@@ -81,6 +82,7 @@ impl<'c> Versions<'_, 'c> {
             lanes,
             rows: rows as usize,
             folded: false,
+            is_flat: self.entry.subgroups() == Subgroups::InGroup,
             last_row: None,
             shapes,
             scope,
@@ -94,11 +96,17 @@ impl<'c> Versions<'_, 'c> {
     /// The emitter of the copy that nearly all threads run. On a CPU, lanes that need masks fill one register each.
     fn main_emitter<'a>(&'a self, b: Builder<'c>, shapes: &'a Uniformity<'c>, scope: &'a Scope<'c>) -> Emitter<'a, 'c> {
         let whole = self.emitter(shapes, scope, [b.index(0); 2]);
-        let foldable = |&lanes: &u32| self.target.has_simd() && self.width[1] == 1 && lanes < self.width[0];
+        let foldable = |&lanes: &u32| {
+            self.target.has_simd() && self.width[1] == 1 && lanes < self.width[0] && !self.has_subgroups()
+        };
         match mask_lanes(&self.walk(), shapes, self.target).filter(foldable) {
             Some(lanes) => Emitter { lanes, rows: (self.width[0] / lanes) as usize, folded: true, ..whole },
             None => whole,
         }
+    }
+
+    fn has_subgroups(&self) -> bool {
+        self.entry.subgroups() != Subgroups::None
     }
 
     fn walk(&self) -> Vec<Op<'c>> {
@@ -123,7 +131,9 @@ impl<'c> Versions<'_, 'c> {
             return shape[axis as usize] == 1;
         }
         let width = self.width[axis as usize];
-        width == 1 || self.entry.fixed_local_size().is_some_and(|size| size[axis as usize].is_multiple_of(width))
+        width == 1
+            || self.has_subgroups()
+            || self.entry.fixed_local_size().is_some_and(|size| size[axis as usize].is_multiple_of(width))
     }
 
     /// What is known of the alignment of contiguous accesses, and what that needs.
@@ -162,6 +172,7 @@ impl<'c> Versions<'_, 'c> {
                 Vec::new()
             };
             match self.entry.fixed_local_size() {
+                _ if self.has_subgroups() => version(b, true),
                 None if lanes > 1 && self.target.has_simd() && self.walk().len() <= MAX_TWICE_OPS => {
                     b.if_else(is_multiple(b, b.geometry(OpKind::LocalSize, Axis::X), lanes.into()), version)
                 }
