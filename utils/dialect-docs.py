@@ -15,6 +15,7 @@ SECTIONS = {
     "SubgroupOps.td": "Subgroups",
     "NumberOps.td": "Arithmetic",
     "FlatOps.td": "Flat-level ops",
+    "TileOps.td": "Matrix units",
 }
 EFFECTS = {"MemRead": "reads", "MemWrite": "writes", "MemAlloc": "allocates"}
 

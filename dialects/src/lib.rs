@@ -32,6 +32,8 @@ pub use ir::{
     Attribute, Block, Field, Float, For, Function, If, Ir, Layout, Location, MemoryAccess, Op, Type, TypeKind, Use,
     Value, While,
 };
+#[doc(hidden)]
+pub use ir::{Tile, TileElement, TileProduct};
 pub use kernel::{Config, Entry, Schedule, Stage, Width};
 pub use ops::{Cost, OpInfo, OpKind, Variation, WideForm};
 pub use panic::{catch_panic, keep_reproducers, refuse, without_reproducers};

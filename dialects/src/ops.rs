@@ -160,6 +160,7 @@ kinds! {
     "hat", NARROW => { Advance "advance", }
     "hat", SPECIAL.varying(Variation::Always) => { LaneId "lane_id", SubgroupId "subgroup_id", }
     "hat", SPECIAL.varying(Variation::Always).costing(Cost::Costly) => { Subgroup "subgroup", }
+    "hat", UNKNOWN => { CopyBytes "copy", AwaitCopies "await_copies", MultiplyTiles "multiply_tiles", }
 }
 
 impl OpKind {
@@ -201,7 +202,7 @@ impl OpKind {
 
     /// Whether several work-items must reach the op together, so that no branch between them may be put around it.
     pub fn is_convergent(self) -> bool {
-        matches!(self, Self::Barrier | Self::Subgroup)
+        matches!(self, Self::Barrier | Self::Subgroup | Self::MultiplyTiles)
     }
 
     /// Whether the op is an `scf.for` or an `scf.while`.

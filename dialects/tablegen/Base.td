@@ -34,7 +34,7 @@ def Hat_Dialect : Dialect {
 
     | Attribute | On | Meaning |
     |---|---|---|
-    | `hat.config = #hat.config<arch=sm_90 entry="k" variant=fast checks=on fp=strict>` | module | The target and the options. The other values are `general`, `off` and `contract` |
+    | `hat.config = #hat.config<arch=sm_90 entry="k" variant=fast checks=on fp=strict>` | module | The target and the options. The other values are `general`, `off`, `contract` and `tensor` |
     | `hat.stage = #hat.stage<flat>` | function | The [stage](architecture.md#stages) that it has reached. The stage `llvm` is on the module |
     | `hat.schedule = #hat.schedule<width=4x2>` | module, kernel | What is [asked of `hat-plan`](schedules.md); on a planned kernel, all that it decided |
     | `hat.remaining = "cse,..."` | module | In a file from `--dump-dir`, the passes that `hat-pipeline` has yet to run |

@@ -15,6 +15,8 @@ pub struct Options {
     pub(crate) unchecked: bool,
     /// Allows fused multiply-add, and gives up equal bits between targets.
     pub contract_fp: bool,
+    /// Allows that, and also that sums of products of f16 or bf16 are regrouped onto matrix units.
+    pub tensor_fp: bool,
     /// Work-items per thread along x and y, as far as the kernel allows. It is short for the schedule `widen=XxY`.
     pub widen: Option<[u32; 2]>,
     /// Decisions in place of the cost model's. One that the kernel cannot have is an error.

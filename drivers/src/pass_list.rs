@@ -42,6 +42,7 @@ impl Compilation {
             variant: Some(if variant == Variant::General { variant } else { Variant::Fast }),
             unchecked: options.unchecked,
             contract_fp: options.contract_fp,
+            tensor_fp: options.tensor_fp,
             schedule,
         })
     }

@@ -54,8 +54,17 @@ fn generate(module: &Module, kind: Emit) -> Result<Program, Diagnostics> {
     let module = copy.as_ref().unwrap_or(module);
     let (backend, interface) = module.inspect(|root| examine(root).map_err(Diagnostics::from))?;
     let (platform, features) = (backend.target().platform, backend.required_features());
-    let Interface { arch, contract, symbol, fault_sites, scratch_bytes, threadgroup_bytes, accumulators, .. } =
-        interface.clone();
+    let Interface {
+        arch,
+        contract,
+        symbol,
+        fault_sites,
+        scratch_bytes,
+        threadgroup_bytes,
+        accumulators,
+        extension,
+        ..
+    } = interface.clone();
 
     initialize();
     let context = Context::create();
@@ -68,7 +77,7 @@ fn generate(module: &Module, kind: Emit) -> Result<Program, Diagnostics> {
     Ok(Program {
         contract,
         platform,
-        arch,
+        arch: extension.unwrap_or(arch),
         features,
         symbol,
         code,

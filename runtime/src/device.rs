@@ -99,6 +99,8 @@ impl Device {
         let generation = |arch: &str| arch.strip_prefix("sm_")?.parse::<usize>().ok();
         match (generation(&program.arch), generation(arch)) {
             (Some(needed), Some(present)) if needed <= present => Ok(needed),
+            // Code for `sm_90a` is for that generation alone.
+            (_, Some(present)) if program.arch.strip_suffix('a') == Some(arch) => Ok(present),
             _ if program.arch == arch => Ok(0),
             _ => Err(format!("the GPU is {arch}")),
         }

@@ -1,4 +1,5 @@
-//! The executable meaning of the dialect. It shares nothing with the lowering but the math library.
+//! The executable meaning of the dialect. It shares nothing with the lowering but the math library, and the
+//! layout of tiles.
 
 mod access;
 mod atomics;
@@ -56,6 +57,13 @@ pub struct Interpreter {
 impl Interpreter {
     /// Decodes the only kernel of a module, at any level above the LLVM dialect.
     pub fn new(module: &Module) -> Result<Self, Diagnostics> {
+        let is_for_tiles =
+            |op: Op| matches!(op.kind(), OpKind::CopyBytes | OpKind::AwaitCopies | OpKind::MultiplyTiles);
+        if module.inspect(|root| root.walk().into_iter().any(is_for_tiles)) {
+            let plain = module.clone();
+            plain.inspect(hat_passes::spell_out_tile_ops);
+            return Self::new(&plain);
+        }
         if module.inspect(|root| root.walk().into_iter().any(needs_library)) {
             hat_passes::register();
             let mut expanded = module.clone();

@@ -6,6 +6,8 @@ use hat_runtime::Variant;
 use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 
+const FLOAT_MODES: [&str; 3] = ["strict", "contract", "tensor"];
+
 /// What a module is compiled for, as in `#hat.config<arch=sm_90 variant=fast checks=on fp=strict>`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,11 +22,20 @@ pub struct Config {
     pub unchecked: bool,
     /// Whether multiplications and additions may fuse.
     pub contract_fp: bool,
+    /// Whether sums of products of f16 or bf16 may also be regrouped onto matrix units.
+    pub tensor_fp: bool,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { arch: None, entry: None, variant: Variant::General, unchecked: false, contract_fp: false }
+        Self {
+            arch: None,
+            entry: None,
+            variant: Variant::General,
+            unchecked: false,
+            contract_fp: false,
+            tensor_fp: false,
+        }
     }
 }
 
@@ -65,7 +76,11 @@ impl FromStr for Config {
                     config.variant = if field.either("fast", "general")? { Variant::Fast } else { Variant::General }
                 }
                 "checks" => config.unchecked = !field.either("on", "off")?,
-                "fp" => config.contract_fp = !field.either("strict", "contract")?,
+                "fp" => {
+                    let level = FLOAT_MODES.iter().position(|mode| mode.eq_ignore_ascii_case(field.value));
+                    let level = level.ok_or_else(|| field.expected("`strict`, `contract` or `tensor`"))?;
+                    (config.contract_fp, config.tensor_fp) = (level > 0, level > 1);
+                }
                 _ => return Err(field.unknown("arch, entry, variant, checks and fp")),
             }
         }
@@ -83,7 +98,7 @@ impl Display for Config {
                 ("entry", self.entry.as_ref().map(|name| format!("\"{}\"", Options::escape(name)))),
                 ("variant", word(self.variant == Variant::Fast, "fast", "general")),
                 ("checks", word(self.unchecked, "off", "on")),
-                ("fp", word(self.contract_fp, "contract", "strict")),
+                ("fp", Some(FLOAT_MODES[if self.tensor_fp { 2 } else { self.contract_fp.into() }].to_owned())),
             ],
         )
     }

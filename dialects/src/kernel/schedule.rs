@@ -30,6 +30,8 @@ pub struct Schedule {
     pub batch: Option<u32>,
     /// The longest array of which each group keeps a copy to accumulate into; 0 for no copies.
     pub bins: Option<u32>,
+    /// Whether a product runs on matrix units.
+    pub matrix: Option<bool>,
     /// Whether a CPU is asked for memory ahead of its use.
     pub prefetch: Option<bool>,
     /// Whether the rows of a group share a loop's loads through a panel.
@@ -75,6 +77,7 @@ impl Schedule {
             crew: self.crew.or(other.crew),
             batch: self.batch.or(other.batch),
             bins: self.bins.or(other.bins),
+            matrix: self.matrix.or(other.matrix),
             width: self.width.or(other.width),
             group: self.group.or(other.group),
             groups_per_block: self.groups_per_block.or(other.groups_per_block),
@@ -104,12 +107,13 @@ impl Schedule {
             "batch" => self.batch = Some(field.sizes::<1>(16)?[0]),
             "bins" => self.bins = Some(field.power_or_none(8192)?),
             "specialize" => self.specialize = switch()?,
+            "matrix" => self.matrix = switch()?,
             "prefetch" => self.prefetch = switch()?,
             "panels" => self.panels = switch()?,
             "autovec" => self.autovec = switch()?,
             _ => {
                 return Err(field.unknown(
-                    "width, widen, launch, specialize, group, groups_per_block, tile, crew, batch, bins, prefetch, panels and autovec",
+                    "width, widen, launch, specialize, group, groups_per_block, tile, crew, batch, bins, matrix, prefetch, panels and autovec",
                 ));
             }
         }
@@ -162,6 +166,7 @@ impl Display for Schedule {
                 ("crew", amount(self.crew)),
                 ("batch", amount(self.batch)),
                 ("bins", amount(self.bins)),
+                ("matrix", switch(self.matrix)),
                 ("prefetch", switch(self.prefetch)),
                 ("panels", switch(self.panels)),
                 ("autovec", switch(self.autovec)),

@@ -2,8 +2,8 @@
 
 use super::{Verdict, require, types};
 use crate::{
-    AtomicKind, FaultKind, Float, Function, MathFunction, MemoryAccess, Op, OpKind, Sign, Space, SubgroupKind, Type,
-    TypeKind, Value,
+    AtomicKind, FaultKind, Float, Function, MathFunction, MemoryAccess, Op, OpKind, Sign, Space, SubgroupKind,
+    TileProduct, Type, TypeKind, Value,
 };
 
 pub fn check(op: Op) -> Verdict {
@@ -37,6 +37,17 @@ pub fn check(op: Op) -> Verdict {
         OpKind::Base | OpKind::Argument => parameter(op),
         OpKind::Table => require(op.result().ty().space() == Some(Space::Constant), || "is constant memory".into()),
         OpKind::Subgroup => subgroup(op),
+        OpKind::CopyBytes => {
+            let [to, from] = [0, 2].map(|position| op.operand(position).ty().space());
+            let is_buffer = matches!(from, Some(Space::Device | Space::Constant));
+            require(to == Some(Space::Threadgroup) && is_buffer, || "copies from a buffer to threadgroup memory".into())
+        }
+        OpKind::MultiplyTiles => {
+            let product = TileProduct::of(op).ok_or("has a shape, elements or transpositions that it cannot have")?;
+            let (sums, is_shared) =
+                (product.sums_type(op.ir()), op.operand(1).ty().space() == Some(Space::Threadgroup));
+            require(op.result().ty() == sums && is_shared, || format!("needs threadgroup memory, and {sums}"))
+        }
         OpKind::Check => details(op, 1),
         OpKind::Fault => details(op, 3),
         _ => MemoryAccess::of(op).map_or(Ok(()), access),

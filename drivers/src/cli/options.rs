@@ -201,6 +201,8 @@ enum FloatMode {
     Strict,
     /// Allow fused multiply-add
     Contract,
+    /// Allow that, and matrix units for sums of products of half or bfloat
+    Tensor,
 }
 
 #[derive(Args, Clone)]
@@ -261,6 +263,7 @@ impl CompilerArgs {
             arch: target.arch.last().cloned(),
             unchecked: self.unchecked,
             contract_fp: self.fp == FloatMode::Contract,
+            tensor_fp: self.fp == FloatMode::Tensor,
             widen: self.widen,
             schedule: self.schedule.clone().unwrap_or_default(),
             untuned: self.untuned,

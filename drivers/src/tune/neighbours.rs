@@ -13,6 +13,14 @@ const LEAPS: [Step; 6] = [[1, 1], [-1, -1], [2, 0], [0, 2], [-2, 0], [0, -2]];
 
 /// `extent` is the global size that runs.
 pub(super) fn of(schedule: &Schedule, is_gpu: bool, extent: [u64; 3]) -> Vec<Schedule> {
+    if schedule.matrix == Some(true) {
+        let groups = ["128x128", "256x128", "128x64", "64x128", "64x64", "128x256"];
+        return groups
+            .iter()
+            .flat_map(|group| parsed(&[&format!("matrix=on group={group}")]))
+            .chain(parsed(&["matrix=off"]))
+            .collect();
+    }
     let origin = Origin { schedule, extent };
     let coupled = match (is_gpu, schedule.crew > Some(0)) {
         (true, true) => origin.crews(),

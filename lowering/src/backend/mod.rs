@@ -13,7 +13,7 @@ use crate::convert::atomics::Update;
 use crate::convert::signature::Inputs;
 use crate::failures::llvm_error;
 use crate::interface::Interface;
-use hat_dialect::{Attribute, Builder, Diagnostics, Entry, Error, Ir, Op, Result, Schedule, Space, Value};
+use hat_dialect::{Attribute, Builder, Diagnostics, Entry, Error, Ir, Op, Result, Schedule, Space, TileProduct, Value};
 use hat_passes::Target;
 use hat_runtime::abi::Accumulator;
 use hat_runtime::{Contract, Platform};
@@ -68,6 +68,16 @@ pub trait Backend: Send {
     /// Converts a `hat.subgroup` between threads.
     fn exchange<'c>(&self, _: Builder<'c>, _: Exchange<'c>) -> Value<'c> {
         unreachable!("`check` refuses it where threads do not run side by side")
+    }
+
+    /// Converts one of the ops for matrix units.
+    fn tile_op<'c>(&self, _: Op<'c>, _: &Kernel<'c>) -> Vec<Value<'c>> {
+        unreachable!("they are refused for a target without matrix units")
+    }
+
+    /// See [`Interface::extension`].
+    fn extension(&self, _: &[TileProduct]) -> Option<&'static str> {
+        None
     }
 
     /// Converts `hat.update`.

@@ -1,6 +1,7 @@
 //! What the conversion accepts on every target. It errs towards refusal, since only here an error has a location.
 
-use hat_dialect::{Cost, Entry, Error, Float, Op, OpKind, Result, Stage, Type, TypeKind, Value};
+use hat_dialect::{Cost, Entry, Error, Float, Op, OpKind, Result, Stage, TileProduct, Type, TypeKind, Value};
+use hat_passes::Target;
 
 pub fn check(entry: Entry) -> Result {
     for op in entry.0.body().walk() {
@@ -15,6 +16,23 @@ pub fn check(entry: Entry) -> Result {
         }
     }
     Ok(())
+}
+
+/// Refuses the ops for matrix units where there are none, or the block is not the one that they are for.
+pub fn check_tile_ops<'c>(entry: Entry<'c>, target: &Target) -> Result<'c> {
+    let ([x, y], shape) = (entry.width().unwrap_or([1, 1]), entry.fixed_local_size().unwrap_or_default());
+    let suits = |op: Op| match op.kind() {
+        OpKind::CopyBytes | OpKind::AwaitCopies => target.has_matrix_units(),
+        OpKind::MultiplyTiles => TileProduct::of(op).is_some_and(|product| {
+            let has_warps = product.warp_rows > 16 || (target.has_warp_groups() && product.rows.element.size() == 2);
+            target.has_matrix_units() && has_warps && shape[0] / x * (shape[1] / y) * shape[2] == product.threads()
+        }),
+        _ => true,
+    };
+    match entry.0.body().walk().into_iter().find(|&op| !suits(op)) {
+        Some(op) => Err(op.error(format!("this `{}` does not suit {} or the kernel's groups", op.name(), target.arch))),
+        None => Ok(()),
+    }
 }
 
 /// The error for an op that a pass should have removed.

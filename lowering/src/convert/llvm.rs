@@ -84,6 +84,32 @@ impl<'c> Llvm<'c> {
         self.op("llvm.call_intrinsic", operands, result, &attributes)
     }
 
+    /// Assembly that may touch memory. Its results are in registers of the types of `results`.
+    pub fn assembly(
+        self,
+        text: &str,
+        constraints: &str,
+        operands: &[Value<'c>],
+        results: &[Type<'c>],
+    ) -> Vec<Value<'c>> {
+        let ir = self.0.ir();
+        let constraints = [constraints, "~{memory}"].join(if constraints.is_empty() { "" } else { "," });
+        let attributes = [
+            ("asm_string", ir.str_attr(text)),
+            ("constraints", ir.str_attr(&constraints)),
+            ("has_side_effects", ir.unit_attr()),
+        ];
+        if results.len() <= 1 {
+            return self.op("llvm.inline_asm", operands, results.first().copied(), &attributes).results();
+        }
+        let fields: Vec<_> = results.iter().map(Type::to_string).collect();
+        let all = ir.parse_type(&format!("!llvm.struct<({})>", fields.join(", "))).expect("the LLVM dialect is loaded");
+        let all = self.value("llvm.inline_asm", operands, all, &attributes);
+        let field =
+            |(position, &ty)| self.value("llvm.extractvalue", &[all], ty, &[("position", ir.i64s_attr(&[position]))]);
+        (0..).zip(results).map(field).collect()
+    }
+
     /// `base` plus `index` times `scale` bytes. Either may be a vector.
     pub fn address(self, base: Value<'c>, index: Value<'c>, scale: u64) -> Value<'c> {
         if index.as_int() == Some(0) {

@@ -23,7 +23,7 @@ use crate::interface::Interface;
 
 use hat_dialect::{
     Axis, Builder, CompoundPass, Entry, Function, MemoryAccess, Op, OpKind, Options, PassOption, Reported, Result,
-    Running, Space, Stage, Value,
+    Running, Space, Stage, TileProduct, Value,
 };
 use hat_passes::Target;
 use llvm::Llvm;
@@ -117,13 +117,17 @@ pub struct Kernel<'c> {
     pub allocations: Vec<(Value<'c>, u64)>,
     /// The bytes that all its allocations of threadgroup memory will take.
     pub all_threadgroup_bytes: u64,
+    /// Whether matrix units read that memory.
+    pub has_tiles: bool,
 }
 
 fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interface> {
     let (ir, entry) = (root.ir(), Entry::of(root)?);
     let contract = entry.contract();
     accepted::check(entry)?;
+    accepted::check_tile_ops(entry, backend.target())?;
     backend.check(entry, &contract)?;
+    let products: Vec<_> = entry.op().find(OpKind::MultiplyTiles).into_iter().filter_map(TileProduct::of).collect();
     let loaded = backend.dialects().iter().chain(&["cf"]).all(|name| ir.load_dialect(name));
     assert!(loaded, "the context knows all upstream dialects");
     let (accumulators, accumulating): (_, Vec<_>) = backend.accumulators(entry).into_iter().unzip();
@@ -137,6 +141,7 @@ fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interf
         threadgroup_bytes: 0,
         accumulators,
         autovec: backend.autovec(&entry.op().schedule()),
+        extension: backend.extension(&products).map(str::to_owned),
     };
     let old = root.block(0).ops();
     let inputs = backend.declare(entry, &interface.symbol)?;
@@ -148,6 +153,7 @@ fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interf
         stack_bytes: 0,
         allocations: Vec::new(),
         all_threadgroup_bytes: hat_passes::allocated(entry, Space::Threadgroup),
+        has_tiles: !products.is_empty(),
     };
     let top = Builder::at_end(function.body()).at(entry.op().location());
     let ids = backend.ids(top, &kernel);
@@ -230,6 +236,7 @@ impl<'c> Converter<'_, 'c> {
             }
             Update => backend.atomic(b, atomics::Update::of(op), &self.kernel),
             Subgroup => backend.exchange(b, Exchange::of(op, &self.kernel)),
+            CopyBytes | AwaitCopies | MultiplyTiles => return Some(backend.tile_op(op, &self.kernel)),
             Barrier => {
                 backend.barrier(b, &self.kernel);
                 return Some(Vec::new());

@@ -25,6 +25,8 @@ pub struct Interface {
     pub block: Option<[u32; 3]>,
     /// Whether LLVM's vectorisers run, if the back end leaves that to the schedule.
     pub autovec: Option<bool>,
+    /// The name of the architecture with the instructions that only it has, if the code needs those.
+    pub extension: Option<String>,
 }
 
 impl Interface {
@@ -54,6 +56,7 @@ impl Interface {
             (contract.group_shape.iter().all(is_shape), "`group_shape` is out of range"),
             ((1..=64).contains(&contract.groups_per_block), "`groups_per_block` is out of range"),
             (keeps_launch || contract.grouping != Grouping::Observed, "it has `axes` but observes groups"),
+            (self.extension.iter().all(|name| *name == format!("{}a", self.arch)), "`extension` is not one of `arch`"),
             (contract.results <= contract.params.len(), "it has more `results` than `params`"),
             (self.accumulators.iter().all(is_buffer), "one of its `accumulators` is no pointer or array"),
         ];

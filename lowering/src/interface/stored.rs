@@ -70,7 +70,7 @@ macro_rules! structs {
 }
 
 structs! {
-    Interface { arch contract symbol fault_sites scratch_bytes threadgroup_bytes accumulators block autovec }
+    Interface { arch contract symbol fault_sites scratch_bytes threadgroup_bytes accumulators block autovec extension }
     Contract {
         name params once results local_size grouping group_shape width groups_per_block max_global variant whole_groups
         subgroups axes small_launch specializations

@@ -18,6 +18,7 @@ pub(crate) mod lengths;
 mod linear;
 mod origins;
 mod places;
+pub(crate) mod products;
 mod ranges;
 mod recurrence;
 pub(crate) mod registers;

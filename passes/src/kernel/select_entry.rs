@@ -18,6 +18,11 @@ pub static PASS: Step = Step {
         ARCH,
         PassOption { name: "unchecked", default: "false", help: "Drop the index, null and divisor checks" },
         PassOption { name: "contract", default: "false", help: "Allow fused multiply-add" },
+        PassOption {
+            name: "tensor",
+            default: "false",
+            help: "Allow that, and matrix units for products of f16 or bf16",
+        },
         SCHEDULE,
     ],
     run,
@@ -31,6 +36,7 @@ fn run<'c>(root: Op<'c>, job: &Job) -> Result<'c> {
         variant: job.options.get::<bool>("fast", root)?.then_some(Variant::Fast),
         unchecked: job.options.get("unchecked", root)?,
         contract_fp: job.options.get("contract", root)?,
+        tensor_fp: job.options.get("tensor", root)?,
         schedule: job.request.clone(),
         ..Request::default()
     };

@@ -83,6 +83,7 @@ static LIST: &[Item] = &[
     Ours(&legalize::expand_math::PASS),
     Ours(&scalar::narrow_integers::PASS),
     Ours(&plan::PASS),
+    If(Target::has_matrix_units, &map::products::PASS),
     If(Target::has_threads, &tile::promote_tiles::PASS),
     If(Target::has_threads, &map::spread::PASS),
     If(Target::has_threads, &map::batch_loops::PASS),

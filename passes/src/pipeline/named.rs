@@ -11,6 +11,7 @@ const OPTIONS: &[PassOption] = &[
     PassOption { name: "general", default: "false", help: "Allow aliased buffers and sizes above 2^31 - 2^20" },
     PassOption { name: "unchecked", default: "false", help: "Drop the index, null and divisor checks" },
     PassOption { name: "contract", default: "false", help: "Allow fused multiply-add" },
+    PassOption { name: "tensor", default: "false", help: "Allow that, and matrix units for products of f16 or bf16" },
     X,
     Y,
     SCHEDULE,
@@ -46,6 +47,7 @@ fn passes<'c>(root: Op<'c>, options: &Options) -> Result<'c, Vec<String>> {
         variant: Some(if options.get("general", root)? { Variant::General } else { Variant::Fast }),
         unchecked: options.get("unchecked", root)?,
         contract_fp: options.get("contract", root)?,
+        tensor_fp: options.get("tensor", root)?,
         schedule: requested(options, root)?,
     };
     let before = root.config().and_then(|config| config.arch);

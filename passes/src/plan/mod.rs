@@ -8,6 +8,7 @@ mod bins;
 mod cpu;
 mod crews;
 mod gpu;
+mod matrix;
 mod profile;
 mod specializations;
 mod tiles;
@@ -79,6 +80,9 @@ fn asked(entry: Entry, job: &Job) -> Schedule {
     if entry.variant() == Variant::General && asked.tile.max(asked.crew).max(asked.bins) > Some(0) {
         (asked.tile, asked.crew, asked.bins, asked.group) = (None, None, None, None);
     }
+    if entry.variant() == Variant::General && asked.matrix == Some(true) {
+        (asked.matrix, asked.width, asked.group) = (None, None, None);
+    }
     // Only the fast variant is freed of groups that serve for nothing but global ids.
     if entry.variant() == Variant::General && entry.grouping() == Grouping::Observed {
         asked.group = None;
@@ -92,6 +96,11 @@ fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, S
     let (asked, mut unasked) = (schedule.clone(), Schedule::default());
     unasked.specialize = schedule.specialize;
     let is_open = schedule == unasked && entry.variant() == Variant::Fast && profile.target.is_gpu();
+    if matrix::choose(profile, &mut schedule)? {
+        entry.set_small_launch(is_open.then_some(matrix::SMALL_LAUNCH));
+        entry.set_specializations(specializations::conditions(profile, &asked, &schedule));
+        return Ok(schedule);
+    }
     entry.set_small_launch(is_open.then(|| gpu::small_launch(profile, crews.as_ref())).flatten());
     let has_crew = crews.map_or(Ok(false), |crews| crews.choose(profile, &mut schedule))?;
     if schedule.crew > Some(0) && !has_crew {

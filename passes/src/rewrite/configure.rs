@@ -19,6 +19,8 @@ pub struct Request {
     pub unchecked: bool,
     /// Allow multiply-add fusion.
     pub contract_fp: bool,
+    /// Allow that, and matrix units for products of f16 or bf16.
+    pub tensor_fp: bool,
     /// Decisions in place of the cost model's.
     pub schedule: Schedule,
 }
@@ -37,7 +39,8 @@ impl Request {
         config.entry = self.entry.clone().or(config.entry);
         config.variant = self.variant.filter(|_| !is_general).unwrap_or(config.variant);
         config.unchecked |= self.unchecked;
-        config.contract_fp |= self.contract_fp;
+        config.contract_fp |= self.contract_fp || self.tensor_fp;
+        config.tensor_fp |= self.tensor_fp;
         root.set_config(Some(&config));
 
         let schedule = self.schedule.clone().or(root.schedule());
@@ -68,6 +71,7 @@ impl Request {
             flag("fast", self.variant == Some(Variant::Fast)),
             flag("unchecked", self.unchecked),
             flag("contract", self.contract_fp),
+            flag("tensor", self.tensor_fp),
             (self.schedule != Schedule::default())
                 .then(|| format!("schedule={}", self.schedule.to_string().replace(' ', ","))),
         ];

@@ -13,4 +13,5 @@ pub mod loops;
 pub mod registers;
 pub mod simplify;
 pub mod subgroups;
+pub mod tile_ops;
 pub mod upstream;

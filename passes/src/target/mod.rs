@@ -211,6 +211,18 @@ impl Target {
         self.vector_registers > 0
     }
 
+    /// Whether it has the ops for tiles of a product.
+    #[doc(hidden)]
+    pub fn has_matrix_units(&self) -> bool {
+        matches!(self.isa, Isa::Nvptx(80..))
+    }
+
+    /// Whether four warps can multiply tiles of halves together, straight from threadgroup memory.
+    #[doc(hidden)]
+    pub fn has_warp_groups(&self) -> bool {
+        self.isa == Isa::Nvptx(90)
+    }
+
     /// Whether an access is wide only if it is aligned to its size.
     pub(crate) fn needs_alignment(&self) -> bool {
         self.is_gpu()

@@ -265,7 +265,8 @@ impl Campaign<'_> {
         add("--arch", options.arch.into_iter().collect());
         add("--schedule", Some(options.schedule.to_string()).filter(|text| !text.is_empty()).into_iter().collect());
         add("--widen", options.widen.iter().map(|[x, y]| format!("{x},{y}")).collect());
-        add("--fp", options.contract_fp.then(|| "contract".into()).into_iter().collect());
+        let mode = if options.tensor_fp { Some("tensor") } else { options.contract_fp.then_some("contract") };
+        add("--fp", mode.map(str::to_owned).into_iter().collect());
         add("--passes", options.passes);
         add("--passes-after", options.passes_after.iter().map(|(pass, passes)| format!("{pass}={passes}")).collect());
         add("--disable-pass", options.disabled_passes);

@@ -17,8 +17,8 @@ use hat_passes::Target;
 use hat_runtime::{Contract, Grouping, MAX_GROUP};
 
 /// The address spaces of buffers and of threadgroup memory.
-const GLOBAL_SPACE: u32 = 1;
-const SHARED_SPACE: u32 = 3;
+pub const GLOBAL_SPACE: u32 = 1;
+pub const SHARED_SPACE: u32 = 3;
 const MAX_ARGUMENT_BYTES: u64 = 4096;
 
 /// The names and numbers in which GPUs differ.
@@ -68,12 +68,12 @@ impl Gpu {
         let (l, function) = (Llvm(b), kernel.inputs.function.0);
         if kernel.all_threadgroup_bytes > self.max_declared {
             let start = kernel.interface.threadgroup_bytes - bytes;
-            return l.at(shared_global(b, function, "shared_all", None), start);
+            return l.at(shared_global(b, kernel, "shared_all", None), start);
         }
         let groups = u64::from(kernel.interface.contract.groups_per_block);
         let stride = if groups > 1 { bytes.next_multiple_of(16) } else { bytes };
         let name = format!("shared_{}", function.parent_block().ops().len());
-        let all = shared_global(b, function, &name, Some((stride * groups).max(1)));
+        let all = shared_global(b, kernel, &name, Some((stride * groups).max(1)));
         let slot = if groups > 1 { self.thread(b, Axis::Z) } else { b.index(0) };
         l.address(all, slot, stride)
     }
@@ -81,15 +81,16 @@ impl Gpu {
 
 /// A generic pointer to threadgroup memory with this name, which is declared if it is new. Without a size, it is what
 /// the launcher asks for.
-fn shared_global<'c>(b: Builder<'c>, function: Op<'c>, name: &str, bytes: Option<u64>) -> Value<'c> {
-    let (ir, l) = (b.ir(), Llvm(b));
+fn shared_global<'c>(b: Builder<'c>, kernel: &Kernel<'c>, name: &str, bytes: Option<u64>) -> Value<'c> {
+    let (ir, l, function) = (b.ir(), Llvm(b), kernel.inputs.function.0);
     let is_known = |op: &Op| op.name() == "llvm.mlir.global" && op.str_attr("sym_name").as_deref() == Some(name);
     if bytes.is_some() || !function.parent_block().ops().iter().any(is_known) {
         let attributes = [
             ("sym_name", ir.str_attr(name)),
             ("global_type", ir.type_attr(llvm::array(ir, bytes.unwrap_or(0), 8))),
             ("linkage", llvm::linkage(ir, if bytes.is_some() { "internal" } else { "external" })),
-            ("alignment", ir.i64_attr(16)),
+            // The pieces of a tile are permuted by the bits of their address.
+            ("alignment", ir.i64_attr(if kernel.has_tiles { 1024 } else { 16 })),
             ("addr_space", ir.int_attr(ir.int(32), SHARED_SPACE.into())),
         ];
         let global = OpSpec { name: "llvm.mlir.global", attributes: &attributes, regions: 1, ..OpSpec::default() };

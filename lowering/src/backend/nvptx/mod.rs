@@ -1,5 +1,6 @@
 //! NVIDIA GPUs. The driver compiles our PTX when it loads it.
 
+mod matrix;
 mod workarounds;
 
 use super::gpu::{self, Gpu};
@@ -9,7 +10,7 @@ use crate::convert::atomics::Update;
 use crate::convert::llvm::Llvm;
 use crate::convert::signature::Inputs;
 use crate::interface::Interface;
-use hat_dialect::{Attribute, Axis, Builder, Entry, Ir, Op, OpKind, Result, Space, SubgroupKind, Value};
+use hat_dialect::{Attribute, Axis, Builder, Entry, Ir, Op, OpKind, Result, Space, SubgroupKind, TileProduct, Value};
 use hat_passes::Target;
 use hat_runtime::{Contract, MAX_DECLARED_BYTES, MAX_GROUP};
 use inkwell::builder::BuilderError;
@@ -86,6 +87,14 @@ impl Backend for Nvptx {
         l.intrinsic(&format!("llvm.nvvm.shfl.sync.{mode}.i32"), &operands, Some(word)).result()
     }
 
+    fn tile_op<'c>(&self, op: Op<'c>, kernel: &Kernel<'c>) -> Vec<Value<'c>> {
+        matrix::convert(op, kernel, &self.0)
+    }
+
+    fn extension(&self, products: &[TileProduct]) -> Option<&'static str> {
+        products.iter().any(|&product| matrix::is_for_warp_groups(product)).then_some("sm_90a")
+    }
+
     fn atomic<'c>(&self, b: Builder<'c>, update: Update<'c>, _: &Kernel<'c>) -> Value<'c> {
         GPU.atomic(b, update)
     }
@@ -110,8 +119,9 @@ impl Backend for Nvptx {
         }
     }
 
-    fn machine(&self, _: &Interface) -> Machine {
-        Machine { triple: "nvptx64-nvidia-cuda", processor: self.0.arch.clone(), features: String::new() }
+    fn machine(&self, interface: &Interface) -> Machine {
+        let processor = interface.extension.clone().unwrap_or_else(|| self.0.arch.clone());
+        Machine { triple: "nvptx64-nvidia-cuda", processor, features: String::new() }
     }
 
     fn llvm_passes(&self, _: &Interface, _: u32) -> Vec<&'static str> {

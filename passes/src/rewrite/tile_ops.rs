@@ -1,0 +1,50 @@
+//! What the ops for matrix units mean, in plain ops. The interpreter runs these.
+
+use hat_dialect::IntPredicate::Ult;
+use hat_dialect::{Builder, Op, OpKind, Sign, Tile, TileElement, TileProduct, Value};
+
+/// Replaces each of them. A copy is complete at once, and products are summed in order.
+pub fn spell_out(root: Op) {
+    for op in root.walk() {
+        let b = Builder::before(op);
+        match op.kind() {
+            OpKind::AwaitCopies => op.erase(),
+            OpKind::CopyBytes => {
+                let count = b.splat(op.operand(4), Tile::PIECE);
+                let (wanted, bytes) = (b.cmp(Ult, b.ramp(count.ty(), 1), count), b.ir().int(8).vector(Tile::PIECE));
+                let piece = b.read(op.operand(2), op.operand(3), Some(wanted), bytes);
+                let accesses = piece.op().into_iter().chain([b.write(op.operand(0), op.operand(1), None, piece)]);
+                accesses.for_each(|access| access.set_attr("align", b.ir().i64_attr(Tile::PIECE.into())));
+                op.erase();
+            }
+            OpKind::MultiplyTiles => op.replace(&[multiply(b, op, TileProduct::of(op).expect("the op is verified"))]),
+            _ => {}
+        }
+    }
+}
+
+fn multiply<'c>(b: Builder<'c>, op: Op<'c>, product: TileProduct) -> Value<'c> {
+    let (origin, word) = (product.origin(b, op.operand(4)), b.ir().int(32));
+    let bounds = [0, product.rows.depth(), 1].map(|bound| b.int(word, bound.into()));
+    b.for_loop(Sign::Signed, bounds, &[op.operand(0)], |b, k, sums| {
+        let factors = |side: usize, tile: Tile| {
+            let distances: Vec<_> = product.distances().map(|distance| distance[side]).collect();
+            let mut distinct = distances.clone();
+            distinct.sort_unstable();
+            distinct.dedup();
+            let positions: Vec<_> = distinct.iter().map(|&by| b.add_int(origin[side], by.into())).collect();
+            let lanes = positions.len() as u32;
+            let within =
+                b.resize(Sign::Unsigned, tile.offset(b, b.vector_of(&positions), b.splat(k, lanes)), b.ir().index());
+            let read = |ty: hat_dialect::Type<'c>| {
+                b.read(op.operand(1), b.add(b.splat(op.operand(2 + side), lanes), within), None, ty.vector(lanes))
+            };
+            let values = match tile.element {
+                TileElement::Half(float) => b.convert(None, read(b.ir().float(float)), sums[0].ty().lane()),
+                TileElement::Byte(sign) => b.resize(sign, read(b.ir().int(8)), word),
+            };
+            b.shuffle(values, values, distances.iter().map(|by| distinct.partition_point(|other| other < by) as u32))
+        };
+        vec![b.add(sums[0], b.mul(factors(0, product.rows), factors(1, product.columns)))]
+    })[0]
+}
