@@ -160,7 +160,7 @@ kinds! {
     "hat", NARROW => { Advance "advance", }
     "hat", SPECIAL.varying(Variation::Always) => { LaneId "lane_id", SubgroupId "subgroup_id", }
     "hat", SPECIAL.varying(Variation::Always).costing(Cost::Costly) => { Subgroup "subgroup", }
-    "hat", UNKNOWN => { CopyBytes "copy", AwaitCopies "await_copies", MultiplyTiles "multiply_tiles", }
+    "hat", UNKNOWN => { MultiplyFragments "multiply_fragments", CopyBytes "copy", AwaitCopies "await_copies", MultiplyTiles "multiply_tiles", }
 }
 
 impl OpKind {
@@ -197,12 +197,12 @@ impl OpKind {
 
     /// Whether the op makes a kernel one that has subgroups.
     pub fn uses_subgroups(self) -> bool {
-        matches!(self, Self::LaneId | Self::SubgroupId | Self::Subgroup)
+        matches!(self, Self::LaneId | Self::SubgroupId | Self::Subgroup | Self::MultiplyFragments)
     }
 
     /// Whether several work-items must reach the op together, so that no branch between them may be put around it.
     pub fn is_convergent(self) -> bool {
-        matches!(self, Self::Barrier | Self::Subgroup | Self::MultiplyTiles)
+        matches!(self, Self::Barrier | Self::Subgroup | Self::MultiplyFragments | Self::MultiplyTiles)
     }
 
     /// Whether the op is an `scf.for` or an `scf.while`.

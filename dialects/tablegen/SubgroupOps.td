@@ -42,4 +42,16 @@ def Hat_SubgroupOp : Hat_Op<"subgroup", [Hat_ReadsAndWrites,
   let assemblyFormat = "$kind $value (`,` $lane^)? attr-dict `:` type($value)";
 }
 
+def Hat_MultiplyFragmentsOp : Hat_Op<"multiply_fragments", [Hat_ReadsAndWrites]> {
+  let summary = "Adds the product of two matrices of 16 by 16 that the subgroup holds to a third";
+  let description = [{
+    It takes the work-item's eight elements of each, and gives eight. Element `e` of lane `l` is in row
+    `l / 4 + e / 2 % 2 * 8` and column `l % 4 * 2 + e / 4 * 8 + e % 2`. The factors are f16, bf16 or f32, and the sums f32.
+    Each sum takes its products in order, unless the mode is `tensor`.
+  }];
+  let arguments = (ins Variadic<AnyFloat>:$elements);
+  let results = (outs Variadic<F32>:$sums);
+  let assemblyFormat = "$elements attr-dict `:` functional-type($elements, $sums)";
+}
+
 #endif

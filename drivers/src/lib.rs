@@ -49,7 +49,7 @@ pub use hat_runtime::{
 #[doc(hidden)]
 pub use hat_rust::reflect;
 pub use hat_rust::{AtomicInteger, AtomicNumber, Call, Holds, Local, Vec2, Vec3, Vec4, View2D, device, kernel};
-pub use hat_rust::{WaveInteger, WaveNumber, WaveValue};
+pub use hat_rust::{WaveFactor, WaveInteger, WaveMatrix, WaveNumber, WaveValue};
 pub use options::Options;
 pub use source::Source;
 pub use tune::{Search, Trial, Tuning};

@@ -17,7 +17,7 @@ module attributes {hat.schedule = #hat.schedule<width=3>} {}
 
 // -----
 
-// expected-error @+1 {{in this config, `fp` must be `strict` or `contract`, not `fast`}}
+// expected-error @+1 {{in this config, `fp` must be `strict`, `contract` or `tensor`, not `fast`}}
 module attributes {hat.config = #hat.config<fp=fast>} {}
 
 // -----

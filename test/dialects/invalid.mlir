@@ -160,9 +160,33 @@ func.func @member_of_other_type(%s: !hat.struct<"S", a: i32>, %v: f32) {
 
 // -----
 
-func.func @wide_atomic(%p: !hat.ptr<i64, device>, %v: i64) {
-  // expected-error @+1 {{has no add for i64}}
-  %0 = hat.atomic add %p, %v : !hat.ptr<i64, device>
+func.func @float_bits(%v: f32) {
+  // expected-error @+1 {{has no xor for f32}}
+  %0 = hat.subgroup xor %v : f32
+  return
+}
+
+// -----
+
+func.func @no_lane(%v: f32) {
+  // expected-error @+1 {{has a lane for read and read_xor, and only then}}
+  %0 = hat.subgroup read %v : f32
+  return
+}
+
+// -----
+
+func.func @few_elements(%v: f32) {
+  // expected-error @+1 {{takes 16 factors of one type and 8 sums, and gives 8}}
+  %0 = hat.multiply_fragments %v, %v, %v : (f32, f32, f32) -> f32
+  return
+}
+
+// -----
+
+func.func @short_atomic(%p: !hat.ptr<i16, device>, %v: i16) {
+  // expected-error @+1 {{has no add for i16}}
+  %0 = hat.atomic add %p, %v : !hat.ptr<i16, device>
   return
 }
 

@@ -180,3 +180,35 @@ func.func @constants(%row: !Row) {
   %passed = hat.base %row : !Row -> !hat.base<constant>
   return
 }
+
+// CHECK-LABEL: func.func @subgroups(
+// CHECK:         hat.subgroup read %{{.*}}, %{{.*}} : f32
+// CHECK:         hat.subgroup ballot %{{.*}} : i1
+func.func @subgroups(%x: f32, %n: i32, %ok: i1) {
+  %lane = hat.lane_id
+  %number = hat.subgroup_id
+  %other = hat.subgroup read %x, %n : f32
+  %votes = hat.subgroup ballot %ok : i1
+  %sums:8 = hat.multiply_fragments %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x, %x,
+      %x, %x : (f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32, f32,
+      f32, f32, f32) -> (f32, f32, f32, f32, f32, f32, f32, f32)
+  return
+}
+
+// CHECK-LABEL: func.func @tiles(
+// CHECK:         hat.copy %{{.*}}[%{{.*}}] to %{{.*}}[%{{.*}}] bytes %
+func.func @tiles(%from: !hat.base<device>, %to: !hat.base<threadgroup>, %i: index, %n: i32, %sums: vector<32xi32>) {
+  hat.copy %from[%i] to %to[%i] bytes %n : !hat.base<device>, !hat.base<threadgroup>
+  hat.await_copies
+  %more = hat.multiply_tiles %sums, %to[%i, %i] thread %n
+      {elements = "s8.u8", shape = array<i32: 64, 64, 32>, transposed = array<i32: 0, 0>}
+      : vector<32xi32>, !hat.base<threadgroup>
+  return
+}
+
+// CHECK-LABEL: func.func @angle(
+// CHECK:         hat.reduce_angle %{{.*}} : f32
+func.func @angle(%x: f32) {
+  %parts:3 = hat.reduce_angle %x : f32
+  return
+}

@@ -6,7 +6,7 @@ from pathlib import Path
 from harness import EXAMPLES, ROOT
 
 # Kernels that exist to be refused by the compiler.
-REFUSED = {"calls_declaration"}
+REFUSED = {"calls_declaration", "odd", "part"}
 
 
 def example_files() -> list[Path]:

@@ -76,12 +76,14 @@ class CudaPeers:
 
     def __call__(self, case: Case, problem: Problem) -> dict[str, Measurement]:
         chosen: dict[str, Callable[[Case, Problem, Tensors], Measurement]] = {}
-        if case.counts:
+        if case.has_peer:
             chosen["nvcc"] = partial(self.nvcc, False)
-        if case.counts and self.restrict:
+        if case.has_peer and self.restrict:
             chosen[RESTRICT] = partial(self.nvcc, True)
         if case.name in TRITON_TYPES and not self.quick:
             chosen["Triton"] = self.triton
+        if case.source.stem == "tensor_kernels" and not self.quick:
+            chosen["Triton"] = self.triton_product
         if case.name in self.operations:
             chosen[LIBRARY] = self.library
         chosen[ROOF] = self.roof
@@ -154,6 +156,19 @@ class CudaPeers:
         # Its `reduce` has no mask, so the block must divide the launch.
         blocks: list[Shape] = [(n,) for n in (512, 1024, 2048, 4096) if not problem.local or problem.grid[0] % n == 0]
         return self.best(problem, inputs, launch, blocks, tolerance)
+
+    def triton_product(self, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
+        import triton_kernels
+
+        n, layout = problem.grid[0], case.kernel[-2:]
+
+        def launch(tensors: Tensors, block: Shape) -> None:
+            a, b = (tensors[name].view(torch.bfloat16) for name in "ab")
+            shape = {"A_T": layout[0] == "t", "B_T": layout[1] == "t", "X": block[0], "Y": block[1]}
+            kernel = triton_kernels.product[peers.groups(problem.grid, block)]
+            kernel(a, b, tensors["c"].view(torch.float32), n, **shape, num_warps=8, num_stages=3)
+
+        return self.best(problem, inputs, launch, [(256, 128)])
 
     def library(self, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
         def typed(name: str, array: Array) -> Any:

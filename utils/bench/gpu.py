@@ -21,7 +21,7 @@ LIBRARY_SHARES = {"gemm": ("cuBLAS f32", "70%"), "layernorm": ("PyTorch", "55%")
 def start_peers(options: argparse.Namespace) -> Peers:
     from cuda_peers import CudaPeers
 
-    return CudaPeers({case.set for case in options.cases}, options.quick, options.restrict)
+    return CudaPeers({case.set for case in options.cases if case.has_peer}, options.quick, options.restrict)
 
 
 def source_to_ptx(options: argparse.Namespace) -> dict[str, float]:
@@ -30,7 +30,7 @@ def source_to_ptx(options: argparse.Namespace) -> dict[str, float]:
     def compile_ms(case: Case) -> float | None:
         command = [options.hat, "compile", str(case.source), "--entry", case.kernel, "--emit=asm", "--arch=sm_90"]
         start = time.perf_counter()
-        failed = subprocess.run(command + FAST_FLAGS + options.hat_flags, capture_output=True).returncode
+        failed = subprocess.run(command + FAST_FLAGS + case.flags + options.hat_flags, capture_output=True).returncode
         return None if failed else 1e3 * (time.perf_counter() - start)
 
     with ThreadPoolExecutor(max(1, CORES // 4)) as pool:
@@ -57,6 +57,12 @@ def add_measures(results: Results) -> None:
             if not first and (kept := percent(ratio(rate, matmul_rate(results, "matmul_naive")))):
                 value += f", {kept} of the first rate"
             add_measure(results, label, value, "at least 60% of cuBLAS" if first else "at least 80% of the first rate")
+    for layout in ("nn", "nt", "tn", "tt"):
+        share = ratio(peer_ms(results, f"bf16_{layout}", LIBRARY), hat_ms(results, f"bf16_{layout}"))
+        add_measure(results, f"bf16_{layout}: share of cuBLAS", percent(share), "at least 60%")
+    for name, target in (("bf16_4000", "75%"), ("bf16_4097", "50%")):
+        kept = ratio(matmul_rate(results, name), matmul_rate(results, "bf16_nn"))
+        add_measure(results, f"{name}: share of the rate of bf16_nn", percent(kept), f"at least {target}")
     report.add_slowest(results, "Source to PTX", results["source_to_ptx_ms"], "under 200 ms; under 1 s")
     report.add_compile_times(results, "Source to loaded code, with the driver's compiler")
 

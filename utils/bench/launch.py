@@ -53,9 +53,9 @@ class Launch:
     """
 
     def __init__(self, hat: list[str], column: Column, staged: Staged, number: int, held: bool, limit: float) -> None:
-        flags = column.flags
+        flags = column.flags + staged.case.flags
         self.problem, self.limit = staged.problem, limit
-        self.strict = not any("contract" in flag for flag in flags)
+        self.strict = not any(mode in flag for flag in flags for mode in ("contract", "tensor"))
         self.result: Measurement = {}
         self.outputs = {name: staged.folder / f"{name}.{number}.npy" for name in self.problem.expected}
         self.log = staged.folder / f"{number}.log"

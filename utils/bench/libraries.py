@@ -35,6 +35,14 @@ def torch_operations(torch: Any) -> Operations:
         "attention": attention,
         # On tensor cores, with a bf16 result.
         "linear_bf16": lambda t: nn.linear(t.x, t.weight, t.bias),
+        "linear_tensor": lambda t: nn.linear(t.x, t.weight, t.bias),
+        **dict.fromkeys(("bf16_nn", "bf16_4000", "bf16_4097"), lambda t: t.a @ t.b),
+        "bf16_nt": lambda t: t.a @ t.b.T,
+        "bf16_tn": lambda t: t.a.T @ t.b,
+        "bf16_tt": lambda t: t.a.T @ t.b.T,
+        "fused_attention": lambda t: nn.scaled_dot_product_attention(
+            t.queries[None], t.keys[None], t.values[None], is_causal=True
+        )[0],
         "conv2d": lambda t: nn.conv2d(t.x, t.weight, t.bias, padding=t.size // 2),
         "sum_atomic": lambda t: t.x.sum(),
     }

@@ -86,7 +86,8 @@ def parse(parser: argparse.ArgumentParser, on_gpu: bool) -> argparse.Namespace:
 def chosen_cases(options: argparse.Namespace, on_gpu: bool) -> list[Case]:
     if options.only:
         return [case for case in CASES if case.name in options.only]
-    return [case for case in CASES if {case.set, "all"} & {*options.set} and (on_gpu or case.counts)]
+    sets = SETS if "all" in options.set else dict.fromkeys(options.set)
+    return [case for name in sets for case in CASES if case.set == name and (on_gpu or case.counts)]
 
 
 def columns(options: argparse.Namespace) -> list[Column]:

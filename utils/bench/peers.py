@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from arrays import Array, Tolerance
+from arrays import Array, Tolerance, from_bf16
 from cases import Case
 from launch import Measurement
 from problem import Problem, Shape
@@ -77,6 +77,7 @@ def library(
     arguments = SimpleNamespace(**args)
     result: Measurement = {"median_ms": clock(lambda: operation(arguments), RUNS, lambda: None)}
     expected = next(iter(problem.expected.values()))
+    expected = from_bf16(expected) if expected.dtype == np.uint16 else expected
     has_bf16 = any(array.dtype == np.uint16 for array in buffers.values())
     wrong = Tolerance.around(expected, 1e-2 if has_bf16 else 1e-3).difference(download(operation(arguments)), expected)
     return result | {"error": wrong} if wrong else result

@@ -65,3 +65,16 @@ def black_scholes(call, put, s, x, t, r, v, n, B: tl.constexpr):
 def reduce(src, sums, B: tl.constexpr):
     rows = tl.program_id(0) * (B // 256) + tl.arange(0, B // 256)
     tl.store(sums + rows, tl.sum(tl.load(src + rows[:, None] * 256 + tl.arange(0, 256)[None, :]), 1))
+
+
+@triton.jit
+def product(a, b, c, n, A_T: tl.constexpr, B_T: tl.constexpr, X: tl.constexpr, Y: tl.constexpr):
+    x = (tl.program_id(0) * X + tl.arange(0, X))[None, :]
+    y = (tl.program_id(1) * Y + tl.arange(0, Y))[:, None]
+    sums = tl.zeros((Y, X), tl.float32)
+    for first in range(0, n, 64):
+        across, down = (first + tl.arange(0, 64))[None, :], (first + tl.arange(0, 64))[:, None]
+        left = tl.load(a + (across * n + y if A_T else y * n + across), (y < n) & (across < n), 0.0)
+        right = tl.load(b + (x * n + down if B_T else down * n + x), (x < n) & (down < n), 0.0)
+        sums = tl.dot(left, right, sums)
+    tl.store(c + y * n + x, sums, (y < n) & (x < n))

@@ -62,6 +62,11 @@ impl Case {
         self.marked_source().replace(TEST_MARKS, "")
     }
 
+    /// Whether its floats are small whole numbers, so that it gives the same bits even with `--fp tensor`.
+    pub fn is_exact_in_any_order(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.name.starts_with(pattern::WHOLE_NUMBERS))
+    }
+
     /// The extension of a file that holds the source: `wsl` or `mlir`.
     pub fn extension(&self) -> &'static str {
         match self.language {

@@ -68,6 +68,7 @@ impl Generator {
                     [bound, inner(self)],
                 )]
             }
+            5 if self.percent(30) => vec![self.fragments()],
             4 => [self.statements(1), self.subgroup_statement(in_rows)].concat(),
             _ => {
                 let (ty, name) = (self.any_type(), self.name("w"));
@@ -125,6 +126,20 @@ impl Generator {
             _ => self.pick(&["ActiveSum", "ActiveSum", "ActiveProduct", "ActiveMin", "ActiveMax", "ReadLaneFirst"]),
         };
         Node::expression(ty, format!("Wave{name}(#)"), [value])
+    }
+
+    /// A product of fragments. Each work-item gives its elements, and keeps some of the result.
+    fn fragments(&mut self) -> Node {
+        let (ty, count) = (self.pick(&[Type::Half, Type::Bfloat, Type::Float]), self.shape.count);
+        let (name, array, out) =
+            (self.name("matrix"), self.buffer("values", ty, 300), self.buffer("seen", "float", count));
+        let (layout, reduction) = (self.pick(&["16, 1", "1, 17", "0, 3"]), self.pick(&["Sum", "Min", "Max"]));
+        let text = format!(
+            "WaveMatrix<float> {name} = WaveMatrix<float>(WaveMatrixRows());\n\
+             {name} = WaveMatrixMultiplyAdd(WaveMatrix<{ty}>(#), WaveMatrixLoad({array}, 2, {layout}), {name});\n\
+             {out}[i] = {name}[i % 8] + WaveMatrixRow{reduction}({name})[2];"
+        );
+        Node::statement(text, [self.expression(ty, Want::SMALL)])
     }
 
     /// Hands a value from each subgroup to all others, through threadgroup memory.

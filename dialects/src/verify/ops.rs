@@ -37,6 +37,12 @@ pub fn check(op: Op) -> Verdict {
         OpKind::Base | OpKind::Argument => parameter(op),
         OpKind::Table => require(op.result().ty().space() == Some(Space::Constant), || "is constant memory".into()),
         OpKind::Subgroup => subgroup(op),
+        OpKind::MultiplyFragments => {
+            let (types, sums): (Vec<_>, _) = (op.operands().iter().map(|it| it.ty()).collect(), op.result_types());
+            let is_factor = |ty: &Type| matches!(ty.float(), Some(Float::F16 | Float::BF16 | Float::F32));
+            let fits = types.len() == 24 && types[16..] == sums && types[..16].iter().all(|ty| *ty == types[0]);
+            require(fits && is_factor(&types[0]), || "takes 16 factors of one type and 8 sums, and gives 8".into())
+        }
         OpKind::CopyBytes => {
             let [to, from] = [0, 2].map(|position| op.operand(position).ty().space());
             let is_buffer = matches!(from, Some(Space::Device | Space::Constant));

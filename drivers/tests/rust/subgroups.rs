@@ -32,3 +32,25 @@ fn a_subgroup_packs_what_it_keeps() {
         Ok(())
     });
 }
+
+#[kernel]
+fn square_rows(matrix: &[bf16], out: &mut [f32]) {
+    let own = wave_matrix_load(matrix, 0, 16, 1);
+    let columns: WaveMatrix<f32> = wave_matrix_convert(wave_matrix_columns());
+    let mut square = wave_matrix_multiply_add(own, own, wave_matrix_fill(1.0));
+    square = wave_matrix_row_max(square.max(columns * 20.0)) - 2.0 * square;
+    wave_matrix_store(square, out, 0, 16, 1);
+}
+
+#[test]
+fn a_subgroup_multiplies_fragments() {
+    let element = |at: usize| (at * 7 % 11) as f32;
+    let square = |at: usize| 1.0 + (0..16).map(|k| element(at / 16 * 16 + k) * element(k * 16 + at % 16)).sum::<f32>();
+    let largest = |at: usize| (0..16).map(|column| square(at / 16 * 16 + column)).fold(300.0, f32::max);
+    on_each_target(|accelerator| {
+        let (matrix, mut out) = (Buffer::from_fn(256, |at| bf16::from_f32(element(at)))?, Buffer::zeroed(256)?);
+        accelerator.run(32, square_rows(&matrix, &mut out))?;
+        assert_eq!(out.read()?, (0..256).map(|at| largest(at) - 2.0 * square(at)).collect::<Vec<_>>());
+        Ok(())
+    });
+}

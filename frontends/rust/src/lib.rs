@@ -11,6 +11,7 @@ extern crate self as hat;
 
 mod builtins;
 mod call;
+mod fragment;
 mod lower;
 #[doc(hidden)]
 pub mod reflect;
@@ -19,6 +20,7 @@ mod wave;
 
 pub use builtins::{AtomicInteger, AtomicNumber, Local, View2D};
 pub use call::{Call, Holds};
+pub use fragment::{WaveFactor, WaveMatrix};
 pub use hat_runtime as runtime;
 pub use hat_runtime::{Buffer, Buffer2D, Data, NDRange, Result, SchemaBuffer};
 pub use hat_rust_macros::{device, kernel};
@@ -29,6 +31,8 @@ pub use wave::{WaveInteger, WaveNumber, WaveValue};
 pub mod prelude {
     pub use crate::builtins::functions::*;
     pub use crate::builtins::{HalfMath, Local, Rsqrt, View2D};
+    pub use crate::fragment::WaveMatrix;
+    pub use crate::fragment::functions::*;
     pub use crate::vector::aliases::*;
     pub use crate::wave::functions::*;
     pub use crate::{device, kernel};

@@ -73,6 +73,8 @@ macro_rules! lanewise {
     };
 }
 
+pub(crate) use {lanewise, operator};
+
 macro_rules! floats {
     ($name:ident: $($lane:ident)*) => {$(
         lanewise!($name<$lane>: abs sqrt floor ceil exp ln sin cos tanh; min max);

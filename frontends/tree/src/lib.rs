@@ -15,6 +15,7 @@
 mod construct;
 mod emit;
 mod fold;
+mod fragment;
 mod scalar;
 mod structure;
 mod tree;
@@ -23,6 +24,7 @@ mod usage;
 mod wave;
 
 pub use emit::{MAX_REGION_DEPTH, TooDeep, emit};
+pub use fragment::{FRAGMENT_LANES, Fragment};
 pub use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE, SUBGROUP, Scalar};
 pub use scalar::ScalarExt;
 pub use tree::*;

@@ -352,7 +352,7 @@ impl Geometry {
     }
 }
 
-/// What the work-items of a subgroup do together. All but `Ballot` take numbers, and keep their type.
+/// What the work-items of a subgroup do together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subgroup {
     /// The value of the work-item that a second operand, a `U32`, names.
@@ -363,6 +363,10 @@ pub enum Subgroup {
     PrefixSum,
     /// A `U32` with a bit for the truth value of each work-item.
     Ballot,
+    /// The third of three fragments, plus the product of the others.
+    MultiplyAdd,
+    /// A fragment in which each element is its whole row, by `Add`, `Min` or `Max`.
+    AlongRows(Binary),
 }
 
 /// An atomic update of an integer of 32 or 64 bits. `Add` also takes an `F32`.

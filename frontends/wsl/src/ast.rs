@@ -68,8 +68,8 @@ pub enum Role<'a> {
 pub struct Type<'a> {
     pub space: Option<Space>,
     pub name: Name<'a>,
-    /// The arguments of `vector`.
-    pub lanes: Option<Box<(Type<'a>, Expr<'a>)>>,
+    /// The arguments of `vector`, or that of `WaveMatrix`.
+    pub lanes: Option<Box<(Type<'a>, Option<Expr<'a>>)>>,
     pub suffixes: Vec<Suffix<'a>>,
     pub span: Span,
 }

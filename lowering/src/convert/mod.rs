@@ -236,7 +236,9 @@ impl<'c> Converter<'_, 'c> {
             }
             Update => backend.atomic(b, atomics::Update::of(op), &self.kernel),
             Subgroup => backend.exchange(b, Exchange::of(op, &self.kernel)),
-            CopyBytes | AwaitCopies | MultiplyTiles => return Some(backend.tile_op(op, &self.kernel)),
+            CopyBytes | AwaitCopies | MultiplyTiles | MultiplyFragments => {
+                return Some(backend.tile_op(op, &self.kernel));
+            }
             Barrier => {
                 backend.barrier(b, &self.kernel);
                 return Some(Vec::new());

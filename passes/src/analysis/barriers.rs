@@ -12,9 +12,10 @@ pub fn check_barriers(function: Function) -> Result {
     check(function.0.find(OpKind::Barrier), || Uniformity::of_flat(function))
 }
 
-/// The same for `hat.subgroup`, within subgroups.
+/// The same for the calls of subgroups, within subgroups.
 pub fn check_subgroups(function: Function) -> Result {
-    check(function.0.find(OpKind::Subgroup), || Uniformity::in_subgroups(function))
+    let calls = function.body().walk().into_iter().filter(|op| op.kind().uses_subgroups() && op.kind().is_convergent());
+    check(calls.collect(), || Uniformity::in_subgroups(function))
 }
 
 fn check<'c>(ops: Vec<Op<'c>>, uniformity: impl FnOnce() -> Uniformity<'c>) -> Result<'c> {
@@ -62,7 +63,9 @@ fn source(value: Value) -> String {
         }
         Some((OpKind::LaneId, _)) => "the lane differs between work-items".into(),
         Some((OpKind::SubgroupId, _)) => "this differs between subgroups".into(),
-        Some((OpKind::Subgroup, _)) => "the result of this call differs between work-items".into(),
+        Some((OpKind::Subgroup | OpKind::MultiplyFragments, _)) => {
+            "the result of this call differs between work-items".into()
+        }
         Some((OpKind::Update, _)) => "the result of an atomic differs between work-items".into(),
         _ => "thread memory may differ between work-items".into(),
     }

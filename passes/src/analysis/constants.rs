@@ -29,11 +29,18 @@ pub fn compare(predicate: IntPredicate, a: u64, b: u64, ty: Type) -> bool {
 
 /// The result of an op on these operands, all zero-extended. There is none where the op faults or is undefined.
 pub fn evaluate(op: Op, operands: &[u64]) -> Option<u64> {
+    op.results().iter().all(|result| result.ty().lanes().is_none()).then(|| evaluate_lane(op, operands))?
+}
+
+/// The same for one lane of an op that may be on vectors.
+pub fn evaluate_lane(op: Op, operands: &[u64]) -> Option<u64> {
     use OpKind::*;
     let [result] = op.results()[..] else { return None };
     let is_word = |ty: &Type| ty.is_integer() && ty.bits() <= Some(64);
-    let (from, to) =
-        (op.operands().first().map(|value| value.ty()).filter(is_word)?, Some(result.ty()).filter(is_word)?);
+    let (from, to) = (
+        op.operands().first().map(|value| value.ty().lane()).filter(is_word)?,
+        Some(result.ty().lane()).filter(is_word)?,
+    );
     let (read, width) = (|bits| signed(bits, from), u64::from(from.bits()?));
     let bits = match (op.kind(), operands) {
         (ExtUI | TruncI | IndexCastUI | Narrow, &[a]) => a,

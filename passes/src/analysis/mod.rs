@@ -36,7 +36,7 @@ pub(crate) use assumptions::Assumptions;
 pub(crate) use barriers::{check_barriers, check_subgroups};
 pub(crate) use branches::{LIKELY, is_rare, is_trivial};
 pub use call_graph::CallGraph;
-pub(crate) use constants::{compare, evaluate, wrap};
+pub(crate) use constants::{compare, evaluate, evaluate_lane, wrap};
 pub(crate) use guard::Guard;
 pub(crate) use legality::{check_schedule, impossible, sharing};
 pub(crate) use linear::Linear;

@@ -289,6 +289,7 @@ impl<'c> Solver<'_, 'c> {
         let is_uniform = |position| self.known.is_uniform(op.operand(position));
         let agrees = match op.kind() {
             OpKind::LaneId => return self.subgroup.map_or(Step::Varying, |layout| layout.lane_shape().along(axis)),
+            OpKind::MultiplyFragments => false,
             OpKind::SubgroupId => self.subgroup.is_some(),
             _ => {
                 // The operand may differ in the rest of the subgroup, where only a part of that is compared.

@@ -8,7 +8,7 @@
 
 use crate::analysis::stage::functions_at;
 use crate::analysis::subgroups::is_exchange;
-use crate::analysis::{control_depends_on, is_read_only};
+use crate::analysis::{control_depends_on, evaluate_lane, is_read_only};
 use crate::rewrite::subgroups::position;
 use crate::step::Step;
 use hat_dialect::SubgroupKind::{self, *};
@@ -27,6 +27,8 @@ pub static PASS: Step = Step {
 };
 
 const CONVERGED: &str = "hat.converged";
+/// How many ops deep the position of a lane is evaluated.
+const MAX_DEPTH: u32 = 8;
 
 fn expand(entry: Entry) {
     let ops = entry.0.body().walk();
@@ -53,6 +55,10 @@ fn expand(entry: Entry) {
                 }
                 own.expand(op.keyword(), value, lane)
             }
+            OpKind::MultiplyFragments => {
+                needs_count.then(|| Thread { b, entry, lanes: 1, span, is_converged: false }.leave_unless_whole());
+                continue;
+            }
             OpKind::LaneId if span == 1 => b.index(0),
             OpKind::SubgroupId if entry.is_per_subgroup() => continue,
             kind => position(b, entry, kind),
@@ -64,7 +70,7 @@ fn expand(entry: Entry) {
 
 /// Whether a thread may fault, and what is read from it may decide a loop or whether threads meet again.
 fn is_steered_by_garbage(ops: &[Op]) -> bool {
-    let is_tainted = |op: Op| op.kind() == OpKind::Subgroup || MemoryAccess::of(op).is_some_and(|it| !is_read_only(it));
+    let is_tainted = |op: Op| op.kind().is_convergent() || MemoryAccess::of(op).is_some_and(|it| !is_read_only(it));
     let steered = ops.iter().copied().filter(|op| op.kind().is_convergent() || op.kind().is_loop());
     ops.iter().any(|op| matches!(op.kind(), OpKind::Check | OpKind::Fault)) && control_depends_on(steered, is_tainted)
 }
@@ -157,6 +163,12 @@ impl<'c> Thread<'c> {
                 b.lane_at(theirs, b.resize(Sign::Unsigned, b.and(lane, self.word(self.lanes - 1)), b.ir().index()))
             }
         };
+        let known = |lane| known_lane(lanes, lane, MAX_DEPTH).map(|source| source as u32 % self.lanes);
+        if let Some(sources) =
+            (self.span == 1).then(|| (0..self.lanes).map(known).collect::<Option<Vec<_>>>()).flatten()
+        {
+            return if self.lanes == 1 { value } else { b.shuffle(value, value, sources) };
+        }
         match uniform(lanes) {
             Some(lane) => self.all_lanes(one(lane)),
             None => b.vector_of(&(0..self.lanes).map(|lane| one(b.lane(lanes, lane))).collect::<Vec<_>>()),
@@ -242,6 +254,16 @@ impl<'c> Thread<'c> {
 /// The powers of two below one, from the largest.
 fn halves(count: u32) -> impl DoubleEndedIterator<Item = u32> {
     (0..count.ilog2()).rev().map(|bits| 1 << bits)
+}
+
+/// One lane of an integer that follows from constants.
+fn known_lane(value: Value, lane: u32, depth: u32) -> Option<u64> {
+    let (op, depth) = (value.op()?, depth.checked_sub(1)?);
+    if let Some(constant) = value.constant() {
+        return value.as_unsigned().or_else(|| constant.as_bits()?.get(lane as usize).copied());
+    }
+    let operands: Vec<_> = op.operands().into_iter().map(|it| known_lane(it, lane, depth)).collect::<Option<_>>()?;
+    if op.kind() == OpKind::Broadcast { Some(operands[0]) } else { evaluate_lane(op, &operands) }
 }
 
 /// The scalar that all lanes of a value are known to hold.

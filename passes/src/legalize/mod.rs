@@ -1,5 +1,6 @@
 //! Passes that replace what a target lacks.
 
+pub mod expand_fragments;
 pub mod expand_math;
 pub mod expand_subgroups;
 pub mod halves;

@@ -80,6 +80,7 @@ static LIST: &[Item] = &[
     Ours(&scalar::box_loops::PASS),
     Ours(&scalar::swap_axes::PASS),
     If(Target::has_threads, &scalar::assume_strides::PASS),
+    Ours(&legalize::expand_fragments::PASS),
     Ours(&legalize::expand_math::PASS),
     Ours(&scalar::narrow_integers::PASS),
     Ours(&plan::PASS),

@@ -1,7 +1,7 @@
 //! What the ops for matrix units mean, in plain ops. The interpreter runs these.
 
 use hat_dialect::IntPredicate::Ult;
-use hat_dialect::{Builder, Op, OpKind, Sign, Tile, TileElement, TileProduct, Value};
+use hat_dialect::{Builder, Op, OpKind, Sign, SubgroupKind, Tile, TileElement, TileProduct, Value};
 
 /// Replaces each of them. A copy is complete at once, and products are summed in order.
 pub fn spell_out(root: Op) {
@@ -17,6 +17,7 @@ pub fn spell_out(root: Op) {
                 accesses.for_each(|access| access.set_attr("align", b.ir().i64_attr(Tile::PIECE.into())));
                 op.erase();
             }
+            OpKind::MultiplyFragments => multiply_fragments(op),
             OpKind::MultiplyTiles => op.replace(&[multiply(b, op, TileProduct::of(op).expect("the op is verified"))]),
             _ => {}
         }
@@ -47,4 +48,24 @@ fn multiply<'c>(b: Builder<'c>, op: Op<'c>, product: TileProduct) -> Value<'c> {
         };
         vec![b.add(sums[0], b.mul(factors(0, product.rows), factors(1, product.columns)))]
     })[0]
+}
+
+/// Replaces a `hat.multiply_fragments` by reads of other lanes, and sums in order.
+pub fn multiply_fragments(op: Op) {
+    let (b, operands) = (Builder::before(op), op.operands());
+    let (word, mut sums) = (b.ir().int(32), operands[16..].to_vec());
+    let widened =
+        operands[..16].iter().map(|&it| if it.ty() == sums[0].ty() { it } else { b.convert(None, it, sums[0].ty()) });
+    let (factors, lane): (Vec<_>, _) = (widened.collect(), b.resize(Sign::Unsigned, b.lane_id(), word));
+    let [first_of_row, within_row] = [!3, 3].map(|mask| b.and(lane, b.int(word, mask)));
+    for k in 0..16 {
+        let read = |element: usize, lane| b.subgroup(SubgroupKind::Read, factors[element], Some(lane));
+        let (beside, above) = (b.add_int(first_of_row, k as i64 % 8 / 2), b.add_int(within_row, k as i64 % 8 * 4));
+        let of_rows = [0, 2].map(|row| read(row + k / 8 * 4 + k % 2, beside));
+        let of_columns = [0, 1, 4, 5].map(|column| read(8 + column + k / 8 * 2, above));
+        for (element, sum) in sums.iter_mut().enumerate() {
+            *sum = b.add(*sum, b.mul(of_rows[element / 2 % 2], of_columns[element / 4 * 2 + element % 2]));
+        }
+    }
+    op.replace(&sums);
 }

@@ -1,17 +1,78 @@
-//! NVIDIA's driver API, loaded at run time.
+//! NVIDIA's driver API, loaded at run time. Signatures and constants are those of `cuda.h`.
 
+use super::api::{Failure, OUT_OF_MEMORY, Pointer, api, status_text};
 use super::{Driver, Gpu, GpuInfo, Grid, Handle, c_text};
 use crate::{Error, Platform, Program, Resources, Result};
-use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction_attribute, CUjit_option, CUresult};
-use std::ffi::{CStr, c_void};
+use libloading::Library;
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::ptr::{null, null_mut, without_provenance_mut};
 use std::sync::LazyLock;
 
+const LIBRARIES: [&str; 2] = ["libcuda.so.1", "libcuda.so"];
 const OLDEST_GENERATION: i32 = 75;
+
+const DEVICE_MULTIPROCESSORS: c_int = 16;
+const DEVICE_THREADS_PER_MULTIPROCESSOR: c_int = 39;
+const DEVICE_MAJOR: c_int = 75;
+const DEVICE_MINOR: c_int = 76;
+const ATTRIBUTE_SHARED_SIZE_BYTES: c_int = 1;
+const ATTRIBUTE_LOCAL_SIZE_BYTES: c_int = 3;
+const ATTRIBUTE_NUM_REGS: c_int = 4;
+const ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: c_int = 8;
+const JIT_ERROR_LOG_BUFFER: c_int = 5;
+const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
+const PARAM_END: usize = 0;
+const PARAM_BUFFER_POINTER: usize = 1;
+const PARAM_BUFFER_SIZE: usize = 2;
+
+api! {
+    "CUDA";
+    fn cuInit(flags: c_uint);
+    fn cuDeviceGet(device: *mut c_int, ordinal: c_int);
+    fn cuDeviceGetName(name: *mut c_char, size: c_int, device: c_int);
+    fn cuDeviceGetAttribute(value: *mut c_int, attribute: c_int, device: c_int);
+    fn cuDevicePrimaryCtxRetain(context: *mut Pointer, device: c_int);
+    fn cuCtxSetCurrent(context: Pointer);
+    fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
+    fn cuMemAlloc_v2(address: *mut u64, size: usize);
+    fn cuMemFree_v2(address: u64);
+    fn cuMemsetD8_v2(address: u64, byte: u8, size: usize);
+    fn cuMemcpyDtoD_v2(to: u64, from: u64, size: usize);
+    fn cuMemcpyHtoD_v2(to: u64, from: *const c_void, size: usize);
+    fn cuMemcpyDtoH_v2(to: Pointer, from: u64, size: usize);
+    fn cuModuleLoadDataEx(module: *mut Pointer, image: *const c_void, count: c_uint, options: *mut c_int,
+        values: *mut Pointer);
+    fn cuModuleUnload(module: Pointer);
+    fn cuModuleGetFunction(function: *mut Pointer, module: Pointer, name: *const c_char);
+    fn cuFuncGetAttribute(value: *mut c_int, attribute: c_int, function: Pointer);
+    fn cuFuncSetAttribute(function: Pointer, attribute: c_int, value: c_int);
+    fn cuLaunchKernel(function: Pointer, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint,
+        shared_bytes: c_uint, stream: Pointer, params: *mut Pointer, extra: *mut Pointer);
+    fn cuStreamSynchronize(stream: Pointer);
+    fn cuEventCreate(event: *mut Pointer, flags: c_uint);
+    fn cuEventRecord(event: Pointer, stream: Pointer);
+    fn cuEventElapsedTime(milliseconds: *mut f32, start: Pointer, end: Pointer);
+}
+
+impl Api {
+    fn describe(&self, status: c_int) -> String {
+        let mut text = null();
+        // SAFETY: the signature is the header's, and the driver stores a static string or null.
+        unsafe {
+            let function =
+                self.library.get::<unsafe extern "C" fn(c_int, *mut *const c_char) -> c_int>("cuGetErrorString");
+            function.into_iter().for_each(|function| _ = function(status, &mut text));
+            status_text(text)
+        }
+    }
+}
 
 struct Cuda {
     info: GpuInfo,
+    api: &'static Api,
     context: Handle,
+    /// The most threads that the device runs at a time.
+    resident_threads: u64,
 }
 
 pub(crate) fn open() -> Result<Gpu> {
@@ -22,66 +83,57 @@ pub(crate) fn open() -> Result<Gpu> {
     }
 }
 
-/// Calls the driver. Every use passes pointers to live memory of the right size, and handles that the driver gave.
-macro_rules! call {
-    ($function:ident($($argument:expr),*)) => {
-        // SAFETY: see above.
-        check(stringify!($function), unsafe { sys::$function($($argument),*) })
-    };
-    ($cuda:ident, $($call:tt)*) => {
-        $cuda.enter().and_then(|()| call!($($call)*))
-    };
-}
-
-fn check(function: &str, status: CUresult) -> Result<()> {
-    if status == CUresult::CUDA_SUCCESS {
-        return Ok(());
-    }
-    let mut text = null();
-    // SAFETY: the driver stores a static string or null.
-    let text = unsafe {
-        sys::cuGetErrorString(status, &mut text);
-        if text.is_null() { c"unknown error" } else { CStr::from_ptr(text) }
-    };
-    Err(Error::Device(format!("{function} failed: {} (CUDA error {})", text.to_string_lossy(), status as u32)))
-}
-
 impl Cuda {
     fn new() -> Result<Self, String> {
-        // SAFETY: this only loads the driver's library.
-        if !unsafe { sys::is_culib_present() } {
-            return Err("libcuda.so.1 was not found; install the NVIDIA driver (no CUDA toolkit is needed)".to_owned());
-        }
-        Self::first_device().map_err(|error| format!("{error}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES"))
+        // SAFETY: loading the driver runs only its own initialisers.
+        let library = LIBRARIES.into_iter().find_map(|name| unsafe { Library::new(name) }.ok());
+        let library =
+            library.ok_or("libcuda.so.1 was not found; install the NVIDIA driver (no CUDA toolkit is needed)")?;
+        // The driver may start threads even if it fails, so it stays loaded.
+        Self::first_device(Box::leak(Box::new(Api::new(library))))
+            .map_err(|error| format!("{error}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES"))
     }
 
-    fn first_device() -> Result<Self> {
-        let (mut device, mut major, mut minor, mut name, mut context) = (0, 0, 0, [0u8; 256], null_mut());
-        call!(cuInit(0))?;
-        call!(cuDeviceGet(&mut device, 0))?;
-        call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32, device))?;
-        call!(cuDeviceGetAttribute(
-            &mut major,
-            CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-            device
-        ))?;
-        call!(cuDeviceGetAttribute(
-            &mut minor,
-            CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-            device
-        ))?;
-        let (name, generation) = (c_text(&name), major * 10 + minor);
+    fn first_device(api: &'static Api) -> Result<Self> {
+        let (mut device, mut name, mut context) = (0, [0u8; 256], null_mut());
+        api.cuInit(0)?;
+        api.cuDeviceGet(&mut device, 0)?;
+        api.cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int, device)?;
+        let get = |attribute| {
+            let mut value = 0;
+            api.cuDeviceGetAttribute(&mut value, attribute, device).map(|()| value)
+        };
+        let (name, generation) = (c_text(&name), get(DEVICE_MAJOR)? * 10 + get(DEVICE_MINOR)?);
         if generation < OLDEST_GENERATION {
             return Err(Error::Device(format!("{name} is sm_{generation}, older than sm_{OLDEST_GENERATION}")));
         }
-        call!(cuDevicePrimaryCtxRetain(&mut context, device))?;
+        let resident_threads = get(DEVICE_MULTIPROCESSORS)? as u64 * get(DEVICE_THREADS_PER_MULTIPROCESSOR)? as u64;
+        api.cuDevicePrimaryCtxRetain(&mut context, device)?;
         let info = GpuInfo { platform: Platform::Cuda, name, arch: format!("sm_{generation}") };
-        Ok(Self { info, context: Handle(context.cast()) })
+        Ok(Self { info, api, context: Handle(context), resident_threads })
     }
 
     /// The current context is per thread, and other libraries may change it.
-    fn enter(&self) -> Result<()> {
-        call!(cuCtxSetCurrent(self.context.0.cast()))
+    fn api(&self) -> Result<&Api> {
+        self.api.cuCtxSetCurrent(self.context.0)?;
+        Ok(self.api)
+    }
+
+    /// Why a launch failed, if that is for the thread memory which the driver sets aside.
+    fn lack_of_thread_memory(&self, function: Handle) -> Option<Error> {
+        let (each, threads, mut free, mut total) =
+            (self.resources(function).ok()?.spill_bytes, self.resident_threads, 0, 0);
+        self.api.cuMemGetInfo_v2(&mut free, &mut total).ok()?;
+        let (needed, gib) = (u64::from(each) * threads, |bytes: u64| bytes as f64 / f64::from(1 << 30));
+        (needed > free as u64).then(|| {
+            Error::Device(format!(
+                "the kernel has {each} bytes of thread memory, which the driver reserves for each of the {threads} threads \
+                 that {} can run at a time: {:.1} GiB, but {:.1} GiB are free; keep large arrays in a buffer",
+                self.info.name,
+                gib(needed),
+                gib(free as u64)
+            ))
+        })
     }
 }
 
@@ -96,107 +148,105 @@ impl Driver for Cuda {
 
     fn allocate(&self, size: usize) -> Result<u64> {
         let mut address = 0;
-        self.enter()?;
-        // SAFETY: the driver stores one address.
-        match unsafe { sys::cuMemAlloc_v2(&mut address, size) } {
-            CUresult::CUDA_ERROR_OUT_OF_MEMORY => {
+        match self.api()?.cuMemAlloc_v2(&mut address, size) {
+            Err(Failure(Some(OUT_OF_MEMORY), _)) => {
                 Err(Error::OutOfMemory { bytes: size as u128, platform: Platform::Cuda })
             }
-            status => check("cuMemAlloc", status).map(|()| address),
+            outcome => Ok(outcome.map(|()| address)?),
         }
     }
 
     fn free(&self, address: u64) -> Result<()> {
         self.synchronize()?;
-        call!(cuMemFree_v2(address))
+        Ok(self.api.cuMemFree_v2(address)?)
     }
 
     fn clear(&self, address: u64, size: usize) -> Result<()> {
-        if size == 0 { Ok(()) } else { call!(self, cuMemsetD8_v2(address, 0, size)) }
+        if size == 0 { Ok(()) } else { Ok(self.api()?.cuMemsetD8_v2(address, 0, size)?) }
     }
 
     fn copy(&self, to: u64, from: u64, size: usize) -> Result<()> {
-        if size == 0 { Ok(()) } else { call!(self, cuMemcpyDtoD_v2(to, from, size)) }
+        if size == 0 { Ok(()) } else { Ok(self.api()?.cuMemcpyDtoD_v2(to, from, size)?) }
     }
 
     fn upload(&self, to: u64, from: &[u8]) -> Result<()> {
-        call!(self, cuMemcpyHtoD_v2(to, from.as_ptr().cast(), from.len()))
+        Ok(self.api()?.cuMemcpyHtoD_v2(to, from.as_ptr().cast(), from.len())?)
     }
 
     fn download(&self, to: &mut [u8], from: u64) -> Result<()> {
-        call!(self, cuMemcpyDtoH_v2(to.as_mut_ptr().cast(), from, to.len()))
+        Ok(self.api()?.cuMemcpyDtoH_v2(to.as_mut_ptr().cast(), from, to.len())?)
     }
 
     fn load_module(&self, program: &Program) -> Result<Handle> {
         let text = [&program.code[..], &[0]].concat();
         let (mut module, mut log) = (null_mut(), vec![0u8; 8192]);
-        let mut options = [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
-        let mut values: [*mut c_void; 2] = [log.as_mut_ptr().cast(), without_provenance_mut(log.len())];
-        call!(
-            self,
-            cuModuleLoadDataEx(&mut module, text.as_ptr().cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())
-        )
-        .map_err(|error| Error::Device(format!("{error}\n{}", c_text(&log)).trim_end().to_owned()))?;
-        Ok(Handle(module.cast()))
+        let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values: [Pointer; 2] = [log.as_mut_ptr().cast(), without_provenance_mut(log.len())];
+        self.api()?
+            .cuModuleLoadDataEx(&mut module, text.as_ptr().cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())
+            .map_err(|Failure(_, why)| Error::Device(format!("{why}\n{}", c_text(&log)).trim_end().to_owned()))?;
+        Ok(Handle(module))
     }
 
     fn unload_module(&self, module: Handle) -> Result<()> {
-        call!(self, cuModuleUnload(module.0.cast()))
+        Ok(self.api()?.cuModuleUnload(module.0)?)
     }
 
     fn function(&self, module: Handle, name: &CStr) -> Result<Handle> {
         let mut function = null_mut();
-        call!(self, cuModuleGetFunction(&mut function, module.0.cast(), name.as_ptr()))?;
-        Ok(Handle(function.cast()))
+        self.api()?.cuModuleGetFunction(&mut function, module.0, name.as_ptr())?;
+        Ok(Handle(function))
     }
 
     fn resources(&self, function: Handle) -> Result<Resources> {
+        let api = self.api()?;
         let get = |attribute| {
             let mut value = 0;
-            call!(self, cuFuncGetAttribute(&mut value, attribute, function.0.cast())).map(|()| value as u32)
+            api.cuFuncGetAttribute(&mut value, attribute, function.0).map(|()| value as u32)
         };
         Ok(Resources {
-            registers: get(CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?,
-            spill_bytes: get(CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
-            threadgroup_bytes: get(CUfunction_attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
+            registers: get(ATTRIBUTE_NUM_REGS)?,
+            spill_bytes: get(ATTRIBUTE_LOCAL_SIZE_BYTES)?,
+            threadgroup_bytes: get(ATTRIBUTE_SHARED_SIZE_BYTES)?,
         })
     }
 
     fn allow_requests(&self, function: Handle, bytes: u32) -> Result<()> {
-        let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-        call!(self, cuFuncSetAttribute(function.0.cast(), limit, bytes.cast_signed()))
+        Ok(self.api()?.cuFuncSetAttribute(function.0, ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes.cast_signed())?)
     }
 
     fn launch(&self, function: Handle, grid: Grid, arguments: &mut [u8]) -> Result<()> {
         let mut size = arguments.len();
-        let mut extra: [*mut c_void; 5] = [
-            without_provenance_mut(sys::CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT as usize),
+        let mut extra: [Pointer; 5] = [
+            without_provenance_mut(PARAM_BUFFER_POINTER),
             arguments.as_mut_ptr().cast(),
-            without_provenance_mut(sys::CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT as usize),
+            without_provenance_mut(PARAM_BUFFER_SIZE),
             (&raw mut size).cast(),
-            without_provenance_mut(sys::CU_LAUNCH_PARAM_END_AS_INT as usize),
+            without_provenance_mut(PARAM_END),
         ];
         let Grid { blocks: [gx, gy, gz], threads: [bx, by, bz], requested_bytes: bytes } = grid;
-        let (function, extra) = (function.0.cast(), extra.as_mut_ptr());
-        call!(self, cuLaunchKernel(function, gx, gy, gz, bx, by, bz, bytes, null_mut(), null_mut(), extra))
+        self.api()?
+            .cuLaunchKernel(function.0, gx, gy, gz, bx, by, bz, bytes, null_mut(), null_mut(), extra.as_mut_ptr())
+            .map_err(|failure| self.lack_of_thread_memory(function).unwrap_or(failure.into()))
     }
 
     fn synchronize(&self) -> Result<()> {
-        call!(self, cuStreamSynchronize(null_mut()))
+        Ok(self.api()?.cuStreamSynchronize(null_mut())?)
     }
 
     fn create_event(&self) -> Result<Handle> {
         let mut event = null_mut();
-        call!(self, cuEventCreate(&mut event, 0))?;
-        Ok(Handle(event.cast()))
+        self.api()?.cuEventCreate(&mut event, 0)?;
+        Ok(Handle(event))
     }
 
     fn record_event(&self, event: Handle) -> Result<()> {
-        call!(self, cuEventRecord(event.0.cast(), null_mut()))
+        Ok(self.api()?.cuEventRecord(event.0, null_mut())?)
     }
 
     fn milliseconds_between(&self, start: Handle, end: Handle) -> Result<f32> {
         let mut milliseconds = 0.0;
-        call!(self, cuEventElapsedTime(&mut milliseconds, start.0.cast(), end.0.cast())).map(|()| milliseconds)
+        self.api()?.cuEventElapsedTime(&mut milliseconds, start.0, end.0)?;
+        Ok(milliseconds)
     }
 }

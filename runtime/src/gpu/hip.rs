@@ -1,16 +1,16 @@
 //! AMD's HIP runtime, loaded at run time. Signatures and constants are those of `hip_runtime_api.h`.
 
+use super::api::{Failure, OUT_OF_MEMORY, Pointer, api, status_text};
 use super::{Driver, Gpu, GpuInfo, Grid, Handle, c_text};
 use crate::{Error, Platform, Program, Resources, Result};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
-use std::ptr::{null_mut, without_provenance_mut};
+use std::ptr::{null, null_mut, without_provenance_mut};
 use std::sync::LazyLock;
 
 const LIBRARIES: [&str; 5] =
     ["libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"];
 
-const ERROR_OUT_OF_MEMORY: c_int = 2;
 const HOST_TO_DEVICE: c_int = 1;
 const DEVICE_TO_HOST: c_int = 2;
 const DEVICE_TO_DEVICE: c_int = 3;
@@ -21,33 +21,8 @@ const PARAM_BUFFER_POINTER: usize = 1;
 const PARAM_BUFFER_SIZE: usize = 2;
 const PARAM_END: usize = 3;
 
-type Pointer = *mut c_void;
-
-/// Declares `Api`, with one method per function that turns its status into a result.
-macro_rules! api {
-    ($(fn $name:ident($($param:ident: $ty:ty),*);)*) => {
-        #[allow(non_snake_case)]
-        struct Api {
-            $($name: Option<unsafe extern "C" fn($($ty),*) -> c_int>,)*
-            library: Library,
-        }
-
-        #[allow(non_snake_case, clippy::too_many_arguments)]
-        impl Api {
-            fn new(library: Library) -> Self {
-                // SAFETY: the signatures are the header's, and `library` outlives the pointers.
-                Self { $($name: unsafe { library.get(stringify!($name)) }.ok().map(|symbol| *symbol),)* library }
-            }
-
-            $(fn $name(&self, $($param: $ty),*) -> Result<(), Failure> {
-                // SAFETY: this file passes only pointers to live memory of the right size, and the runtime's handles.
-                self.check(stringify!($name), self.$name.map(|function| unsafe { function($($param),*) }))
-            })*
-        }
-    };
-}
-
 api! {
+    "HIP";
     fn hipInit(flags: c_uint);
     fn hipGetDeviceCount(count: *mut c_int);
     fn hipGetDeviceProperties(properties: Pointer, device: c_int);
@@ -69,31 +44,12 @@ api! {
     fn hipEventElapsedTime(milliseconds: *mut f32, start: Pointer, end: Pointer);
 }
 
-/// A call's status, unless the function is missing, and the message.
-struct Failure(Option<c_int>, String);
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        Self::Device(failure.1)
-    }
-}
-
 impl Api {
-    fn check(&self, function: &str, status: Option<c_int>) -> Result<(), Failure> {
-        let message = match status {
-            Some(0) => return Ok(()),
-            Some(status) => format!("{function} failed: {} (HIP error {status})", self.describe(status)),
-            None => format!("the HIP runtime lacks {function}"),
-        };
-        Err(Failure(status, message))
-    }
-
     fn describe(&self, status: c_int) -> String {
         // SAFETY: the signature is the header's, and the result is a static string.
         unsafe {
             let function = self.library.get::<unsafe extern "C" fn(c_int) -> *const c_char>("hipGetErrorString");
-            let text = function.ok().map(|function| function(status)).filter(|text| !text.is_null());
-            text.map_or(c"unknown error", |text| CStr::from_ptr(text)).to_string_lossy().into_owned()
+            status_text(function.map_or(null(), |function| function(status)))
         }
     }
 }
@@ -170,7 +126,7 @@ impl Driver for Hip {
         let mut address = null_mut();
         match self.api()?.hipMalloc(&mut address, size) {
             Ok(()) => Ok(address as u64),
-            Err(Failure(Some(ERROR_OUT_OF_MEMORY), _)) => {
+            Err(Failure(Some(OUT_OF_MEMORY), _)) => {
                 Err(Error::OutOfMemory { bytes: size as u128, platform: Platform::Hip })
             }
             Err(failure) => Err(failure.into()),

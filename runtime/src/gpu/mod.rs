@@ -2,6 +2,7 @@
 //!
 //! Everything goes to the driver's default stream, so copies and launches take effect in the order of their calls.
 
+mod api;
 pub(crate) mod cuda;
 pub(crate) mod hip;
 mod launch;

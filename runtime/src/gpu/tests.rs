@@ -55,7 +55,7 @@ impl Driver for Fake {
         Ok(module)
     }
     /// Every grid sets `to[0] = from[0] + 1`, and faults if that overflows.
-    fn launch(&self, _: Handle, grid: Grid, arguments: &mut [u8]) -> Result<()> {
+    fn launch(&self, _: Handle, grid: super::Grid, arguments: &mut [u8]) -> Result<()> {
         #[repr(C)]
         struct Block(Frame, [[u64; 2]; 2]);
         assert_eq!(arguments.len(), size_of::<Block>());

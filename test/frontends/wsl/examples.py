@@ -73,4 +73,10 @@ np.testing.assert_allclose(moved["velocity"], velocity, atol=1e-5)
 np.testing.assert_allclose(moved["position"], bodies["position"] + velocity / 64, atol=1e-5)
 assert_same(moved["mass"].copy(), bodies["mass"].copy())
 
+queries, keys, values = (random.integers(low, 16, (2, 64, 64)) / 16 for low in (-32, -32, 8))
+weights = np.exp(queries @ keys.transpose(0, 2, 1) / 8) * np.tri(64)
+arrays = {"queries": queries, "keys": keys, "values": values, "out": 0 * values}
+out = run("attention", "--global 128,2", **{name: to_bf16(it.ravel()) for name, it in arrays.items()}, tokens=64)["out"]
+np.testing.assert_allclose(from_bf16(out), (weights @ values / weights.sum(axis=2, keepdims=True)).ravel(), rtol=1e-2)
+
 assert not untested, f"examples without a test: {untested}"

@@ -23,7 +23,9 @@ for entry, given in [("declared", arguments), ("apart", apart)]:
     for width in (1, 2, 8):
         if "interp" in sys.argv:
             words = [f"--arg={name}=random:{len(value)}" for name, value in given.items()]
-            output_of("hat", "blame", SOURCE, "--target=interp", "--arch=sm_90", f"--widen={width}", *options.split(), *words)
+            output_of(
+                "hat", "blame", SOURCE, "--target=interp", "--arch=sm_90", f"--widen={width}", *options.split(), *words
+            )
             continue
         for name, value in launch(SOURCE, f"{options} --widen {width}", given).items():
             assert_same(value, expected[name], f"{name} at width {width}")

@@ -25,9 +25,10 @@ def run(options, arguments, arch):
         output_of("hat", "compile", SOURCE, *compiling, "--emit", "asm", "-o", f"{folder}/out", "--dump-dir", folder)
         mapped = next(Path(folder).rglob("*hat-map-products*"))
         assert "hat.multiply_tiles" in mapped.read_text()
-        # `check` also looks for races, reads of undefined memory and misaligned accesses.
         command = ["hat", "run", "--target", "interp", "--pipeline", "cse"]
-        return launch(mapped, "--global" + options.partition("--global")[2].partition("--fp")[0], arguments, command)["c"]
+        return launch(mapped, "--global" + options.partition("--global")[2].partition("--fp")[0], arguments, command)[
+            "c"
+        ]
 
 
 def stored(matrix, by_rows, slack, entry):
@@ -39,7 +40,12 @@ def stored(matrix, by_rows, slack, entry):
 
 
 # Aligned rows with an uneven end, rows at every alignment, and more tiles than there are stages.
-SHAPES = [(70, 134, 78, 2, "64x64"), (33, 67, 133, 0, "128x128"), (64, 64, 400, 0, "64x64"), (17, 264, 72, 0, "256x128")]
+SHAPES = [
+    (70, 134, 78, 2, "64x64"),
+    (33, 67, 133, 0, "128x128"),
+    (64, 64, 400, 0, "64x64"),
+    (17, 264, 72, 0, "256x128"),
+]
 layouts = list(itertools.product(["bfloats", "bytes"], [True, False], [True, False]))
 for (number, (entry, a_by_rows, b_by_rows)), (turn, arch) in itertools.product(enumerate(layouts), enumerate(ARCHES)):
     for m, n, depth, slack, group in SHAPES if "cuda" in sys.argv else [SHAPES[(number + 2 * turn) % 4]]:
@@ -50,7 +56,9 @@ for (number, (entry, a_by_rows, b_by_rows)), (turn, arch) in itertools.product(e
         options = options.replace("True", "true").replace("False", "false")
         options += "" if "cpu" in sys.argv else f" --schedule matrix=on,group={group}"
         arguments = {"a": stored(a, a_by_rows, slack, entry), "b": stored(b, b_by_rows, slack, entry), "c": c}
-        found = run(f"{options} --global {n + 3},{m + 1}", arguments | {"m": m, "n": n, "depth": depth, "slack": slack}, arch)
+        found = run(
+            f"{options} --global {n + 3},{m + 1}", arguments | {"m": m, "n": n, "depth": depth, "slack": slack}, arch
+        )
         expected = c + 2 * (a.astype(np.int32) @ b + np.arange(m)[:, None])
         assert_same(found, expected.astype(c.dtype), f"{options} for {arch}")
 
@@ -60,6 +68,16 @@ for arch in ARCHES:
     arguments = {"a": a.ravel(), "b": b.ravel(), "c": 0 * expected, "first": 7, "depth": 90}
     assert_same(run("--entry halves --global 43,20,2", arguments, arch), expected, f"halves for {arch}")
 
-words = ["--arg=a=zeros:4000", "--arg=b=zeros:3999", "--arg=c=zeros:1600", "--arg=m=40", "--arg=n=40", "--arg=depth=100"]
+words = [
+    "--arg=a=zeros:4000",
+    "--arg=b=zeros:3999",
+    "--arg=c=zeros:1600",
+    "--arg=m=40",
+    "--arg=n=40",
+    "--arg=depth=100",
+]
 command = [*sys.argv[1:], SOURCE, "--entry=bytes", "--global=40,40", "--arg=slack=0", *words]
-assert "index 3999 is out of range for length 3999 in work-item (39, " in subprocess.run(command, capture_output=True, text=True).stderr
+assert (
+    "index 3999 is out of range for length 3999 in work-item (39, "
+    in subprocess.run(command, capture_output=True, text=True).stderr
+)

@@ -4,10 +4,13 @@
 
 mod axes;
 mod loops;
+mod narrow;
 mod neighbours;
 mod products;
 mod streams;
 mod sweeps;
+
+pub(super) use narrow::WHOLE_NUMBERS;
 
 use super::expression::{Want, cast};
 use super::scope::{Array, Generator, Length};
@@ -39,6 +42,7 @@ pub(super) enum Pattern {
     ColumnMajor,
     GridStride,
     Batches,
+    NarrowProduct,
 }
 
 use Pattern::*;
@@ -46,18 +50,19 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 47] = [
+    pub(super) const CHOICES: [Self; 50] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
         Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct, Sweep, Sweep, Sweep, Sweep, Triangle,
-        Triangle, Filter, Filter, Filter, ColumnMajor, GridStride, GridStride, Batches, Batches,
+        Triangle, Filter, Filter, Filter, ColumnMajor, GridStride, GridStride, Batches, Batches, NarrowProduct,
+        NarrowProduct, NarrowProduct,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
     pub(super) fn dimensions(self) -> &'static [usize] {
         match self {
-            MatrixProduct | Transposition | Triangle | ColumnMajor => &[2],
+            MatrixProduct | Transposition | Triangle | ColumnMajor | NarrowProduct => &[2],
             Stencil | Convolution | Contraction | Filter | Batches => &[1, 2, 2],
             Window | Clamped => &[1, 2],
             Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest | Sweep => &[1, 1, 1, 2],
@@ -92,7 +97,8 @@ impl Generator {
             Filter => self.summed(ty, Self::filter),
             Triangle if self.most_trips(1) > self.shape.width.max(self.shape.height) => self.summed(ty, Self::triangle),
             ColumnMajor if is_planar => vec![self.column_major(ty)],
-            Contraction | MatrixProduct | Triangle => self.summed(ty, Self::contraction),
+            NarrowProduct if self.shape.dimensions == 2 => vec![self.narrow_product()],
+            Contraction | MatrixProduct | Triangle | NarrowProduct => self.summed(ty, Self::contraction),
             Interleaved | Transposition | ColumnMajor | GridStride => vec![self.interleaved(ty)],
             SmallIntegers => self.small_integers(),
             Histogram => self.histogram(),

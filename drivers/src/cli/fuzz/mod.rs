@@ -153,6 +153,7 @@ impl Fuzz {
         options.step_limit = options.step_limit.or(Some(STEP_LIMIT));
         // Generated launches are too small to be specialized of themselves.
         options.schedule.specialize.get_or_insert((seed >> 16).is_multiple_of(3));
+        options.tensor_fp |= Case::generate(seed).is_exact_in_any_order();
         if self.vary_width && is_gpu && (seed >> 24).is_multiple_of(3) {
             options.schedule.small_launch.get_or_insert((seed >> 32).is_multiple_of(2));
         } else if self.vary_width {

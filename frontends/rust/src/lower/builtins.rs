@@ -18,10 +18,10 @@ fn atomic(name: &str) -> Option<Atomic> {
     })
 }
 
-/// The function of subgroups whose name in WSL is this one in Pascal case.
-fn wave(name: &str) -> Option<Wave> {
+/// The name that a function of subgroups has in WSL.
+fn pascal_case(name: &str) -> String {
     let words = name.split('_').filter_map(|word| word.split_at_checked(1));
-    Wave::named(&words.map(|(initial, rest)| initial.to_uppercase() + rest).collect::<String>())
+    words.map(|(initial, rest)| initial.to_uppercase() + rest).collect()
 }
 
 impl Lowerer {
@@ -35,8 +35,11 @@ impl Lowerer {
         if let Some((geometry, axis)) = Geometry::named(name) {
             return Ok(ExprKind::Geometry(geometry, axis).typed(result, at));
         }
-        if let Some(function) = wave(name) {
+        if let Some(function) = Wave::named(&pascal_case(name)) {
             return Ok(function.call(arguments, at).convert(result));
+        }
+        if let Some(function) = Fragment::named(&pascal_case(name)) {
+            return Ok(function.call(arguments.into_iter().map(|argument| self.keep(argument)).collect(), at));
         }
         if let Some(atomic) = atomic(name) {
             if name == "atomic_sub" {
@@ -46,6 +49,8 @@ impl Lowerer {
         }
         Ok(match name {
             "barrier" => ExprKind::Barrier.typed(result, at),
+            "wave_matrix_fill" => arguments.remove(0).splat(&result),
+            "wave_matrix_convert" => arguments.remove(0).convert(result),
             "private" => Expr::zero(result, at),
             "view2d" | "view2d_mut" => view2d(arguments.remove(0), arguments.remove(0)),
             "local" => {

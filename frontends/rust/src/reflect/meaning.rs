@@ -262,6 +262,7 @@ builtins!(f16, bf16: [
 builtins!(Vec2<f32>, Vec3<f32>, Vec4<f32>, Vec2<f64>, Vec3<f64>, Vec4<f64>: [
     abs ceil cos exp floor ln max min mul_add sin sqrt tanh
 ]);
+builtins!(crate::WaveMatrix<f32>: [abs ceil cos exp floor ln max min sin sqrt tanh]);
 builtins!(Vec2<i32>, Vec3<i32>, Vec4<i32>: [abs max min]);
 builtins!(Vec2<u32>, Vec3<u32>, Vec4<u32>: [max min]);
 builtins_of!([T] [T], in [u8]: [fill is_empty iter iter_mut len swap]);

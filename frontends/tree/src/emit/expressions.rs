@@ -155,32 +155,6 @@ impl Emitter<'_> {
         self.out.value(format!("hat.atomic {kind} {names} : {}", self.ty(&operands[0].ty)), expr.at)
     }
 
-    fn subgroup(&mut self, operation: Subgroup, operands: &[Expr], expr: &Expr) -> Value {
-        let (ty, scalar, at) = (&operands[0].ty, operands[0].scalar(), expr.at);
-        let ordered = |names: [&'static str; 3]| names[if scalar.is_float() { 2 } else { scalar.is_signed().into() }];
-        let kind = match operation {
-            Subgroup::Read => "read",
-            Subgroup::Combine(Binary::Add) => "add",
-            Subgroup::Combine(Binary::Multiply) => "mul",
-            Subgroup::Combine(Binary::Min) => ordered(["umin", "smin", "min"]),
-            Subgroup::Combine(Binary::Max) => ordered(["umax", "smax", "max"]),
-            Subgroup::Combine(Binary::And) => "and",
-            Subgroup::Combine(Binary::Or) => "or",
-            Subgroup::Combine(Binary::Xor) => "xor",
-            Subgroup::Combine(other) => unreachable!("a subgroup does not combine by {other:?}"),
-            Subgroup::PrefixSum => "prefix_sum",
-            Subgroup::Ballot => "ballot",
-        };
-        let (values, op) = (self.exprs(operands), format!("hat.subgroup {kind}"));
-        let (Some(lanes), Some(lane_type)) = (ty.lanes(), ty.element()) else { return self.op(&op, &values, ty, at) };
-        let each = (0..lanes).map(|lane| {
-            let first = self.extract(values[0], ty, lane.into(), &lane_type, at);
-            self.op(&op, &[&[first], &values[1..]].concat(), &lane_type, at)
-        });
-        let each: Vec<Value> = each.collect();
-        self.op("vector.from_elements", &each, ty, at)
-    }
-
     fn call(&mut self, callee: FunctionId, arguments: &[Expr], expr: &Expr) -> Value {
         let values = self.exprs(arguments);
         let (callee, values) = (symbol(&self.program.functions[callee.0].name), self.names(&values));

@@ -6,6 +6,7 @@ mod loops;
 mod numbers;
 mod places;
 mod spelling;
+mod subgroups;
 mod writer;
 
 use std::fmt;

@@ -8,6 +8,7 @@ pub(super) enum Builtin {
     Geometry(Geometry, u8),
     Barrier,
     Wave(Wave),
+    Fragment(Fragment),
     Atomic(Atomic),
     SinCos,
     Numeric(math::Numeric),
@@ -30,7 +31,7 @@ pub(super) fn find(name: &str) -> Option<Builtin> {
         "sincos" => Builtin::SinCos,
         _ => {
             let geometry = Geometry::named(name).map(|(geometry, axis)| Builtin::Geometry(geometry, axis));
-            let wave = || Wave::named(name).map(Builtin::Wave);
+            let wave = || Wave::named(name).map(Builtin::Wave).or(Fragment::named(name).map(Builtin::Fragment));
             return geometry.or_else(wave).or_else(|| math::find(name).map(Builtin::Numeric));
         }
     })
@@ -59,6 +60,7 @@ impl<'a> Checker<'a, '_> {
             }
             Builtin::Barrier => self.count(name, &arguments, 0).map(|()| ExprKind::Barrier.typed(Type::Unit, at)),
             Builtin::Wave(function) => self.wave(function, name, arguments, hint),
+            Builtin::Fragment(function) => self.fragment(function, name, arguments),
             Builtin::Atomic(atomic) => self.atomic(atomic, name, arguments),
             Builtin::SinCos => self.sincos(name, arguments),
             Builtin::Numeric(function) => self.numeric(function, name, arguments, hint),
@@ -71,31 +73,6 @@ impl<'a> Checker<'a, '_> {
         }
         let noun = if wanted == 1 { "argument" } else { "arguments" };
         Err(self.error(format!("`{}` takes {wanted} {noun}, not {}", name.text, arguments.len()), name.span))
-    }
-
-    fn wave(
-        &mut self,
-        function: Wave,
-        name: Name,
-        mut arguments: Vec<Argument<'a>>,
-        hint: Option<&Type>,
-    ) -> Outcome<Expr> {
-        use math::Domain::*;
-        self.count(name, &arguments, function.arity())?;
-        let lane = (function == Wave::ReadLaneAt).then(|| arguments.split_off(1));
-        let mut operands = match function {
-            Wave::LaneIndex | Wave::LaneCount => Vec::new(),
-            Wave::AllTrue | Wave::AnyTrue | Wave::Ballot => vec![self.pass(arguments.remove(0), &Type::BOOL)?],
-            Wave::ReadLaneAt | Wave::ReadLaneFirst => self.uniform(Any, name, arguments, hint)?,
-            Wave::Combine(Binary::And | Binary::Or | Binary::Xor) => self.uniform(Integers, name, arguments, hint)?,
-            Wave::Combine(_) | Wave::PrefixSum => self.uniform(Numbers, name, arguments, hint)?,
-        };
-        for lane in lane.into_iter().flatten() {
-            let given = lane.checked.as_ref().map(|lane| lane.ty.clone());
-            let integer = given.filter(|ty| matches!(ty, Type::Scalar(scalar) if scalar.is_integer()));
-            operands.push(self.pass(lane, &integer.unwrap_or(UINT))?);
-        }
-        Ok(function.call(operands, name.span.location()))
     }
 
     fn sincos(&mut self, name: Name, mut arguments: Vec<Argument<'a>>) -> Outcome<Expr> {

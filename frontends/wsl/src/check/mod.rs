@@ -18,6 +18,7 @@ mod places;
 mod statements;
 mod switches;
 mod types;
+mod waves;
 
 use std::collections::{HashMap, HashSet};
 

@@ -96,7 +96,7 @@ impl<'a> Checker<'a, '_> {
     /// The type, and the address space before it if no suffix has used that.
     pub(super) fn type_and_space(&mut self, source: &'a ast::Type) -> Outcome<(Type, Option<Space>)> {
         let mut ty = match source.lanes.as_deref() {
-            Some((element, lanes)) => self.vector_type(element, lanes)?,
+            Some((element, lanes)) => self.vector_type(element, lanes.as_ref())?,
             None => self.named_type(source.name).unwrap_or_else(|| Err(self.unknown("type", source.name)))?,
         };
         if source.suffixes.is_empty() {
@@ -136,10 +136,11 @@ impl<'a> Checker<'a, '_> {
             .map_err(|_| self.error(format!("an array cannot have the negative size {value}"), length.span))
     }
 
-    fn vector_type(&mut self, element: &'a ast::Type, lanes: &'a ast::Expr) -> Outcome<Type> {
+    fn vector_type(&mut self, element: &'a ast::Type, lanes: Option<&'a ast::Expr>) -> Outcome<Type> {
         let Type::Scalar(scalar) = self.deeper(element.span, |this| this.ty(element))? else {
             return Err(self.error("a vector holds numbers or `bool`", element.span));
         };
+        let Some(lanes) = lanes else { return Ok(Type::Vector(scalar, FRAGMENT_LANES)) };
         match self.constant_integer(lanes)? {
             count @ 2..=4 => Ok(Type::Vector(scalar, count as u8)),
             count => Err(self.error(format!("a vector has 2 to 4 lanes, not {count}"), lanes.span)),
@@ -151,6 +152,7 @@ impl<'a> Checker<'a, '_> {
         match ty {
             Type::Unit => "void".into(),
             Type::Scalar(scalar) => SCALARS.iter().filter(|entry| entry.1 == *scalar).map(|entry| entry.0).collect(),
+            Type::Vector(scalar, FRAGMENT_LANES) => format!("WaveMatrix<{}>", self.show(&Type::Scalar(*scalar))),
             Type::Vector(scalar, lanes) => format!("{}{lanes}", self.show(&Type::Scalar(*scalar))),
             Type::Newtype(name, _) => name.to_string(),
             Type::Struct(id) => self.structs[id.0].name.clone(),

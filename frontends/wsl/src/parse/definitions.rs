@@ -175,12 +175,12 @@ impl<'a> Parser<'a, '_> {
         if self.eat("<") && !self.eat(">") {
             if let Some(features) = crate::check::unsupported_type(name.text) {
                 return Err(self.unsupported(features, name.span));
-            } else if name.text != "vector" {
-                return Err(self.error("only `vector` takes type arguments", name.span));
+            } else if !matches!(name.text, "vector" | "WaveMatrix") {
+                return Err(self.error("only `vector` and `WaveMatrix` take type arguments", name.span));
             }
             let element = self.nested(Self::ty)?;
-            self.expect(",")?;
-            lanes = Some((element, self.type_argument()?).into());
+            let count = (name.text == "vector").then(|| self.expect(",").and_then(|_| self.type_argument()));
+            lanes = Some((element, count.transpose()?).into());
             self.expect(">")?;
         }
         Ok(Type { space: None, name, lanes, suffixes: Vec::new(), span: name.span.to(self.previous()) })

@@ -113,7 +113,8 @@ impl<'a> Parser<'a, '_> {
 
     /// Whether the `<` after the next name starts type arguments, and is no comparison.
     pub(super) fn at_type_arguments(&self) -> bool {
-        let is_generic = self.at("vector") || crate::check::unsupported_type(self.peek().text).is_some();
+        let is_generic =
+            self.at("vector") || self.at("WaveMatrix") || crate::check::unsupported_type(self.peek().text).is_some();
         self.ahead(1).text == "<"
             && (self.ahead(2).text == ">" || is_generic && matches!(self.ahead(3).text, "," | ">"))
     }

@@ -3,7 +3,7 @@
 use crate::backend::gpu::{GLOBAL_SPACE, SHARED_SPACE};
 use crate::convert::Kernel;
 use crate::convert::llvm::{self, Llvm};
-use hat_dialect::{Builder, Op, OpKind, Sign, Tile, TileProduct, Value};
+use hat_dialect::{Builder, Op, OpKind, Sign, Tile, TileElement, TileProduct, Value};
 use hat_passes::Target;
 use std::ops::Range;
 
@@ -29,20 +29,25 @@ pub fn convert<'c>(op: Op<'c>, kernel: &Kernel<'c>, target: &Target) -> Vec<Valu
             let fence = if kernel.interface.extension.is_some() { "\n\tfence.proxy.async.shared::cta;" } else { "" };
             l.assembly(&format!("cp.async.commit_group;\n\tcp.async.wait_group 1;{fence}"), "", &[], &[])
         }
+        OpKind::MultiplyFragments => fragments(b, op),
         _ => {
             let product = TileProduct::of(op).expect("the op is verified");
             // Registers must not keep out a second block that threadgroup memory has room for.
             if 2 * kernel.all_threadgroup_bytes < target.threadgroup_bytes && product.threads() <= 256 {
                 kernel.inputs.function.0.set_attr("nvvm.minctasm", b.ir().int_attr(b.ir().int(32), 2));
             }
-            // The warp must be together, and LLVM must not copy the assembly into the branches before it.
-            l.op("nvvm.bar.warp.sync", &[b.int(b.ir().int(32), -1)], None, &[]);
+            converge(b);
             let tiles = [2, 3].map(|offset| address(b, op.operand(1), op.operand(offset), SHARED_SPACE, 32));
             let sums = (0..product.columns.extent / 2).map(|sum| b.lane(op.operand(0), sum)).collect();
             let multiply = if is_for_warp_groups(product) { by_warp_groups } else { by_warps };
             vec![b.vector_of(&multiply(b, product, tiles, op.operand(4), sums))]
         }
     }
+}
+
+/// The warp must be together, and LLVM must not copy the assembly that follows into the branches before it.
+fn converge(b: Builder) {
+    Llvm(b).op("nvvm.bar.warp.sync", &[b.int(b.ir().int(32), -1)], None, &[]);
 }
 
 /// An address within its space, as an integer.
@@ -65,6 +70,31 @@ fn accumulate<'c>(b: Builder<'c>, text: &str, sums: &[Value<'c>], others: &[Valu
     Llvm(b).assembly(text, &constraints.join(","), &[others, sums].concat(), &vec![sums[0].ty(); sums.len()])
 }
 
+/// Adds to 16 rows by 8 columns. It takes four sums, four words of the left factor and two of the right.
+fn instruction([left, right]: [TileElement; 2]) -> String {
+    let (step, sum) = (STEP_BYTES / left.size(), if left.size() == 1 { "s32" } else { "f32" });
+    let types = format!("{sum}.{}.{}.{sum}", left.name(), right.name());
+    let (own, of_rows, of_columns) = (list(0..4), list(4..8), list(8..10));
+    format!("mma.sync.aligned.m16n8k{step}.row.col.{types} {own}, {of_rows}, {of_columns}, {own};")
+}
+
+/// Fragments lie as the instruction has its sums and its left factor. Each quarter of the right one is transposed.
+fn fragments<'c>(b: Builder<'c>, op: Op<'c>) -> Vec<Value<'c>> {
+    let (operands, word) = (op.operands(), b.ir().int(32));
+    let element = TileElement::Half(operands[0].ty().float().expect("the op is verified"));
+    let bits = |half| b.resize(Sign::Unsigned, b.bitcast(half, b.ir().int(16)), word);
+    let words: Vec<_> = operands[..16].chunks(2).map(|pair| b.or(bits(pair[0]), b.shl(bits(pair[1]), 16))).collect();
+    converge(b);
+    let transposed = |&quarter: &Value<'c>| {
+        Llvm(b).assembly("movmatrix.sync.aligned.m8n8.trans.b16 $0, $1;", "=r,r", &[quarter], &[word])
+    };
+    let half = |(sums, right): (&[Value<'c>], &[Value<'c>])| {
+        let factors: Vec<_> = words[..4].iter().copied().chain(right.iter().flat_map(transposed)).collect();
+        accumulate(b, &instruction([element; 2]), sums, &factors, "r")
+    };
+    operands[16..].chunks(4).zip(words[4..].chunks(2)).flat_map(half).collect()
+}
+
 fn by_warps<'c>(
     b: Builder<'c>,
     product: TileProduct,
@@ -73,10 +103,7 @@ fn by_warps<'c>(
     mut sums: Vec<Value<'c>>,
 ) -> Vec<Value<'c>> {
     let (TileProduct { rows, columns, .. }, origin) = (product, product.warp_origin(b, thread));
-    let (step, sum) = (STEP_BYTES / rows.element.size(), if sums[0].ty().is_integer() { "s32" } else { "f32" });
-    let types = format!("{sum}.{}.{}.{sum}", rows.element.name(), columns.element.name());
-    let (own, of_rows, of_columns) = (list(0..4), list(4..8), list(8..10));
-    let text = format!("mma.sync.aligned.m16n8k{step}.row.col.{types} {own}, {of_rows}, {of_columns}, {own};");
+    let (step, text) = (STEP_BYTES / rows.element.size(), instruction([rows.element, columns.element]));
     for k in (0..rows.depth()).step_by(step as usize) {
         let squares = |side: usize, tile, count: u32| -> Vec<_> {
             let square = |first: u32| load(b, tile, starts[side], thread, b.add_int(origin[side], first.into()), k);

@@ -11,8 +11,8 @@ use crate::convert::llvm::Llvm;
 use crate::convert::signature::Inputs;
 use crate::interface::Interface;
 use hat_dialect::{Attribute, Axis, Builder, Entry, Ir, Op, OpKind, Result, Space, SubgroupKind, TileProduct, Value};
-use hat_passes::Target;
-use hat_runtime::{Contract, MAX_DECLARED_BYTES, MAX_GROUP};
+use hat_passes::{Isa, Target};
+use hat_runtime::{Contract, MAX_DECLARED_BYTES, MAX_GROUP, Subgroups};
 use inkwell::builder::BuilderError;
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
@@ -121,7 +121,9 @@ impl Backend for Nvptx {
 
     fn machine(&self, interface: &Interface) -> Machine {
         let processor = interface.extension.clone().unwrap_or_else(|| self.0.arch.clone());
-        Machine { triple: "nvptx64-nvidia-cuda", processor, features: String::new() }
+        // `movmatrix` is from PTX 7.8, which LLVM chooses by itself only from sm_89 on.
+        let is_older = matches!(self.0.isa, Isa::Nvptx(80..89)) && interface.contract.subgroups != Subgroups::None;
+        Machine { triple: "nvptx64-nvidia-cuda", processor, features: if is_older { "+ptx78" } else { "" }.to_owned() }
     }
 
     fn llvm_passes(&self, _: &Interface, _: u32) -> Vec<&'static str> {

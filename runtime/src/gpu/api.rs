@@ -1,0 +1,63 @@
+//! A vendor's library, loaded at run time. A status is a plain number, since each release adds some.
+
+use crate::Error;
+use std::ffi::{CStr, c_char, c_int, c_void};
+
+pub(super) type Pointer = *mut c_void;
+
+/// The status that both vendors give for a lack of memory.
+pub(super) const OUT_OF_MEMORY: c_int = 2;
+
+/// A call's status, unless the function is missing, and the message.
+pub(super) struct Failure(pub(super) Option<c_int>, pub(super) String);
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self::Device(failure.1)
+    }
+}
+
+/// The text for a status.
+///
+/// # Safety
+/// `text` is null, or a string that the library keeps.
+pub(super) unsafe fn status_text(text: *const c_char) -> String {
+    // SAFETY: the caller says so.
+    if text.is_null() { c"unknown error" } else { unsafe { CStr::from_ptr(text) } }.to_string_lossy().into_owned()
+}
+
+/// Declares `Api`, with one method per function that turns its status into a result. It needs a method `describe` for
+/// the text of a status.
+macro_rules! api {
+    ($vendor:literal; $(fn $name:ident($($param:ident: $ty:ty),*);)*) => {
+        #[allow(non_snake_case)]
+        struct Api {
+            $($name: Option<unsafe extern "C" fn($($ty),*) -> c_int>,)*
+            library: Library,
+        }
+
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        impl Api {
+            fn new(library: Library) -> Self {
+                // SAFETY: the signatures are the header's, and `library` outlives the pointers.
+                Self { $($name: unsafe { library.get(stringify!($name)) }.ok().map(|symbol| *symbol),)* library }
+            }
+
+            fn check(&self, function: &str, status: Option<c_int>) -> Result<(), Failure> {
+                let message = match status {
+                    Some(0) => return Ok(()),
+                    Some(status) => format!("{function} failed: {} ({} error {status})", self.describe(status), $vendor),
+                    None => format!("the {} runtime lacks {function}", $vendor),
+                };
+                Err(Failure(status, message))
+            }
+
+            $(fn $name(&self, $($param: $ty),*) -> Result<(), Failure> {
+                // SAFETY: callers pass only pointers to live memory of the right size, and the library's handles.
+                self.check(stringify!($name), self.$name.map(|function| unsafe { function($($param),*) }))
+            })*
+        }
+    };
+}
+
+pub(super) use api;
