@@ -207,8 +207,8 @@ func.func @tiles(%from: !hat.base<device>, %to: !hat.base<threadgroup>, %i: inde
 }
 
 // CHECK-LABEL: func.func @angle(
-// CHECK:         hat.reduce_angle %{{.*}} : f32
+// CHECK:         hat.reduce_angle %{{.*}} grid 0 : f32
 func.func @angle(%x: f32) {
-  %parts:3 = hat.reduce_angle %x : f32
+  %parts:2 = hat.reduce_angle %x grid 0 : f32
   return
 }
