@@ -143,7 +143,7 @@ kinds! {
     }
     "hat", TYPED => {
         Variable "variable", Load "load", Store "store", Element "element", Field "field", View "view",
-        View2d "view2d", Cast "cast", Zero "zero", Extract "extract", Insert "insert",
+        View2d "view2d", Slice "slice", Cast "cast", Zero "zero", Extract "extract", Insert "insert",
     }
     "hat", TYPED.varying(Variation::Always) => { Atomic "atomic", }
     "hat", NARROW.until(Stage::Flat) => { Subscript "subscript", Deref "deref", Trap "trap", }

@@ -140,13 +140,20 @@ impl Generator {
         if let Some(local) = launch.local {
             frame.extend(self.group_coordinates(launch, local));
         }
-        let work = match self.style {
+        let mut work = match self.style {
             Style::Pattern(pattern) => self.pattern(pattern),
             Style::Probe(probe) => self.probes(probe),
             Style::Sections => [self.tile(), self.sections(0)].concat(),
             Style::Subgroups => self.subgroup_work(launch),
             Style::Mixed | Style::Plain => self.mixture(launch),
         };
+        // The first use of an id may lie deep in a loop.
+        if matches!(self.style, Style::Pattern(_)) && guard.is_none() && self.percent(40) {
+            let ids: &[_] = if launch.dimensions == 1 { &[("i", "gix()")] } else { &[("x", "gix()"), ("y", "giy()")] };
+            for (name, id) in ids {
+                work.iter_mut().for_each(|node| node.substitute(name, id));
+            }
+        }
         match guard {
             Some(guard) if self.percent(50) => {
                 frame.push(Node::statement(format!("if ({guard}) {{#}}"), [Node::block(work)]))

@@ -138,6 +138,18 @@ impl Node {
         Self::statement("{#}", [Self::block(statements)])
     }
 
+    /// Writes something else for each use of a variable.
+    pub(crate) fn substitute(&mut self, name: &str, by: &str) {
+        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let words = self.text.split_inclusive(|c| !is_in_word(c));
+        let replace = |word: &str| match word.strip_prefix(name).filter(|rest| !rest.starts_with(is_in_word)) {
+            Some(rest) => format!("{by}{rest}"),
+            None => word.to_owned(),
+        };
+        self.text = words.map(replace).collect();
+        self.children.iter_mut().for_each(|child| child.substitute(name, by));
+    }
+
     /// The text, one statement to a line and indented by its braces.
     pub(crate) fn indented(&self) -> String {
         let (mut text, mut depth) = (String::new(), 0);

@@ -2,7 +2,9 @@
 //!
 //! Lanes and warps run along x. A kernel whose x counts the rows of a row-major array would scatter every access.
 
+use crate::Target;
 use crate::analysis::axes::{MIN_LANES, Sources, Symbols, may_change, scattering};
+use crate::analysis::products::Product;
 use crate::analysis::stage::work_item_kernels;
 use crate::rewrite::axes::{geometry, move_to_axis};
 use crate::step::Step;
@@ -13,17 +15,22 @@ pub static PASS: Step = Step {
     name: "hat-swap-axes",
     summary: "Make x the axis along which most accesses are contiguous",
     needs: Stage::Checked,
-    run: |root, _| {
-        work_item_kernels(root).into_iter().filter(|&entry| may_change(entry)).for_each(swap);
+    run: |root, job| {
+        let kernels = work_item_kernels(root).into_iter().filter(|&entry| may_change(entry));
+        kernels.for_each(|entry| swap(entry, &job.target));
         Ok(())
     },
     ..Step::PLAIN
 };
 
-fn swap(entry: Entry) {
+fn swap(entry: Entry, target: &Target) {
     let (geometry, mut ops) = (geometry(entry), entry.0.body().walk());
     // A window's bounds differ along x too, but its reads are neighbours all the same.
     ops.retain(|&op| MemoryAccess::of(op).is_some());
+    if let Some(product) = target.has_matrix_units().then(|| Product::find(entry).ok()).flatten() {
+        // Its factors are staged in any layout.
+        ops.retain(|&op| !product.op.0.contains(op));
+    }
     let ids: Vec<_> =
         geometry.iter().filter(|op| op.kind().is_id()).map(|id| (id, id.keyword::<Axis>() as usize)).collect();
     let is_used = |axis| ids.iter().any(|id| id.1 == axis);

@@ -48,7 +48,9 @@ SHAPES = [
 ]
 layouts = list(itertools.product(["bfloats", "bytes"], [True, False], [True, False]))
 for (number, (entry, a_by_rows, b_by_rows)), (turn, arch) in itertools.product(enumerate(layouts), enumerate(ARCHES)):
-    for m, n, depth, slack, group in SHAPES if "cuda" in sys.argv else [SHAPES[(number + 2 * turn) % 4]]:
+    for m, n, depth, slack, group in [
+        SHAPES[(number + 2 * turn + more) % 4] for more in range(1 + ("cuda" in sys.argv))
+    ]:
         reach = 5 if entry == "bfloats" else 128
         a, b = random.integers(-reach, reach, (m, depth), np.int8), random.integers(0, 2 * reach, (depth, n), np.uint8)
         c = random.integers(-9, 9, (m, n)).astype(np.float32 if entry == "bfloats" else np.int32)

@@ -41,6 +41,10 @@ fn spread(entry: Entry) {
     if entry.grouping() == Grouping::Padded {
         return;
     }
+    // The crew stands in for ids that come from outside a loop, but would copy one inside it and get its own.
+    for id in entry.op().find(OpKind::GlobalId).into_iter().rev() {
+        Builder::at_start(entry.0.body()).take(id);
+    }
     let facts = Facts::new(entry);
     let loops: Vec<_> = outer_loops(entry).into_iter().filter_map(|op| Spread::new(op, &facts).ok()).collect();
     if loops.is_empty() || obstacle(entry).is_some() || schedule.sizes() != [1, 1] || !threads.is_multiple_of(items) {
