@@ -140,7 +140,7 @@ impl Node {
 
     /// Writes something else for each use of a variable.
     pub(crate) fn substitute(&mut self, name: &str, by: &str) {
-        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let is_in_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.');
         let words = self.text.split_inclusive(|c| !is_in_word(c));
         let replace = |word: &str| match word.strip_prefix(name).filter(|rest| !rest.starts_with(is_in_word)) {
             Some(rest) => format!("{by}{rest}"),
