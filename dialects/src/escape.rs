@@ -27,7 +27,7 @@ pub fn escapes<'c>(reference: Value<'c>, only_borrows: OnlyBorrows<'_, 'c>) -> b
             match user.op.kind() {
                 OpKind::Load | OpKind::Atomic | OpKind::Length => {}
                 OpKind::Store if user.position == 1 => {}
-                OpKind::Element | OpKind::Field | OpKind::View | OpKind::View2d | OpKind::Cast => {
+                OpKind::Element | OpKind::Field | OpKind::View | OpKind::View2d | OpKind::Slice | OpKind::Cast => {
                     pending.push(user.op.result());
                 }
                 // Comparing with anything else needs another reference, which has escaped if it is to a copy.

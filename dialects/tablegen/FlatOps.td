@@ -125,7 +125,8 @@ def Hat_PrefetchOp : Hat_Op<"prefetch", [Hat_ReadsAndWrites]> {
 
 def Hat_SubscriptOp : Hat_Op<"subscript", [Hat_MayFault]> {
   let summary = "Flat level: gives the index, or faults if as an unsigned number it is not below the length";
-  let arguments = (ins Index:$index, Index:$length);
+  let description = [{ With `inclusive` it may equal the length, as the end of a slice may. }];
+  let arguments = (ins Index:$index, Index:$length, UnitAttr:$inclusive);
   let results = (outs Index:$result);
   let assemblyFormat = "$index `in` $length attr-dict";
 }

@@ -134,6 +134,21 @@ def Hat_View2dOp : Hat_Op<"view2d", [Pure,
   let assemblyFormat = "$source `,` $width attr-dict `:` qualified(type($source))";
 }
 
+def Hat_SliceOp : Hat_Op<"slice", [Hat_MayFault, AllTypesMatch<["source", "result"]>]> {
+  let summary = "A part of an array reference";
+  let description = [{
+    The `count` elements from `start` on. Faults unless all of them lie in the source; an empty part may start at its
+    end. Subscripts of the result are checked against `count`.
+
+    ```mlir
+    %row = hat.slice %matrix[%start, %count] : !hat.ref<f32, device>
+    ```
+  }];
+  let arguments = (ins Hat_Ref:$source, Index:$start, Index:$count);
+  let results = (outs Hat_Ref:$result);
+  let assemblyFormat = "$source `[` $start `,` $count `]` attr-dict `:` qualified(type($source))";
+}
+
 def Hat_LengthOp : Hat_Op<"length", [Pure]> {
   let summary = "The number of elements";
   let arguments = (ins AnyTypeOf<[Hat_Ref, Hat_View2d, Hat_Buffer]>:$source);

@@ -57,6 +57,7 @@ func.func @geometry() attributes {hat.kernel, hat.local_size = array<i32: 8, 4, 
 // CHECK-NEXT:    %[[V11:[^ ,:)]+]] = hat.atomic compare_exchange %[[V8]], %[[V7]] if %[[V9]] : !hat.ptr<i32, device>
 // CHECK-NEXT:    %[[V12:[^ ,:)]+]] = hat.field %[[ARG1]]["at rest"] : !hat.buffer<!Body, f64, constant> -> !hat.ptr<i1, constant>
 // CHECK-NEXT:    %[[V13:[^ ,:)]+]] = hat.view %[[V0]] : !hat.ptr<!hat.array<4 x bf16>, threadgroup> -> !hat.ref<bf16, threadgroup>
+// CHECK-NEXT:    %[[V14:[^ ,:)]+]] = hat.slice %[[V13]][%[[ARG2]], %[[V6]]] : !hat.ref<bf16, threadgroup>
 // CHECK-NEXT:    return
 // CHECK-NEXT:  }
 func.func @memory(%ints: !Ints {hat.name = "größe \"x\"", hat.host_type = !hat.ref<ui32, device>},
@@ -76,6 +77,7 @@ func.func @memory(%ints: !Ints {hat.name = "größe \"x\"", hat.host_type = !hat
   %seen = hat.atomic compare_exchange %p, %a if %b : !hat.ptr<i32, device>
   %flag = hat.field %bodies["at rest"] : !hat.buffer<!Body, f64, constant> -> !hat.ptr<i1, constant>
   %view = hat.view %row : !hat.ptr<!Row, threadgroup> -> !hat.ref<bf16, threadgroup>
+  %part = hat.slice %view[%i, %length] : !hat.ref<bf16, threadgroup>
   return
 }
 

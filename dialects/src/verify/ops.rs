@@ -18,6 +18,7 @@ pub fn check(op: Op) -> Verdict {
         OpKind::Element => element(op),
         OpKind::Field => field(op),
         OpKind::View => view(op),
+        OpKind::Slice => op.result().ty().element().map_or(Ok(()), sized),
         OpKind::Null => reference_or_base(op.result().ty()),
         OpKind::Same => reference_or_base(op.operand(0).ty().lane()),
         OpKind::Cast => cast(op.operand(0).ty(), op.result().ty()),

@@ -134,7 +134,21 @@ impl Expr {
         }
     }
 
-    /// One lane of this vector.
+    /// `count` elements of this slice, from `start` on.
+    pub fn slice(self, start: Self, count: Self) -> Self {
+        let (ty, at) = (self.ty.clone(), self.at);
+        ExprKind::Slice([self, start, count].into()).typed(ty, at)
+    }
+
+    /// Whether this is a constant, or is put together from constants.
+    pub fn is_literal(&self) -> bool {
+        match &self.kind {
+            ExprKind::Construct(parts) => parts.iter().all(Self::is_literal),
+            kind => matches!(kind, ExprKind::Constant(_)),
+        }
+    }
+
+    /// One lane of this vector, or one row of this matrix.
     pub fn lane(self, lane: u8) -> Self {
         self.into_place().lane(lane).read()
     }
@@ -167,10 +181,10 @@ impl Place {
         ExprKind::Assign(self.into(), value.into()).typed(ty, at)
     }
 
-    /// One lane of this vector.
+    /// One lane of this vector, or one row of this matrix.
     ///
     /// # Panics
-    /// If this is not a vector.
+    /// If this is neither.
     pub fn lane(self, lane: u8) -> Self {
         let (ty, at) = (self.ty.element().expect("only a vector has lanes"), self.at);
         PlaceKind::Element(self.into(), Expr::number(lane.into(), Scalar::U32.into(), at)).typed(ty, at)

@@ -193,12 +193,14 @@ pub enum ExprKind {
     Bind(Vec<(Local, Expr)>, Box<Expr>),
     /// A vector with this scalar in every lane.
     Splat(Box<Expr>),
-    /// An array or struct from its members, or a vector from scalars and shorter vectors.
+    /// An array, matrix or struct from its members, or a vector from scalars and shorter vectors.
     Construct(Vec<Expr>),
     /// A slice of a buffer, a 2-D view, the array behind a pointer, or the one object behind it.
     View(Box<Expr>),
     /// A 2-D view of a slice, with this width.
     View2d(Box<Expr>, Box<Expr>),
+    /// A part of a slice, from a start and a count of any integer types. Faults unless it lies within.
+    Slice(Box<[Expr; 3]>),
     /// The number of elements behind a reference, as any integer type.
     Length(Box<Expr>),
     /// An id or size on axis 0, 1 or 2, as any integer type.
@@ -405,7 +407,7 @@ pub enum PlaceKind {
     Header(Expr, usize),
     /// A field of a struct.
     Field(Box<Place>, usize),
-    /// An element of an array or a lane of a vector.
+    /// An element of an array, a row of a matrix or a lane of a vector.
     Element(Box<Place>, Expr),
     /// Two or more lanes of a vector. They are distinct if the place is written.
     Swizzle(Box<Place>, Vec<u8>),

@@ -61,6 +61,8 @@ pub enum Type {
     Scalar(Scalar),
     /// A small vector with this many lanes.
     Vector(Scalar, u8),
+    /// A small matrix with this many rows and columns. It is an array of vectors that a front end tells apart.
+    Matrix(Scalar, u8, u8),
     /// A scalar that the front end tells apart by name, such as an enum.
     Newtype(Rc<str>, Scalar),
     /// An array value.
@@ -106,10 +108,11 @@ impl Type {
         self.lanes().map_or(Self::Scalar(scalar), |lanes| Self::Vector(scalar, lanes))
     }
 
-    /// The element of an array, a vector or a reference.
+    /// The element of an array, a vector or a reference, or the row of a matrix.
     pub fn element(&self) -> Option<Self> {
         match self {
             Self::Vector(scalar, _) => Some(Self::Scalar(*scalar)),
+            Self::Matrix(scalar, _, columns) => Some(Self::Vector(*scalar, *columns)),
             Self::Array(element, _) | Self::Reference(_, element, _) => Some(Self::clone(element)),
             _ => None,
         }

@@ -23,10 +23,11 @@ pub(crate) struct Usage {
     pub has_other_effects: bool,
 }
 
-/// The lane that a subscript picks from a vector, if it is a constant in range.
+/// The lane that a subscript picks from a vector, or the row from a matrix, if it is a constant in range.
 pub(crate) fn static_lane(vector: &Type, subscript: &Expr) -> Option<u8> {
     let ExprKind::Constant(bits) = subscript.kind else { return None };
-    u8::try_from(bits).ok().filter(|&lane| vector.lanes().is_some_and(|lanes| lane < lanes))
+    let (Type::Vector(_, count) | Type::Matrix(_, count, _)) = vector else { return None };
+    u8::try_from(bits).ok().filter(|lane| lane < count)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +99,7 @@ impl Usage {
                 self.expr(a);
                 self.expr(b);
             }
-            Conditional(operands) | Select(operands) => self.exprs(operands.iter()),
+            Conditional(operands) | Select(operands) | Slice(operands) => self.exprs(operands.iter()),
             Math(_, operands) | Sequence(operands) | Construct(operands) => self.exprs(operands),
             Bind(bindings, body) => {
                 self.exprs(bindings.iter().map(|(_, value)| value));

@@ -11,9 +11,8 @@ pub fn origins(value: Value) -> Vec<Value> {
     while let Some(value) = pending.pop() {
         let sources = match value.op().map(|op| (op.kind(), op.operands())) {
             Some((OpKind::Select, operands)) => operands[1..].to_vec(),
-            Some((OpKind::View | OpKind::View2d | OpKind::Cast | OpKind::Advance | OpKind::Broadcast, operands)) => {
-                vec![operands[0]]
-            }
+            Some((OpKind::View | OpKind::View2d | OpKind::Slice, operands)) => vec![operands[0]],
+            Some((OpKind::Cast | OpKind::Advance | OpKind::Broadcast, operands)) => vec![operands[0]],
             _ => value.incoming(),
         };
         if sources.is_empty() {

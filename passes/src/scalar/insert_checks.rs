@@ -41,6 +41,7 @@ fn make_explicit(function: Function, checked: bool) {
                     } else {
                         b.op(OpKind::Narrow, &[length], &[index.ty()], &[b.ir().keyword(Sign::Unsigned)]).result()
                     };
+                    let limit = if op.attr("inclusive").is_some() { b.add_int(limit, 1) } else { limit };
                     b.check(FaultKind::Index, b.cmp(IntPredicate::Ult, index, limit), &op.operands());
                 }
                 op.replace(&[narrow.map_or(index, |narrow| b.value(OpKind::InRange, &[narrow], index.ty()))]);

@@ -106,6 +106,20 @@ func.func @places(%bodies: !hat.ref<!Body, device>, %i: index, %j: index, %v: f3
 
 // -----
 
+// CHECK-LABEL: symbol = "hat_part"
+func.func @part(%a: !hat.ref<f32, device>, %start: index, %count: index, %i: index, %v: f32) attributes {hat.kernel} {
+  // CHECK: %[[PAST:.*]] = llvm.add %arg14, %{{.*}}
+  // CHECK: llvm.icmp "ult" %arg15, %[[PAST]]
+  // CHECK: llvm.add %arg15, %arg16
+  // CHECK: llvm.icmp "ult" %arg17, %arg16
+  // CHECK: llvm.getelementptr
+  %part = hat.slice %a[%start, %count] : !hat.ref<f32, device>
+  hat.store %v, %part[%i] : !hat.ref<f32, device>
+  return
+}
+
+// -----
+
 // CHECK-LABEL: symbol = "hat_rows"
 func.func @rows(%a: !hat.ref<f32, device>, %width: index, %i: index, %j: index, %v: f32) attributes {hat.kernel} {
   // CHECK: %[[ROW:.*]] = llvm.mul %arg17, %arg15

@@ -70,6 +70,7 @@ impl<'c> Decoder<'c> {
                 let parts = self.spans(&op.operands())?;
                 self.concatenate(&parts)
             }
+            OpKind::Slice => self.slice()?,
             OpKind::Length => self.operand(0)?.part(1, 1),
             OpKind::Base => match self.parameters.get(&op.operand(0)) {
                 Some(&first) => Span { first, lanes: 1 },
@@ -94,7 +95,10 @@ impl<'c> Decoder<'c> {
             }
             OpKind::Subscript => {
                 let (index, length) = (self.operand(0)?, self.operand(1)?);
-                self.emit(Instruction::Subscript { index: index.first, length: length.first });
+                match op.attr("inclusive") {
+                    Some(_) => self.check_end(index, length),
+                    None => _ = self.emit(Instruction::Subscript { index: index.first, length: length.first }),
+                }
                 index
             }
             OpKind::Deref => return self.dereference(0).map(|_| true),
@@ -182,6 +186,23 @@ impl<'c> Decoder<'c> {
         };
         let (view, null) = (self.concatenate(&parts), self.temporary(2));
         Ok(self.select(source.part(0, 1), view, null))
+    }
+
+    /// Faults if a position lies past the end.
+    fn check_end(&mut self, position: Span, length: Span) {
+        let at_most = Binary::CompareInt(Int::INDEX, Sign::Unsigned, Outcomes(Outcomes::LESS | Outcomes::EQUAL));
+        let (condition, details) = (self.binary(at_most, position, length).first, Some([position.first, length.first]));
+        self.emit(Instruction::Check { kind: FaultKind::Index, condition, lanes: 1, details });
+    }
+
+    fn slice(&mut self) -> Result<'c, Span> {
+        let (source, start, count) = (self.operand(0)?, self.operand(1)?, self.operand(2)?);
+        let end = self.binary(Binary::Wrapping(Wrapping::Add, Int::INDEX), start, count);
+        for position in [start, end, count] {
+            self.check_end(position, source.part(1, 1));
+        }
+        let first = self.advance(source, start, self.op.result().ty().element().map_or(0, Type::size));
+        Ok(self.concatenate(&[first, count]))
     }
 
     fn same(&mut self) -> Result<'c, Span> {

@@ -61,6 +61,7 @@ impl Emitter<'_> {
                 let operands = [self.expr(slice), self.index(width)];
                 self.op("hat.view2d", &operands, &slice.ty, at)
             }
+            ExprKind::Slice(operands) => self.slice(operands, at),
             ExprKind::Length(reference) => {
                 let value = self.expr(reference);
                 let length = self.op("hat.length", &[value], &reference.ty, at);
@@ -131,6 +132,14 @@ impl Emitter<'_> {
             format!("hat.view {} : {} -> {}", self.name(value), self.speller.open(&source.ty), self.speller.open(ty));
         let view = self.out.value(op, at);
         self.close(view, ty, at)
+    }
+
+    fn slice(&mut self, [whole, start, count]: &[Expr; 3], at: Location) -> Value {
+        let value = self.expr(whole);
+        let (value, bounds) = (self.open(value, &whole.ty, at), [self.index(start), self.index(count)]);
+        let op = format!("hat.slice {}[{}] : {}", self.name(value), self.names(&bounds), self.speller.open(&whole.ty));
+        let part = self.out.value(op, at);
+        self.close(part, &whole.ty, at)
     }
 
     fn atomic(&mut self, atomic: Atomic, operands: &[Expr], expr: &Expr) -> Value {

@@ -115,6 +115,7 @@ impl Emitter<'_> {
     fn stmts<'s>(&mut self, stmts: impl IntoIterator<Item = &'s Stmt>) {
         for stmt in stmts {
             match &stmt.kind {
+                StmtKind::Declare(local, Some(value)) if self.is_unused(*local) && value.is_literal() => {}
                 StmtKind::Declare(local, value) => {
                     let value = value.as_ref().map(|value| self.expr(value));
                     self.declare(*local, value, stmt.at);

@@ -59,6 +59,9 @@ impl<'a> Speller<'a> {
             Type::Unit => "()".into(),
             Type::Scalar(scalar) | Type::Newtype(_, scalar) => scalar_name(*scalar, signs),
             Type::Vector(scalar, lanes) => format!("vector<{lanes}x{}>", scalar_name(*scalar, signs)),
+            Type::Matrix(scalar, rows, columns) => {
+                format!("!hat.array<{rows} x vector<{columns}x{}>>", scalar_name(*scalar, signs))
+            }
             Type::Array(element, length) => {
                 format!("!hat.array<{length} x {}>", self.write(element, signs, is_behind_reference))
             }

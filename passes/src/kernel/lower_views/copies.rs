@@ -80,7 +80,7 @@ impl<'c> Copies<'c> {
 
 /// Whether an op only derives another reference from its first operand.
 fn derives(op: Op) -> bool {
-    matches!(op.kind(), OpKind::Element | OpKind::Field | OpKind::View | OpKind::View2d | OpKind::Cast)
+    matches!(op.kind(), OpKind::Element | OpKind::Field | OpKind::View | OpKind::View2d | OpKind::Slice | OpKind::Cast)
 }
 
 /// A thread variable that is stored whole, and after that only read.

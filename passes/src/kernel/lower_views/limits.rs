@@ -11,7 +11,9 @@ pub fn record(entry: Entry) {
         let most = (1u64 << (bits - u32::from(narrow.keyword::<Sign>() == Sign::Signed))) - 1;
         for op in origins(narrow.operand(0)).into_iter().filter_map(Value::op) {
             if op.kind() == OpKind::Length {
-                limit_lengths(entry, op.operand(0), most);
+                if !is_short_slice(op.operand(0), most) {
+                    limit_lengths(entry, op.operand(0), most);
+                }
             } else if op.kind().is_geometry() {
                 let axis = op.keyword::<Axis>();
                 let local = entry.local_size().map(|size| u64::from(size[axis as usize]));
@@ -25,6 +27,16 @@ pub fn record(entry: Entry) {
             }
         }
     }
+}
+
+/// Whether a reference is a slice whose count is at most `most`, however long its source is.
+fn is_short_slice(reference: Value, most: u64) -> bool {
+    reference.defined_by(OpKind::Slice).is_some_and(|slice| {
+        let count = slice.operand(2);
+        let bits = count.defined_by(OpKind::IndexCastUI).and_then(|cast| cast.operand(0).ty().bits());
+        let largest = count.as_unsigned().or(bits.map(|bits| u64::MAX >> (64 - bits.min(64))));
+        largest.is_some_and(|largest| largest <= most)
+    })
 }
 
 fn limit_lengths<'c>(entry: Entry<'c>, reference: Value<'c>, most: u64) {

@@ -8,6 +8,7 @@ mod aggregates;
 mod constants;
 mod control;
 mod copies;
+mod counts;
 mod limits;
 mod memory;
 mod parts;
@@ -52,8 +53,9 @@ fn run<'c>(root: Op<'c>, job: &Job) -> Result<'c> {
 }
 
 fn flatten(function: Function) -> Result {
-    let (old, end) = (function.body().body(), function.body().terminator());
     parts::check_types(function)?;
+    counts::cancel(function);
+    let (old, end) = (function.body().body(), function.body().terminator());
     let b = Builder::before(end);
     let distinct = function.as_kernel().is_some_and(|entry| entry.variant() == Variant::Fast);
     let copies = Copies::new(function, distinct);
@@ -115,7 +117,7 @@ impl<'c> Flattener<'c> {
         let parts = match op.kind() {
             If | For | While => self.control(b, op)?,
             Variable | Load | Store | Atomic => self.memory(b, op),
-            Element | Field | View | View2d | Length | Null | Same | Cast => self.reference(b, op),
+            Element | Field | View | View2d | Slice | Length | Null | Same | Cast => self.reference(b, op),
             Zero | Extract | Insert => self.aggregate(b, op),
             Select if op.operand(0).ty().lanes().is_none() => {
                 let arms = self.parts(op.operand(1)).iter().zip(self.parts(op.operand(2)));

@@ -18,6 +18,26 @@ fn element<'c>(b: Builder<'c>, array: Place<'c>, ty: Type<'c>, index: Value<'c>,
     array.plus(b, b.mul_int(index, ty.size() as i64))
 }
 
+/// Gives a position, and faults if it lies past the end.
+fn up_to<'c>(b: Builder<'c>, position: Value<'c>, length: Value<'c>) -> Value<'c> {
+    let known = position.as_unsigned();
+    if known == Some(0) || known.zip(length.as_unsigned()).is_some_and(|(position, length)| position <= length) {
+        return position;
+    }
+    let check = b.op(OpKind::Subscript, &[position, length], &[position.ty()], &[]);
+    check.set_attr("inclusive", b.ir().unit_attr());
+    check.result()
+}
+
+/// The parts of `count` elements from `start` on. With both at most the length, their sum has not wrapped.
+fn slice<'c>(b: Builder<'c>, whole: &[Value<'c>], ty: Type<'c>, start: Value<'c>, count: Value<'c>) -> Vec<Value<'c>> {
+    let start = up_to(b, start, whole[2]);
+    up_to(b, b.add(start, count), whole[2]);
+    up_to(b, count, whole[2]);
+    let first = Place::of(whole).plus(b, b.mul_int(start, ty.size() as i64));
+    vec![first.base, first.offset, count]
+}
+
 impl<'c> Flattener<'c> {
     /// The start of what a pointer or buffer refers to, which faults on null.
     fn target(&self, b: Builder<'c>, reference: Value<'c>) -> Place<'c> {
@@ -60,6 +80,9 @@ impl<'c> Flattener<'c> {
                 self.target(b, source).at(b, field.expect("the verifier found the field").offset).parts()
             }
             (OpKind::View, _) => self.view(b, source, op.result().ty()),
+            (OpKind::Slice, TypeKind::Ref { element, .. }) => {
+                slice(b, parts, element, self.scalar(operands[1]), self.scalar(operands[2]))
+            }
             (OpKind::Length, TypeKind::Buffer { .. }) => vec![parts[1]],
             (OpKind::Length, _) => vec![parts[2]],
             (OpKind::Same, _) => {

@@ -81,7 +81,7 @@ pub fn adjacent(op: Op) -> bool {
     true
 }
 
-/// Within a side of a branch, its condition is a constant.
+/// Within a side of a branch, its condition is a constant, and so is the memory that it has chosen.
 pub fn propagate_conditions(function: Function) -> bool {
     fn visit<'c>(block: Block<'c>, known: &mut FxHashMap<Value<'c>, bool>, top: Builder<'c>) -> bool {
         let mut changed = false;
@@ -89,6 +89,12 @@ pub fn propagate_conditions(function: Function) -> bool {
             for (position, operand) in op.operands().into_iter().enumerate() {
                 if let Some(&holds) = known.get(&operand) {
                     op.set_operand(position, top.bool(holds));
+                    changed = true;
+                } else if let Some(select) =
+                    operand.defined_by(OpKind::Select).filter(|_| operand.ty().space().is_some())
+                    && let Some(&holds) = known.get(&select.operand(0))
+                {
+                    op.set_operand(position, select.operand(if holds { 1 } else { 2 }));
                     changed = true;
                 }
             }

@@ -62,7 +62,9 @@ fn hoist_check<'c>(
         };
         let steps = b.resize(Sign::Unsigned, recurrences.iterations_before(b, b.add_int(op.upper(), -1)), index);
         let last = b.add(start, b.mul(steps, b.resize(Sign::Signed, step, index)));
-        let mut ends = b.cmp(IntPredicate::Ult, last, length);
+        let limit =
+            if bound.ends_at_length() { length } else { b.resize(Sign::Unsigned, at_start(bound.limit), index) };
+        let mut ends = b.cmp(IntPredicate::Ult, last, limit);
         if first.ty().bits() == Some(64) {
             ends =
                 b.and(ends, product_fits(b, [steps, step].map(|value| b.resize(Sign::Signed, value, b.ir().int(64)))));

@@ -27,7 +27,9 @@ fn elide(function: Function) {
         return;
     }
     let ranges = Ranges::new(function);
-    for check in function.0.find(OpKind::Check).into_iter().filter(|&check| ranges.is_proven(check)) {
+    for check in
+        function.0.find(OpKind::Check).into_iter().filter(|&check| ranges.is_proven(check) || has_elements(check))
+    {
         check.erase();
     }
     for op in function.0.walk().into_iter().rev() {
@@ -41,6 +43,34 @@ fn elide(function: Function) {
         let what = ["index", "null", "divisor"].get(check.keyword::<FaultKind>() as usize);
         what.into_iter().for_each(|what| check.remark(format!("this {what} check is kept")));
     }
+}
+
+/// A length before it was brought to another type.
+fn unconverted(mut length: Value) -> Value {
+    while let Some(op) = length.op().filter(|op| matches!(op.kind(), OpKind::Narrow | OpKind::IndexCastUI)) {
+        length = op.operand(0);
+    }
+    length
+}
+
+/// Whether a check is that a parameter is not null, in a branch that has found something below its length.
+fn has_elements(check: Op) -> bool {
+    let is_null = check.operand(0).defined_by(OpKind::XOrI).filter(|not| not.operand(1).as_int() == Some(-1));
+    let is_null = is_null.and_then(|not| not.operand(0).defined_by(OpKind::Same));
+    let base = is_null.filter(|same| same.operand(1).defined_by(OpKind::Null).is_some()).map(|same| same.operand(0));
+    let Some(parameter) = base.and_then(|base| base.defined_by(OpKind::Base)).map(|base| base.operand(0)) else {
+        return false;
+    };
+    let mut blocks =
+        check.ancestors().map(|op| op.parent_block()).take_while(|block| block.parent().kind() != OpKind::Func);
+    blocks.any(|block| {
+        let branch = Some(block.parent()).filter(|op| op.kind() == OpKind::If && op.block(0) == block);
+        let test = branch.and_then(|op| op.operand(0).defined_by(OpKind::CmpI));
+        let limit = test.filter(|test| test.keyword::<IntPredicate>() == IntPredicate::Ult).map(|test| test.operand(1));
+        limit
+            .and_then(|limit| unconverted(limit).defined_by(OpKind::Length))
+            .is_some_and(|it| it.operand(0) == parameter)
+    })
 }
 
 /// A check that `index < limit`, where the limit is below the middle of their type.
@@ -71,6 +101,12 @@ impl<'c> Bound<'c> {
     /// The length, as the message gives it.
     fn length(self) -> Value<'c> {
         self.check.operand(2)
+    }
+
+    /// Whether the limit is the length. That for the end of a slice is one more.
+    fn ends_at_length(self) -> bool {
+        let [limit, length] = [self.limit, self.length()].map(unconverted);
+        limit == length || limit.as_unsigned().is_some_and(|limit| Some(limit) == length.as_unsigned())
     }
 
     /// How the message reads an index of 32 bits.
