@@ -130,6 +130,11 @@ impl Source {
         module.map_err(|diagnostics| self.error(&diagnostics))
     }
 
+    /// What is valid in WSL but probably not meant.
+    pub(crate) fn warnings(&self) -> Option<String> {
+        hat_wsl::warnings(self.text().filter(|_| self.language == Language::Wsl)?, &self.name, &self.defines)
+    }
+
     /// What the file says of a compilation that it comes from. One that cannot be read says nothing.
     pub(crate) fn recorded(&self) -> Option<Recorded> {
         let bytes = match &self.contents {

@@ -128,7 +128,9 @@ impl FileArgs {
         })?;
         source.path = self.path().to_owned();
         Assignment::warn_of_repeats("--define", &self.define);
-        Ok(Input::Source(defines.fold(source, |source, (name, value)| source.define(&name, as_wsl(value)))))
+        let source = defines.fold(source, |source, (name, value)| source.define(&name, as_wsl(value)));
+        source.warnings().inspect(|warnings| super::output::to_stderr(warnings));
+        Ok(Input::Source(source))
     }
 
     pub(super) fn source(&self) -> Result<Source, Failure> {

@@ -51,11 +51,31 @@ pub struct Declarator<'a> {
 pub struct Function<'a> {
     pub role: Role<'a>,
     pub result: Type<'a>,
+    /// For an operator, the text from `operator` up to the parameters.
     pub name: Name<'a>,
+    pub operator: Option<Operator<'a>>,
     pub parameters: Vec<Field<'a>>,
     pub body: Vec<Stmt<'a>>,
     /// The closing brace.
     pub end: Span,
+}
+
+/// What a function that is named with `operator` defines.
+#[derive(Clone, Copy)]
+pub enum Operator<'a> {
+    Symbol(&'a str),
+    /// To the function's result.
+    Conversion,
+    /// Of a name, or else of subscripts.
+    Accessor(Accessor, Option<&'a str>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Accessor {
+    Getter,
+    Setter,
+    /// Gives the address.
+    Ander,
 }
 
 pub enum Role<'a> {
@@ -68,8 +88,8 @@ pub enum Role<'a> {
 pub struct Type<'a> {
     pub space: Option<Space>,
     pub name: Name<'a>,
-    /// The arguments of `vector`, or that of `WaveMatrix`.
-    pub lanes: Option<Box<(Type<'a>, Option<Expr<'a>>)>>,
+    /// The element and the sizes of `vector`, `matrix` or `WaveMatrix`.
+    pub arguments: Option<Box<(Type<'a>, Vec<Expr<'a>>)>>,
     pub suffixes: Vec<Suffix<'a>>,
     pub span: Span,
 }
@@ -147,6 +167,8 @@ pub enum ExprKind<'a> {
     Step(Binary, Name<'a>, Gives, Box<Expr<'a>>),
     Conditional(Box<[Expr<'a>; 3]>),
     Comma(Vec<Expr<'a>>),
+    /// The members of an array, struct, vector or matrix, whose type the context gives.
+    Braces(Vec<Expr<'a>>),
     Member(Box<Expr<'a>>, Name<'a>),
     Index(Box<[Expr<'a>; 2]>),
     /// A call or a conversion, whose callee is parsed as a type.
@@ -184,15 +206,20 @@ pub enum Flexible {
     /// Suffix `d`.
     Double,
     Null,
+    Braces,
 }
 
 impl Flexible {
+    pub fn is_number(&self) -> bool {
+        !matches!(self, Self::Null | Self::Braces)
+    }
+
     /// What holds for two operands of one type, if they can have one.
     pub fn join(self, other: Self) -> Option<Self> {
         use Flexible::*;
         match (self, other) {
             _ if self == other => Some(self),
-            (Null, _) | (_, Null) => None,
+            _ if !self.is_number() || !other.is_number() => None,
             (Integer, narrower) | (narrower, Integer) => Some(narrower),
             (Float, narrower @ (Single | Double)) | (narrower @ (Single | Double), Float) => Some(narrower),
             _ => None,

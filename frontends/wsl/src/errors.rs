@@ -13,7 +13,7 @@ pub(crate) struct Reported;
 
 pub(crate) type Outcome<T> = Result<T, Reported>;
 
-/// An error that has not been rendered yet.
+/// An error or a warning that has not been rendered yet.
 #[derive(Debug)]
 pub(crate) struct Problem {
     pub message: String,
@@ -27,8 +27,8 @@ impl Problem {
         Self { message: message.into(), span, note: None }
     }
 
-    fn render(&self, text: &str, file_name: &str) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+    fn render(&self, level: Level, text: &str, file_name: &str) -> String {
+        let mut group = Group::with_title(level.primary_title(&self.message));
         if self.span == Span::NONE {
             return Renderer::plain().render(&[group.element(Origin::path(file_name))]);
         }
@@ -37,6 +37,34 @@ impl Problem {
             self.note.map(|(note, span)| Level::NOTE.secondary_title(note).element(snippet(span, text, file_name)));
         Renderer::plain().render(&Vec::from_iter([group].into_iter().chain(note)))
     }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+}
+
+/// Puts problems in source order, drops repeats, and shows as many as the limits allow.
+pub(crate) fn render(problems: &mut Vec<Problem>, severity: Severity, text: &str, file_name: &str) -> String {
+    let (level, noun) = match severity {
+        Severity::Error => (Level::ERROR, "error"),
+        Severity::Warning => (Level::WARNING, "warning"),
+    };
+    problems.sort_by_key(|problem| problem.span.start);
+    problems.dedup_by(|a, b| a.span.start == b.span.start && (a.span != Span::NONE || a.message == b.message));
+    // The renderer reads a line up to the problem, which takes long on huge ones.
+    let mut columns = 0;
+    let shown = problems.iter().take(limits::ERRORS).take_while(|problem| {
+        let is_affordable = columns < 1 << 20;
+        columns += problem.span.column;
+        is_affordable
+    });
+    let mut rendered: Vec<String> = shown.map(|problem| problem.render(level.clone(), text, file_name)).collect();
+    if rendered.len() < problems.len() {
+        rendered.push(format!("{noun}: {} more {noun}s are not shown", problems.len() - rendered.len()));
+    }
+    rendered.join("\n\n")
 }
 
 /// The line on which a span starts, with that part of the span marked.
@@ -71,21 +99,9 @@ pub struct Errors {
 
 impl Errors {
     pub(crate) fn new(mut problems: Vec<Problem>, text: &str, file_name: &str) -> Self {
-        problems.sort_by_key(|problem| problem.span.start);
-        problems.dedup_by(|a, b| a.span.start == b.span.start && (a.span != Span::NONE || a.message == b.message));
-        // The renderer reads a line up to the error, which takes long on huge ones.
-        let mut columns = 0;
-        let shown = problems.iter().take(limits::ERRORS).take_while(|problem| {
-            let is_affordable = columns < 1 << 20;
-            columns += problem.span.column;
-            is_affordable
-        });
-        let mut rendered: Vec<String> = shown.map(|problem| problem.render(text, file_name)).collect();
-        if rendered.len() < problems.len() {
-            rendered.push(format!("error: {} more errors are not shown", problems.len() - rendered.len()));
-        }
+        let rendered = render(&mut problems, Severity::Error, text, file_name);
         let error = |Problem { message, span, .. }| Error { message, line: span.line, column: span.column };
-        Self { errors: problems.into_iter().map(error).collect(), rendered: rendered.join("\n\n") }
+        Self { errors: problems.into_iter().map(error).collect(), rendered }
     }
 
     /// Each error by itself.

@@ -12,6 +12,7 @@
 mod ast;
 mod check;
 mod errors;
+mod hints;
 mod lex;
 mod limits;
 mod parse;
@@ -20,7 +21,7 @@ mod source;
 pub use errors::{Error, Errors};
 pub use source::decode;
 
-use errors::Problem;
+use errors::{Problem, Severity};
 use source::Span;
 
 /// Translates a source file. `file_name` appears in locations and messages, and each of `defines` is the name of a
@@ -31,11 +32,26 @@ pub fn compile(source: &[u8], file_name: &str, defines: &[(String, String)]) -> 
 
 /// As [`compile`], for what [`decode`] gave.
 pub fn compile_text(text: &str, file_name: &str, defines: &[(String, String)]) -> Result<String, Errors> {
+    guarded(text, file_name, || translate(text, file_name, defines))
+}
+
+/// What is valid in a file but probably not meant, ready to be shown. A file with errors has no warnings.
+pub fn warnings(text: &str, file_name: &str, defines: &[(String, String)]) -> Option<String> {
+    let mut warnings = guarded(text, file_name, || Ok(check(text, defines)?.1)).ok()?;
+    (!warnings.is_empty()).then(|| errors::render(&mut warnings, Severity::Warning, text, file_name))
+}
+
+/// Works on a text that is within the limit, with the stack that the other limits allow for.
+fn guarded<T: Send>(
+    text: &str,
+    file_name: &str,
+    work: impl FnOnce() -> Result<T, Vec<Problem>> + Send,
+) -> Result<T, Errors> {
     let refuse = |message| Errors::new(vec![Problem::new(message, Span::NONE)], "", file_name);
     if text.len() > limits::FILE_BYTES {
         return Err(refuse(format!("the file has {} bytes; the limit is {}", text.len(), limits::FILE_BYTES)));
     }
-    let work = || translate(text, file_name, defines).map_err(|problems| Errors::new(problems, text, file_name));
+    let work = || work().map_err(|problems| Errors::new(problems, text, file_name));
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work);
         let thread = thread.map_err(|error| refuse(format!("cannot reserve the compiler's stack: {error}")))?;
@@ -43,17 +59,20 @@ pub fn compile_text(text: &str, file_name: &str, defines: &[(String, String)]) -
     })
 }
 
-fn translate(text: &str, file_name: &str, defines: &[(String, String)]) -> Result<String, Vec<Problem>> {
+/// The typed tree and the warnings, or else the errors.
+fn check(text: &str, defines: &[(String, String)]) -> Result<(hat_tree::Program, Vec<Problem>), Vec<Problem>> {
     let mut problems = Vec::new();
     let file = parse::file(text, &mut problems);
     // The rest of a program that uses an unsupported feature would only repeat that in other words.
     if file.is_abandoned {
         return Err(problems);
     }
-    let mut program = check::program(&file, defines, &mut problems);
-    if !problems.is_empty() {
-        return Err(problems);
-    }
+    let checked = check::program(&file, defines, &mut problems);
+    if problems.is_empty() { Ok(checked) } else { Err(problems) }
+}
+
+fn translate(text: &str, file_name: &str, defines: &[(String, String)]) -> Result<String, Vec<Problem>> {
+    let (mut program, _) = check(text, defines)?;
     program.files.push(file_name.into());
     hat_tree::emit(program).map_err(|error| vec![Problem::new(error.to_string(), Span::at(error.at, text))])
 }

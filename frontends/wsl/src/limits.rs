@@ -18,6 +18,9 @@ pub const TYPE_FIELDS: u64 = 65_536;
 /// The size of an array or struct, and the number of its elements.
 pub const TYPE_BYTES: u64 = 1 << 30;
 
+/// Getters and setters that one assignment goes through.
+pub const ACCESSORS: usize = 64;
+
 /// Errors that are shown for one file.
 pub const ERRORS: usize = 100;
 

@@ -6,6 +6,7 @@ mod counters;
 mod extremes;
 mod flow;
 mod overruns;
+mod parts;
 
 use super::scope::Generator;
 use super::tree::{Node, Type};
@@ -18,6 +19,7 @@ pub(super) enum Probe {
     SpecialValues,
     TightRanges,
     Overruns,
+    Parts,
 }
 
 use Probe::*;
@@ -25,9 +27,10 @@ use Probe::*;
 impl Probe {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 18] = [
+    pub(super) const CHOICES: [Self; 20] = [
         Counters, Counters, Counters, Counters, Conditions, Conditions, Conditions, Revisits, Revisits, Revisits,
         SpecialValues, SpecialValues, SpecialValues, TightRanges, TightRanges, TightRanges, Overruns, Overruns,
+        Parts, Parts,
     ];
 }
 
@@ -41,7 +44,7 @@ impl Generator {
     /// The body of a kernel. Its pieces share the fixed costs of a compilation.
     pub(super) fn probes(&mut self, probe: Probe) -> Vec<Node> {
         let count = match probe {
-            Overruns => 1..2,
+            Overruns | Parts => 1..2,
             Conditions | Revisits | SpecialValues => 2..3,
             TightRanges => 3..7,
             Counters => 4..9,
@@ -57,6 +60,7 @@ impl Generator {
             SpecialValues => self.special_values(),
             TightRanges => self.tight_range(),
             Overruns => self.overrun(),
+            Parts => self.parts(),
         }
     }
 

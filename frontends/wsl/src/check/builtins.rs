@@ -1,6 +1,7 @@
 //! The built-in functions by name. A function of the program with matching parameters comes first.
 
 use super::calls::Argument;
+use super::matrices::MatrixFunction;
 use super::*;
 
 #[derive(Clone, Copy)]
@@ -11,6 +12,10 @@ pub(super) enum Builtin {
     Fragment(Fragment),
     Atomic(Atomic),
     SinCos,
+    Modf,
+    Ldexp,
+    Slice,
+    Matrix(MatrixFunction),
     Numeric(math::Numeric),
 }
 
@@ -29,6 +34,12 @@ pub(super) fn find(name: &str) -> Option<Builtin> {
         "InterlockedExchange" => Builtin::Atomic(Atomic::Exchange),
         "InterlockedCompareExchange" => Builtin::Atomic(Atomic::CompareExchange),
         "sincos" => Builtin::SinCos,
+        "modf" => Builtin::Modf,
+        "ldexp" => Builtin::Ldexp,
+        "slice" => Builtin::Slice,
+        "mul" => Builtin::Matrix(MatrixFunction::Mul),
+        "transpose" => Builtin::Matrix(MatrixFunction::Transpose),
+        "determinant" => Builtin::Matrix(MatrixFunction::Determinant),
         _ => {
             let geometry = Geometry::named(name).map(|(geometry, axis)| Builtin::Geometry(geometry, axis));
             let wave = || Wave::named(name).map(Builtin::Wave).or(Fragment::named(name).map(Builtin::Fragment));
@@ -63,6 +74,10 @@ impl<'a> Checker<'a, '_> {
             Builtin::Fragment(function) => self.fragment(function, name, arguments),
             Builtin::Atomic(atomic) => self.atomic(atomic, name, arguments),
             Builtin::SinCos => self.sincos(name, arguments),
+            Builtin::Modf => self.modf(name, arguments),
+            Builtin::Ldexp => self.ldexp(name, arguments, hint),
+            Builtin::Slice => self.slice(name, arguments),
+            Builtin::Matrix(function) => self.matrix_function(function, name, arguments, hint),
             Builtin::Numeric(function) => self.numeric(function, name, arguments, hint),
         }
     }
@@ -84,6 +99,30 @@ impl<'a> Checker<'a, '_> {
         Ok(self.with_outputs(angle, outputs, name.span.location(), |angle| {
             vec![angle[0].clone().math(Math::Sin), angle[0].clone().math(Math::Cos)]
         }))
+    }
+
+    /// Gives the fraction and stores the whole part, both with the sign of the number.
+    fn modf(&mut self, name: Name, mut arguments: Vec<Argument<'a>>) -> Outcome<Expr> {
+        self.count(name, &arguments, 2)?;
+        let (pointer, at) = (arguments.remove(1), name.span.location());
+        let hint = pointer.ty().and_then(Type::element);
+        let number = self.uniform(math::Domain::Floats, name, arguments, hint.as_ref())?;
+        let output = self.output(pointer, &number[0].ty)?;
+        Ok(self.with_values(number, at, |this, number| {
+            let fraction = formulas::fraction(&number[0]);
+            sequence(this.with_outputs(number, vec![output], at, |mut x| vec![x.remove(0).math(Math::Trunc)]), fraction)
+        }))
+    }
+
+    /// The exponent is of the number's type, or an integer.
+    fn ldexp(&mut self, name: Name, mut arguments: Vec<Argument<'a>>, hint: Option<&Type>) -> Outcome<Expr> {
+        self.count(name, &arguments, 2)?;
+        let scalar = arguments[0].ty().or(hint).and_then(Type::scalar).filter(|scalar| scalar.is_float());
+        let is_integer = |exponent: &mut Expr| operators::lane_type(&exponent.ty).is_some_and(Scalar::is_integer);
+        if let Some(exponent) = arguments[1].checked.take_if(is_integer) {
+            arguments[1].checked = Some(formulas::with_scalar(exponent, scalar.unwrap_or(Scalar::F32)));
+        }
+        self.numeric(math::LDEXP, name, arguments, hint)
     }
 
     /// Checks `null`, or a pointer to this type in any writable space.

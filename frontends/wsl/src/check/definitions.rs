@@ -25,6 +25,14 @@ pub(super) struct StructSource<'a> {
     pub fields: &'a [ast::Field<'a>],
     /// The position of each field whose type is valid.
     pub positions: HashMap<&'a str, usize>,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy)]
+enum Progress {
+    NotYet,
+    Started,
+    Done,
 }
 
 /// The expressions that replace the values of constants. The last one for a name holds.
@@ -61,6 +69,15 @@ fn blame_override(problems: &mut [Problem], constant: Name) {
     }
 }
 
+/// A value of literals with all its parts at one place.
+fn relocated(value: Expr, at: Location) -> Expr {
+    let kind = match value.kind {
+        ExprKind::Construct(parts) => ExprKind::Construct(parts.into_iter().map(|part| relocated(part, at)).collect()),
+        kind => kind,
+    };
+    kind.typed(value.ty, at)
+}
+
 impl<'a> Checker<'a, '_> {
     pub(super) fn definitions(&mut self) {
         let definitions = &self.file.definitions;
@@ -73,7 +90,12 @@ impl<'a> Checker<'a, '_> {
             if let DefinitionKind::Struct(fields) = &source.kind {
                 state = State::Checked(Ok(Meaning::Type(Type::Struct(StructId(self.structs.len())))));
                 self.structs.push(Struct { name: name.text.into(), fields: Vec::new() });
-                self.struct_sources.push(StructSource { name, fields, positions: HashMap::new() });
+                self.struct_sources.push(StructSource {
+                    name,
+                    fields,
+                    positions: HashMap::new(),
+                    progress: Progress::NotYet,
+                });
             }
             self.globals.insert(name.text, Global { source, state });
         }
@@ -81,7 +103,7 @@ impl<'a> Checker<'a, '_> {
             self.global(source.name);
         }
         for id in 0..self.structs.len() {
-            self.fields(id);
+            let _ = self.fields(StructId(id), self.struct_sources[id].name.span);
         }
         self.check_layouts();
     }
@@ -113,47 +135,38 @@ impl<'a> Checker<'a, '_> {
         Some(meaning)
     }
 
-    fn fields(&mut self, id: usize) {
-        let fields = self.struct_sources[id].fields;
+    /// Gives a struct its fields, unless it has them.
+    pub(super) fn fields(&mut self, id: StructId, used: Span) -> Outcome<()> {
+        let StructSource { name, fields, progress, .. } = self.struct_sources[id.0];
+        match progress {
+            Progress::Done => return Ok(()),
+            Progress::Started => {
+                return Err(self.error(format!("recursive type: `{}` is defined in terms of itself", name.text), used));
+            }
+            Progress::NotYet => self.struct_sources[id.0].progress = Progress::Started,
+        }
         self.distinct("field", fields.iter().map(|field| field.name));
         for field in fields {
             if let Ok(ty) = self.value_type(&field.ty) {
-                self.struct_sources[id].positions.insert(field.name.text, self.structs[id].fields.len());
-                self.structs[id].fields.push((field.name.text.into(), ty));
+                self.struct_sources[id.0].positions.insert(field.name.text, self.structs[id.0].fields.len());
+                self.structs[id.0].fields.push((field.name.text.into(), ty));
             }
         }
+        self.struct_sources[id.0].progress = Progress::Done;
+        Ok(())
     }
 
     fn global_constant(&mut self, name: Name, ty: &'a ast::Type, value: &'a ast::Expr) -> Outcome<Meaning> {
-        let checked = self.ty(ty)?;
-        if checked.scalar().is_none() {
-            return Err(self.error("a top-level constant must be a number, a `bool`, an enum or a vector", ty.span));
-        }
-        let mut lanes = self.constant_of(value, &checked)?;
-        if let Some(value) = self.overrides.get(name.text) {
-            let first = self.problems.len();
-            let replacement = self.constant_of(value, &checked);
+        let ty = self.value_type(ty)?;
+        let mut value = self.constant_value(value, &ty)?;
+        if let Some(source) = self.overrides.get(name.text) {
+            let (first, warnings) = (self.problems.len(), self.warnings.len());
+            let replacement = self.constant_value(source, &ty);
             blame_override(&mut self.problems[first..], name);
-            lanes = replacement?;
+            blame_override(&mut self.warnings[warnings..], name);
+            value = relocated(replacement?, value.at);
         }
-        Ok(Meaning::Value(Binding::Constant(checked, lanes)))
-    }
-
-    /// The bits of each lane of a constant expression that must have this type.
-    pub(super) fn constant_of(&mut self, expr: &'a ast::Expr, ty: &Type) -> Outcome<Vec<u64>> {
-        let checked = self.expect(expr, ty)?;
-        self.fold(&checked, expr.span)
-    }
-
-    /// The value of a constant expression of any integer type.
-    pub(super) fn constant_integer(&mut self, expr: &'a ast::Expr) -> Outcome<i128> {
-        let checked = self.integer(expr)?;
-        Ok(checked.scalar().decode_integer(self.fold(&checked, expr.span)?[0]))
-    }
-
-    fn fold(&mut self, expr: &Expr, span: Span) -> Outcome<Vec<u64>> {
-        let message = "expected a constant expression: arithmetic on literals and constants, without division by zero";
-        expr.fold().ok_or_else(|| self.error(message, span))
+        Ok(Meaning::Value(Binding::Constant(value.into())))
     }
 
     fn enumeration(

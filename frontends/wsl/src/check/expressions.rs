@@ -7,8 +7,7 @@ use crate::ast::{ExprKind as Source, Flexible};
 impl<'a> Checker<'a, '_> {
     /// Checks an expression. The hint is the type that the context would like, and only guides literals.
     pub(super) fn expr(&mut self, source: &'a ast::Expr, hint: Option<&Type>) -> Outcome<Expr> {
-        let chosen =
-            source.flexible.filter(|&flexible| flexible != Flexible::Null).map(|flexible| flexible.choose(hint).into());
+        let chosen = source.flexible.filter(Flexible::is_number).map(|flexible| flexible.choose(hint).into());
         let (hint, span) = (chosen.as_ref().or(hint), source.span);
         self.deeper(span, |this| match &source.kind {
             Source::Integer(_) | Source::Float(_) => this.number(source, hint),
@@ -21,6 +20,7 @@ impl<'a> Checker<'a, '_> {
             Source::Step(operator, token, gives, operand) => this.step(*operator, *token, *gives, operand),
             Source::Conditional(operands) => this.conditional(operands, hint, span),
             Source::Comma(parts) => this.comma(parts, hint, span),
+            Source::Braces(members) => this.braces(members, hint, span),
             Source::Member(base, name) => this.member(base, *name, span),
             Source::Index(operands) => this.index(operands, span),
             Source::Call(callee, arguments) => this.call(callee, arguments, hint, span),
@@ -72,7 +72,7 @@ impl<'a> Checker<'a, '_> {
         hint: Option<&Type>,
     ) -> Outcome<[Expr; 2]> {
         let joined = left.flexible.zip(right.flexible).and_then(|(left, right)| left.join(right));
-        let chosen = joined.filter(|&joined| joined != Flexible::Null).map(|joined| joined.choose(hint).into());
+        let chosen = joined.filter(Flexible::is_number).map(|joined| joined.choose(hint).into());
         let is_swapped = left.flexible.is_some() && right.flexible.is_none();
         let (first, second) = if is_swapped { (right, left) } else { (left, right) };
         let first = self.expr(first, chosen.as_ref().or(hint)).map_err(|Reported| self.check_only(second))?;
@@ -85,12 +85,17 @@ impl<'a> Checker<'a, '_> {
         let meaning = self.binding(name.text).map(|binding| binding.map(Meaning::Value)).or_else(|| self.global(name));
         let special = match (meaning.transpose()?, name.text) {
             (Some(Meaning::Value(Binding::Local(local))), _) => return Ok(self.local(local, at).read()),
-            (Some(Meaning::Value(Binding::Constant(ty, lanes))), _) => return Ok(constant(ty, &lanes, at)),
+            (Some(Meaning::Value(Binding::Constant(value))), _) => return Ok(self.use_constant(value, at)),
             (Some(Meaning::Type(_)), text) => {
                 return Err(self.error(format!("`{text}` is a type, not a value"), name.span));
             }
             (None, "INFINITY") => f64::INFINITY,
             (None, "NAN") => f64::NAN,
+            (None, text) if types::builtin_type(text).is_some() => {
+                let message =
+                    format!("`{text}` is a type, not a value; a conversion is written as a call: `{text}(...)`");
+                return Err(self.error(message, name.span));
+            }
             (None, _) => return Err(self.unknown("variable", name)),
         };
         let scalar = Flexible::Float.choose(hint);

@@ -4,6 +4,8 @@ use super::statements::Flow;
 use super::*;
 
 pub(super) struct Signature {
+    /// What the function overloads. An operator's is spelled in one way, such as `operator[]=` or `operator float`.
+    pub name: String,
     pub parameters: Vec<Outcome<Type>>,
     pub result: Outcome<Type>,
     /// The functions that the body calls, and where.
@@ -20,6 +22,7 @@ enum Visit {
 impl<'a> Checker<'a, '_> {
     pub(super) fn functions(&mut self) -> Vec<Function> {
         self.signatures();
+        self.check_operators();
         let ids = (0..self.file.functions.len()).map(FunctionId);
         let functions = all(ids.zip(self.symbols()).map(|(id, symbol)| self.function(id, symbol)));
         self.refuse_recursion();
@@ -27,7 +30,8 @@ impl<'a> Checker<'a, '_> {
         // A file without kernels and tests is a library, and offers the functions that it does not call itself.
         if functions.iter().all(|function| function.role == Role::Helper) {
             let called: HashSet<usize> = self.signatures.iter().flat_map(|f| &f.calls).map(|call| call.0.0).collect();
-            for (_, function) in functions.iter_mut().enumerate().filter(|(id, _)| !called.contains(id)) {
+            let is_offered = |id: &usize| !called.contains(id) && self.file.functions[*id].operator.is_none();
+            for (_, function) in functions.iter_mut().enumerate().filter(|(id, _)| is_offered(id)) {
                 function.role = Role::Exported;
             }
         }
@@ -42,17 +46,18 @@ impl<'a> Checker<'a, '_> {
                 self.duplicate(format!("duplicate definition of `{text}`"), span.max(first), span.min(first));
             }
             let _ = self.refuse_builtin_type(source.name);
-            let key = all(parameters.clone()).map(|types| (text, types));
+            let result = self.ty(&source.result);
+            let name = source.operator.map_or_else(|| text.into(), |operator| self.operator_name(operator, &result));
+            let key = all(parameters.clone()).map(|types| (name.clone(), types));
             let first = key.ok().map(|key| self.by_parameters.entry(key).or_insert(FunctionId(id)).0);
             match first.filter(|&first| first != id) {
                 Some(first) => {
-                    let message = format!("duplicate function `{text}` with these parameter types");
+                    let message = format!("duplicate function `{name}` with these parameter types");
                     self.duplicate(message, span, self.file.functions[first].name.span);
                 }
-                None => self.overloads.entry(text).or_default().push(FunctionId(id)),
+                None => self.overloads.entry(name.clone()).or_default().push(FunctionId(id)),
             }
-            let result = self.ty(&source.result);
-            self.signatures.push(Signature { parameters, result, calls: Vec::new() });
+            self.signatures.push(Signature { name, parameters, result, calls: Vec::new() });
         }
     }
 
@@ -65,22 +70,22 @@ impl<'a> Checker<'a, '_> {
             if let [only] = Vec::from_iter(entries)[..] { Some(only.0) } else { None }
         };
         let owners: HashSet<usize> = self.overloads.values().filter_map(owner).collect();
-        let mut taken: HashSet<String> = self.overloads.keys().map(|name| name.to_string()).collect();
-        let symbol = |(id, source): (usize, &ast::Function)| {
+        let mut taken: HashSet<String> = self.overloads.keys().cloned().collect();
+        let symbol = |(id, Signature { name, .. }): (usize, &Signature)| {
             if owners.contains(&id) {
-                return source.name.text.into();
+                return name.clone();
             }
             let types =
                 Vec::from_iter(self.signatures[id].parameters.iter().flatten().map(|ty| self.show(ty))).join(" ");
             let types =
                 types.replace('*', " ptr").replace("[]", " ref").replace([' ', '['], "_").replace([']', '(', ')'], "");
-            let mut symbol = format!("{}__{types}", source.name.text);
+            let mut symbol = format!("{name}__{types}");
             while !taken.insert(symbol.clone()) {
                 symbol += &format!("_{id}");
             }
             symbol
         };
-        sources.iter().enumerate().map(symbol).collect()
+        self.signatures.iter().enumerate().map(symbol).collect()
     }
 
     fn function(&mut self, id: FunctionId, name: String) -> Outcome<Function> {
@@ -110,6 +115,7 @@ impl<'a> Checker<'a, '_> {
                 self.error(format!("missing return: `{name}` can end without returning `{result}`"), source.end)
             );
         }
+        body.splice(..0, self.frame.tables.declarations());
         let (locals, at) = (std::mem::take(&mut self.frame.locals), source.name.span.location());
         Ok(Function { name, role: role?, parameters: inputs.locals, result, locals, body, at })
     }
@@ -129,7 +135,7 @@ impl<'a> Checker<'a, '_> {
                     Some((FunctionId(callee), _)) if visits[callee] == Visit::NotYet => path.push((callee, 0)),
                     Some((FunctionId(callee), span)) if visits[callee] == Visit::Open && !has_reported => {
                         let cycle = path.iter().map(|step| step.0).skip_while(|&id| id != callee).chain([callee]);
-                        let names = Vec::from_iter(cycle.map(|id| self.file.functions[id].name.text));
+                        let names = Vec::from_iter(cycle.map(|id| &*self.signatures[id].name));
                         self.error(format!("recursion is not allowed: {}", names.join(" -> ")), span);
                         has_reported = true;
                     }

@@ -23,13 +23,6 @@ pub(super) struct Layout {
     pub holds_references: bool,
 }
 
-impl Layouts {
-    /// Whether all structs have their fields.
-    pub fn is_ready(&self) -> bool {
-        self.is_ready
-    }
-}
-
 impl Layout {
     fn leaf(bytes: u64, align: u64) -> Self {
         Self { bytes, align, elements: 1, fields: 0, depth: 0, holds_references: false }
@@ -79,6 +72,9 @@ impl Checker<'_, '_> {
         let layout = match ty {
             Type::Reference(..) => return Ok(Layout { holds_references: true, ..Layout::leaf(16, 8) }),
             Type::Struct(id) => return self.struct_layout(*id, span),
+            Type::Matrix(scalar, rows, columns) => {
+                Layout::leaf(scalar.size() * u64::from(rows * columns), scalar.size())
+            }
             Type::Array(element, length) => {
                 let element = self.layout(element, span)?;
                 let [bytes, elements] = [element.bytes, element.elements.max(1)].map(|n| n.saturating_mul(*length));

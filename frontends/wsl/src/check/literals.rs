@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::calls::Argument;
 use super::*;
 use crate::ast::{ExprKind as Source, Flexible, Infix, Prefix};
 
@@ -9,7 +10,7 @@ impl Flexible {
     /// The type where the context asks for none.
     pub(super) fn natural(self) -> Scalar {
         match self {
-            Self::Integer | Self::Null => Scalar::I32,
+            Self::Integer | Self::Null | Self::Braces => Scalar::I32,
             Self::Unsigned => Scalar::U32,
             Self::Float | Self::Single => Scalar::F32,
             Self::Double => Scalar::F64,
@@ -24,14 +25,16 @@ impl Flexible {
             Self::Float => scalar.is_float(),
             Self::Single => scalar.is_float() && scalar != Scalar::F64,
             Self::Double => scalar == Scalar::F64,
-            Self::Null => false,
+            Self::Null | Self::Braces => false,
         }
     }
 
     /// The type in a context that would like to have `hint`, or its lanes.
     pub(super) fn choose(self, hint: Option<&Type>) -> Scalar {
         match hint {
-            Some(Type::Scalar(scalar) | Type::Vector(scalar, _)) if self.suits(*scalar) => *scalar,
+            Some(Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix(scalar, ..)) if self.suits(*scalar) => {
+                *scalar
+            }
             _ => self.natural(),
         }
     }
@@ -112,15 +115,43 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// Warns of a division of integer literals that is one of floats here, unless that makes no difference.
+    pub(super) fn warn_of_division(&mut self, operands: &[ast::Expr; 2], quotient: &Expr) {
+        let are_integers = operands.iter().all(|operand| operand.flexible == Some(Flexible::Integer));
+        let Some(scalar) = quotient.ty.scalar().filter(|scalar| are_integers && scalar.is_float()) else { return };
+        // Folding each link of a chain would take quadratic time.
+        let value = operands.iter().all(|operand| operand.height <= 8).then(|| quotient.fold()).flatten();
+        if value.is_none_or(|bits| scalar.decode_float(bits[0]).fract() != 0.0) {
+            let ty = self.show(&scalar.into());
+            let message = format!(
+                "this divides as `{ty}`, where C would divide integers; write `1.0 / 2` to say so, or `{ty}(1 / 2)`"
+            );
+            self.warnings.push(Problem::new(message, operands[0].span.to(operands[1].span)));
+        }
+    }
+
     /// An expression of any integer type. Literals take one that they fit.
     pub(super) fn integer(&mut self, source: &'a ast::Expr) -> Outcome<Expr> {
         let hint = [Scalar::I32, Scalar::U32, Scalar::I64, Scalar::U64]
             .map(Type::Scalar)
             .into_iter()
             .find(|ty| fits(source, ty));
-        match self.expr(source, hint.as_ref())? {
+        let expr = self.expr(source, hint.as_ref())?;
+        self.require_integer(expr, source.span)
+    }
+
+    /// An argument of any integer type.
+    pub(super) fn integer_argument(&mut self, Argument { source, checked }: Argument<'a>) -> Outcome<Expr> {
+        match checked {
+            Some(expr) => self.require_integer(expr, source.span),
+            None => self.integer(source),
+        }
+    }
+
+    fn require_integer(&mut self, expr: Expr, span: Span) -> Outcome<Expr> {
+        match expr {
             expr @ Expr { ty: Type::Scalar(scalar), .. } if scalar.is_integer() => Ok(expr),
-            expr => Err(self.error(format!("expected an integer, found `{}`", self.show(&expr.ty)), source.span)),
+            expr => Err(self.error(format!("expected an integer, found `{}`", self.show(&expr.ty)), span)),
         }
     }
 }

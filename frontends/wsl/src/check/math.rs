@@ -1,7 +1,8 @@
-//! Built-in functions of numbers. Those that the tree lacks are spelled out here, in `float` for the 16-bit floats so
-//! that they round once.
+//! Built-in functions of numbers. Those that the tree lacks are formulas, in `float` for the 16-bit floats so that
+//! they round once.
 
 use super::calls::Argument;
+use super::formulas::*;
 use super::operators::{lane_type, reduce};
 use super::*;
 use crate::ast::Flexible;
@@ -15,8 +16,8 @@ pub(super) enum Domain {
     Integers,
     /// Numbers of this many bits.
     Bits(u32),
-    /// Vectors of three floats.
-    Space,
+    /// Floats with this many lanes, or scalars for `None`.
+    Shaped(Option<u8>),
 }
 
 impl Domain {
@@ -24,7 +25,7 @@ impl Domain {
         match self {
             Self::Any => true,
             Self::Numbers => scalar != Scalar::Bool,
-            Self::Floats | Self::Space => scalar.is_float(),
+            Self::Floats | Self::Shaped(_) => scalar.is_float(),
             Self::Integers => scalar.is_integer(),
             Self::Bits(bits) => scalar.bits() == bits,
         }
@@ -37,7 +38,9 @@ impl Domain {
             Self::Floats => "floating-point numbers".into(),
             Self::Integers => "integers".into(),
             Self::Bits(bits) => format!("{bits}-bit numbers"),
-            Self::Space => "floating-point vectors of three lanes".into(),
+            Self::Shaped(None) => "floating-point scalars".into(),
+            Self::Shaped(Some(3)) => "floating-point vectors of three lanes".into(),
+            Self::Shaped(Some(_)) => "floating-point vectors of four lanes".into(),
         }
     }
 }
@@ -62,6 +65,9 @@ enum Body {
     ReverseBits,
 }
 
+pub(super) const LDEXP: Numeric =
+    Numeric { domain: Domain::Floats, count: 2, body: Body::Widened(|x| ldexp(&x[0], &x[1])) };
+
 pub(super) fn find(name: &str) -> Option<Numeric> {
     use Domain::*;
     let (domain, count, body) = match name {
@@ -84,11 +90,25 @@ pub(super) fn find(name: &str) -> Option<Numeric> {
         "mad" => (Numbers, 3, Body::Widened(|x| multiply(&x[0], &x[1]).binary(Binary::Add, x[2].clone()))),
         "lerp" => (Floats, 3, Body::Widened(|x| lerp(&x[0], &x[1], &x[2]))),
         "dot" => (Numbers, 2, Body::Widened(|x| dot(&x[0], &x[1]))),
-        "cross" => (Space, 2, Body::Widened(|x| cross(&x[0], &x[1]))),
+        "cross" => (Shaped(Some(3)), 2, Body::Widened(|x| cross(&x[0], &x[1]))),
         "length" => (Floats, 1, Body::Widened(|x| length(&x[0]))),
         "normalize" => {
             (Floats, 1, Body::Widened(|x| x[0].clone().binary(Binary::Divide, length(&x[0]).splat(&x[0].ty))))
         }
+        "distance" => (Floats, 2, Body::Widened(|x| length(&subtract(&x[0], &x[1])))),
+        "degrees" => (Floats, 1, Body::Widened(|x| multiply(&x[0], &real(&x[0], 1f64.to_degrees())))),
+        "radians" => (Floats, 1, Body::Widened(|x| multiply(&x[0], &real(&x[0], 1f64.to_radians())))),
+        "smoothstep" => (Floats, 3, Body::Widened(|x| smoothstep(&x[0], &x[1], &x[2]))),
+        "reflect" => (Floats, 2, Body::Widened(|x| reflect(&x[0], &x[1]))),
+        "refract" => (Floats, 3, Body::Widened(|x| refract(&x[0], &x[1], &x[2]))),
+        "faceforward" => (Floats, 3, Body::Widened(|x| faceforward(&x[0], &x[1], &x[2]))),
+        "lit" => (Shaped(None), 3, Body::Formula(|x| lit(&x[0], &x[1], &x[2]))),
+        "dst" => (Shaped(Some(4)), 2, Body::Formula(|x| dst(&x[0], &x[1]))),
+        "f16tof32" => (Integers, 1, Body::Formula(|x| from_half_bits(&x[0]))),
+        "f32tof16" => (Floats, 1, Body::Formula(|x| to_half_bits(&x[0]))),
+        "isnormal" => (Floats, 1, Body::Formula(|x| is_normal(&x[0]))),
+        "isordered" => (Floats, 2, Body::Formula(|x| is_ordered(&x[0], &x[1]))),
+        "isunordered" => (Floats, 2, Body::Formula(|x| is_ordered(&x[0], &x[1]).unary(Unary::Not))),
         "isnan" => (Floats, 1, Body::Formula(|x| holds(&x[0], Comparison::NotEqual, &x[0]))),
         "isinf" => (Floats, 1, Body::Formula(|x| against_infinity(&x[0], Comparison::Equal))),
         "isfinite" => (Floats, 1, Body::Formula(|x| against_infinity(&x[0], Comparison::Less))),
@@ -162,7 +182,7 @@ impl<'a> Checker<'a, '_> {
             .cloned()
             .unwrap_or_else(|| literal_type(domain, &arguments, hint));
         let scalar = lane_type(&ty).filter(|&scalar| domain.contains(scalar));
-        let Some(scalar) = scalar.filter(|_| domain != Domain::Space || ty.lanes() == Some(3)) else {
+        let Some(scalar) = scalar.filter(|_| !matches!(domain, Domain::Shaped(lanes) if lanes != ty.lanes())) else {
             return Err(
                 self.error(format!("`{}` takes {}, not `{}`", name.text, domain.describe(), self.show(&ty)), name.span)
             );
@@ -189,75 +209,4 @@ fn literal_type(domain: Domain, arguments: &[Argument], hint: Option<&Type>) -> 
     let mut candidates = hint.and_then(lane_type).into_iter().chain([natural]).chain(others);
     let fits = |scalar: Scalar| arguments.iter().all(|argument| literals::fits(argument.source, &scalar.into()));
     candidates.find(|&scalar| domain.contains(scalar) && fits(scalar)).unwrap_or(natural).into()
-}
-
-fn like(x: &Expr, value: i128) -> Expr {
-    Expr::number(value, x.ty.clone(), x.at)
-}
-
-fn with_scalar(x: Expr, scalar: Scalar) -> Expr {
-    let ty = x.ty.with_scalar(scalar);
-    x.convert(ty)
-}
-
-fn holds(a: &Expr, comparison: Comparison, b: &Expr) -> Expr {
-    a.clone().compare(comparison, b.clone())
-}
-
-fn subtract(a: &Expr, b: &Expr) -> Expr {
-    a.clone().binary(Binary::Subtract, b.clone())
-}
-
-fn multiply(a: &Expr, b: &Expr) -> Expr {
-    a.clone().binary(Binary::Multiply, b.clone())
-}
-
-fn sign(x: &Expr) -> Expr {
-    let not_positive = holds(x, Comparison::Less, &like(x, 0)).select(like(x, -1), like(x, 0));
-    holds(x, Comparison::Greater, &like(x, 0)).select(like(x, 1), not_positive)
-}
-
-fn clamp(x: &Expr, low: &Expr, high: &Expr) -> Expr {
-    x.clone().binary(Binary::Max, low.clone()).binary(Binary::Min, high.clone())
-}
-
-/// Gives exactly `from` at 0 and `to` at 1.
-fn lerp(from: &Expr, to: &Expr, share: &Expr) -> Expr {
-    multiply(from, &subtract(&like(share, 1), share)).binary(Binary::Add, multiply(to, share))
-}
-
-fn dot(a: &Expr, b: &Expr) -> Expr {
-    let Some(lanes) = a.ty.lanes() else { return multiply(a, b) };
-    let product = |lane| multiply(&a.clone().lane(lane), &b.clone().lane(lane));
-    (1..lanes).fold(product(0), |sum, lane| sum.binary(Binary::Add, product(lane)))
-}
-
-fn cross(a: &Expr, b: &Expr) -> Expr {
-    let product = |i, j| multiply(&a.clone().lane(i), &b.clone().lane(j));
-    let lanes = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| subtract(&product(i, j), &product(j, i)));
-    ExprKind::Construct(lanes.into()).typed(a.ty.clone(), a.at)
-}
-
-fn length(x: &Expr) -> Expr {
-    if x.ty.lanes().is_some() { dot(x, x).math(Math::Sqrt) } else { x.clone().unary(Unary::Abs) }
-}
-
-fn against_infinity(x: &Expr, comparison: Comparison) -> Expr {
-    let infinity = ExprKind::Constant(x.scalar().encode_float(f64::INFINITY)).typed(x.ty.clone(), x.at);
-    x.clone().unary(Unary::Abs).compare(comparison, infinity)
-}
-
-fn count(x: &Expr, bits: Unary) -> Expr {
-    with_scalar(x.clone().unary(bits), Scalar::U32)
-}
-
-/// Wraps to all ones for zero.
-fn first_bit_high(x: &Expr) -> Expr {
-    let zeros = count(x, Unary::LeadingZeros);
-    subtract(&like(&zeros, (x.scalar().bits() - 1).into()), &zeros)
-}
-
-fn first_bit_low(x: &Expr) -> Expr {
-    let zeros = count(x, Unary::TrailingZeros);
-    holds(x, Comparison::Equal, &like(x, 0)).select(like(&zeros, -1), zeros)
 }

@@ -3,17 +3,25 @@
 //! A check that fails records a problem and returns `Reported`. Whatever depends on it fails silently, and checking
 //! goes on with the next operand, statement or definition.
 
+mod accessors;
+mod aggregates;
+mod assignments;
 mod atomics;
 mod builtins;
 mod calls;
+mod constants;
 mod definitions;
 mod expressions;
+mod formulas;
 mod functions;
 mod kernels;
 mod layout;
 mod literals;
 mod math;
+mod matrices;
+mod operator_rules;
 mod operators;
+mod overloads;
 mod places;
 mod statements;
 mod switches;
@@ -21,6 +29,7 @@ mod types;
 mod waves;
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use hat_tree::*;
 
@@ -30,12 +39,18 @@ use crate::errors::{Outcome, Problem, Reported};
 use crate::limits;
 use crate::source::Span;
 
-/// The typed tree of a file, which is complete only if no problem was added.
-pub fn program(file: &ast::File, defines: &[(String, String)], problems: &mut Vec<Problem>) -> Program {
+/// Whether a name is that of a built-in function or type.
+pub fn is_builtin(name: &str) -> bool {
+    builtins::find(name).is_some() || types::builtin_type(name).is_some()
+}
+
+/// The typed tree of a file, which is complete only if no problem was added, and the warnings.
+pub fn program(file: &ast::File, defines: &[(String, String)], problems: &mut Vec<Problem>) -> (Program, Vec<Problem>) {
     let overrides = definitions::overrides(file, defines, problems);
     let mut checker = Checker {
         file,
         problems,
+        warnings: Vec::new(),
         overrides: &overrides,
         globals: HashMap::new(),
         structs: Vec::new(),
@@ -51,12 +66,13 @@ pub fn program(file: &ast::File, defines: &[(String, String)], problems: &mut Ve
     };
     checker.definitions();
     let functions = checker.functions();
-    Program { files: Vec::new(), structs: checker.structs, functions }
+    (Program { files: Vec::new(), structs: checker.structs, functions }, checker.warnings)
 }
 
 struct Checker<'a, 'p> {
     file: &'a ast::File<'a>,
     problems: &'p mut Vec<Problem>,
+    warnings: Vec<Problem>,
     overrides: &'a HashMap<&'a str, ast::Expr<'a>>,
     globals: HashMap<&'a str, definitions::Global<'a>>,
     structs: Vec<Struct>,
@@ -66,8 +82,9 @@ struct Checker<'a, 'p> {
     layouts: layout::Layouts,
     /// One per function of the file.
     signatures: Vec<functions::Signature>,
-    overloads: HashMap<&'a str, Vec<FunctionId>>,
-    by_parameters: HashMap<(&'a str, Vec<Type>), FunctionId>,
+    /// By the names in their signatures.
+    overloads: HashMap<String, Vec<FunctionId>>,
+    by_parameters: HashMap<(String, Vec<Type>), FunctionId>,
     /// The unsupported features that have been reported.
     unsupported: HashSet<&'static str>,
     frame: Frame<'a>,
@@ -81,6 +98,7 @@ struct Frame<'a> {
     function: Option<FunctionId>,
     locals: Vec<Variable>,
     read_only: HashSet<Local>,
+    tables: constants::Tables,
     /// For each name its declarations, from the outermost in.
     names: HashMap<&'a str, Vec<Declaration>>,
     /// The names that each open scope declares.
@@ -100,8 +118,8 @@ struct Declaration {
 #[derive(Clone)]
 enum Binding {
     Local(Local),
-    /// A type and the bits of each lane.
-    Constant(Type, Vec<u64>),
+    /// A value that is put together from literals.
+    Constant(Rc<Expr>),
 }
 
 impl<'a> Checker<'a, '_> {
@@ -131,7 +149,10 @@ impl<'a> Checker<'a, '_> {
             Some(features) if !self.unsupported.insert(features) => Reported,
             Some(features) => self.error(format!("{features} are unsupported"), span),
             None if self.file.doubtful.contains(text) => Reported,
-            None => self.error(format!("unknown {what} `{text}`"), span),
+            None => {
+                let hint = crate::hints::for_name(text).map(|hint| format!("; {hint}")).unwrap_or_default();
+                self.error(format!("unknown {what} `{text}`{hint}"), span)
+            }
         }
     }
 
@@ -189,16 +210,32 @@ impl<'a> Checker<'a, '_> {
         at: Location,
         body: impl FnOnce(&mut Self, Vec<Expr>) -> Expr,
     ) -> Expr {
-        let (mut bindings, mut values) = (Vec::new(), Vec::new());
-        for operand in operands {
-            let local = self.add_local(Variable::temporary(operand.ty.clone()));
-            values.push(self.local(local, at).read());
-            bindings.push((local, operand));
-        }
-        let body = body(self, values);
-        let ty = body.ty.clone();
-        ExprKind::Bind(bindings, body.into()).typed(ty, at)
+        let mut bindings = Vec::new();
+        let values = operands.into_iter().map(|operand| Place { at, ..self.bind(operand, &mut bindings) }.read());
+        let values = values.collect();
+        bound(bindings, body(self, values), at)
     }
+
+    /// A new temporary that holds a value.
+    fn bind(&mut self, value: Expr, bindings: &mut Bindings) -> Place {
+        let (local, at) = (self.add_local(Variable::temporary(value.ty.clone())), value.at);
+        bindings.push((local, value));
+        self.local(local, at)
+    }
+}
+
+/// Temporaries and their values, in the order of evaluation.
+type Bindings = Vec<(Local, Expr)>;
+
+fn bound(bindings: Bindings, body: Expr, at: Location) -> Expr {
+    let ty = body.ty.clone();
+    ExprKind::Bind(bindings, body.into()).typed(ty, at)
+}
+
+/// Evaluates `first` for its effects, and gives `last`.
+fn sequence(first: Expr, last: Expr) -> Expr {
+    let (ty, at) = (last.ty.clone(), last.at);
+    ExprKind::Sequence(vec![first, last]).typed(ty, at)
 }
 
 /// Like collecting into a `Result`, but runs every check.
@@ -209,7 +246,8 @@ fn all<T>(outcomes: impl IntoIterator<Item = Outcome<T>>) -> Outcome<Vec<T>> {
 /// The same value, but no longer something that can be assigned to.
 fn rvalue(expr: Expr) -> Expr {
     let (ty, at) = (expr.ty.clone(), expr.at);
-    if matches!(expr.kind, ExprKind::Read(_)) { ExprKind::Sequence(vec![expr]).typed(ty, at) } else { expr }
+    let may_be_written = matches!(expr.kind, ExprKind::Read(_) | ExprKind::Call(..) | ExprKind::Bind(..));
+    if may_be_written { ExprKind::Sequence(vec![expr]).typed(ty, at) } else { expr }
 }
 
 /// A scalar or vector from the bits of its lanes.

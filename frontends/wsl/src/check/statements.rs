@@ -188,7 +188,7 @@ impl<'a> Checker<'a, '_> {
         }
         let value = value.and_then(|value| self.expect(value, &variable.ty).ok());
         if let Some(lanes) = value.as_ref().filter(|_| is_constant).and_then(Expr::fold) {
-            return Binding::Constant(variable.ty, lanes);
+            return Binding::Constant(constant(variable.ty, &lanes, span.location()).into());
         }
         let local = self.add_local(variable);
         self.frame.read_only.extend(is_constant.then_some(local));

@@ -30,6 +30,10 @@ pub(super) fn builtin_type(name: &str) -> Option<Type> {
         ("atomic_uint", _) => Some(Type::Newtype(name.into(), Scalar::U32)),
         ("atomic_long", _) => Some(Type::Newtype(name.into(), Scalar::I64)),
         ("atomic_ulong", _) => Some(Type::Newtype(name.into(), Scalar::U64)),
+        (_, columns @ b'2'..=b'4') if let [.., rows @ b'2'..=b'4', b'x', _] = name.as_bytes() => {
+            let scalar = scalar(&name[..name.len() - 3]).filter(|&scalar| scalar != Scalar::Bool)?;
+            Some(Type::Matrix(scalar, rows - b'0', columns - b'0'))
+        }
         (_, digit @ b'2'..=b'4') => Some(Type::Vector(scalar(&name[..name.len() - 1])?, digit - b'0')),
         _ => scalar(name).map(Type::Scalar),
     }
@@ -43,19 +47,14 @@ pub(super) fn is_atomic(ty: &Type) -> bool {
 pub(crate) fn unsupported_type(name: &str) -> Option<&'static str> {
     let shape = name.strip_prefix("RW").unwrap_or(name).strip_prefix("Texture");
     let shape = shape.map(|shape| shape.trim_start_matches("Depth").trim_end_matches("Array"));
-    let is_matrix =
-        || matches!(name.as_bytes(), [.., b'x', b'2'..=b'4'] if builtin_type(&name[..name.len() - 2]).is_some());
-    if matches!(shape, Some("1D" | "2D" | "3D" | "Cube")) || matches!(name, "sampler" | "SamplerState") {
-        Some("textures and samplers")
-    } else {
-        (name == "matrix" || is_matrix()).then_some("matrix types (matrices)")
-    }
+    let is_texture = matches!(shape, Some("1D" | "2D" | "3D" | "Cube"));
+    (is_texture || matches!(name, "sampler" | "SamplerState")).then_some("textures and samplers")
 }
 
 impl<'a> Checker<'a, '_> {
-    /// Programs of the original language may use the names of our extra types for their own.
+    /// Programs may use the names of matrices, and of types that the original language lacks, for their own.
     pub(super) fn refuse_builtin_type(&mut self, name: Name) -> Outcome<()> {
-        match builtin_type(name.text).map(|ty| ty.scalar()) {
+        match builtin_type(name.text).filter(|ty| !matches!(ty, Type::Matrix(..))).map(|ty| ty.scalar()) {
             None | Some(Some(Scalar::I64 | Scalar::U64 | Scalar::F64 | Scalar::BF16)) => Ok(()),
             Some(_) => Err(self.error(format!("duplicate definition of the built-in type `{}`", name.text), name.span)),
         }
@@ -95,8 +94,8 @@ impl<'a> Checker<'a, '_> {
 
     /// The type, and the address space before it if no suffix has used that.
     pub(super) fn type_and_space(&mut self, source: &'a ast::Type) -> Outcome<(Type, Option<Space>)> {
-        let mut ty = match source.lanes.as_deref() {
-            Some((element, lanes)) => self.vector_type(element, lanes.as_ref())?,
+        let mut ty = match source.arguments.as_deref() {
+            Some((element, sizes)) => self.generic_type(element, sizes)?,
             None => self.named_type(source.name).unwrap_or_else(|| Err(self.unknown("type", source.name)))?,
         };
         if source.suffixes.is_empty() {
@@ -124,8 +123,12 @@ impl<'a> Checker<'a, '_> {
     fn reference_space(&mut self, own: Option<Space>, source: &ast::Type) -> Outcome<Space> {
         let message = match (source.space, own) {
             (Some(space), None) | (None, Some(space)) => return Ok(space),
-            (None, None) => "a reference needs an address space: `thread`, `threadgroup`, `device` or `constant`",
-            (Some(_), Some(_)) => "the address space goes before the type or after each suffix, not both",
+            (None, None) => format!(
+                "a reference needs an address space: `thread`, `threadgroup`, `device` or `constant`; \
+                 a buffer is `device {}[]`",
+                source.name.text
+            ),
+            (Some(_), Some(_)) => "the address space goes before the type or after each suffix, not both".into(),
         };
         Err(self.error(message, source.span))
     }
@@ -136,15 +139,23 @@ impl<'a> Checker<'a, '_> {
             .map_err(|_| self.error(format!("an array cannot have the negative size {value}"), length.span))
     }
 
-    fn vector_type(&mut self, element: &'a ast::Type, lanes: Option<&'a ast::Expr>) -> Outcome<Type> {
-        let Type::Scalar(scalar) = self.deeper(element.span, |this| this.ty(element))? else {
-            return Err(self.error("a vector holds numbers or `bool`", element.span));
+    /// A fragment has no sizes, a vector one and a matrix two.
+    fn generic_type(&mut self, element: &'a ast::Type, sizes: &'a [ast::Expr]) -> Outcome<Type> {
+        let (what, parts, holds) =
+            if sizes.len() == 2 { ("matrix", "rows and columns", "") } else { ("vector", "lanes", " or `bool`") };
+        let scalar = match self.deeper(element.span, |this| this.ty(element))? {
+            Type::Scalar(scalar) if scalar != Scalar::Bool || sizes.len() < 2 => scalar,
+            _ => return Err(self.error(format!("a {what} holds numbers{holds}"), element.span)),
         };
-        let Some(lanes) = lanes else { return Ok(Type::Vector(scalar, FRAGMENT_LANES)) };
-        match self.constant_integer(lanes)? {
-            count @ 2..=4 => Ok(Type::Vector(scalar, count as u8)),
-            count => Err(self.error(format!("a vector has 2 to 4 lanes, not {count}"), lanes.span)),
-        }
+        let sizes = all(sizes.iter().map(|size| match self.constant_integer(size)? {
+            count @ 2..=4 => Ok(count as u8),
+            count => Err(self.error(format!("a {what} has 2 to 4 {parts}, not {count}"), size.span)),
+        }))?;
+        Ok(match sizes[..] {
+            [rows, columns] => Type::Matrix(scalar, rows, columns),
+            [lanes] => Type::Vector(scalar, lanes),
+            _ => Type::Vector(scalar, FRAGMENT_LANES),
+        })
     }
 
     /// The type as the user would write it.
@@ -154,6 +165,7 @@ impl<'a> Checker<'a, '_> {
             Type::Scalar(scalar) => SCALARS.iter().filter(|entry| entry.1 == *scalar).map(|entry| entry.0).collect(),
             Type::Vector(scalar, FRAGMENT_LANES) => format!("WaveMatrix<{}>", self.show(&Type::Scalar(*scalar))),
             Type::Vector(scalar, lanes) => format!("{}{lanes}", self.show(&Type::Scalar(*scalar))),
+            Type::Matrix(scalar, rows, columns) => format!("{}{rows}x{columns}", self.show(&Type::Scalar(*scalar))),
             Type::Newtype(name, _) => name.to_string(),
             Type::Struct(id) => self.structs[id.0].name.clone(),
             Type::Array(..) => {

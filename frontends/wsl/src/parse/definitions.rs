@@ -60,6 +60,7 @@ impl<'a> Parser<'a, '_> {
 
     fn constant(&mut self) -> Outcome<Definition<'a>> {
         let (ty, name) = (self.ty()?, self.declared_name()?);
+        self.refuse_c_array(&ty, name)?;
         self.expect("=")?;
         let kind = DefinitionKind::Constant(ty, self.assignment()?);
         self.semicolon().map(|()| Definition { name, kind })
@@ -77,10 +78,17 @@ impl<'a> Parser<'a, '_> {
         if self.peek().kind != Kind::Identifier && space(self.peek().text).is_none() && !self.at("operator") {
             return Err(self.expected("a function, a type or a constant"));
         }
-        self.refuse_operator()?;
+        let start = self.peek().span;
+        let is_conversion = self.eat("operator");
         let result = self.ty()?;
-        self.refuse_operator()?;
-        let name = self.name("the function's name")?;
+        let (name, operator) = if is_conversion {
+            (self.since(start), Some(Operator::Conversion))
+        } else if self.at("operator") {
+            self.operator().map(|(name, operator)| (name, Some(operator)))?
+        } else {
+            (self.name("the function's name")?, None)
+        };
+        self.refuse_c_array(&result, name)?;
         if self.at("=") || self.at(";") {
             return Err(self.error("a variable outside a function must be `const`", name.span));
         }
@@ -90,12 +98,8 @@ impl<'a> Parser<'a, '_> {
             return Err(self.error("a function needs a body; it may be defined after its use", name.span));
         }
         let body = self.block()?;
-        self.file.functions.push(Function { role, result, name, parameters, body, end: self.previous() });
+        self.file.functions.push(Function { role, result, name, operator, parameters, body, end: self.previous() });
         Ok(())
-    }
-
-    fn refuse_operator(&mut self) -> Outcome<()> {
-        if self.at("operator") { Err(self.unsupported("user-defined operators", self.peek().span)) } else { Ok(()) }
     }
 
     fn role(&mut self) -> Outcome<Role<'a>> {
@@ -127,7 +131,7 @@ impl<'a> Parser<'a, '_> {
         let ty = self.ty()?;
         let is_unnamed = may_be_unnamed && matches!(self.peek().text, "," | ")" | ":");
         let name = if is_unnamed { Name { text: "", span: ty.span } } else { self.declared_name()? };
-        self.refuse_c_array(name)?;
+        self.refuse_c_array(&ty, name)?;
         let semantic = self.eat(":").then(|| self.name("a semantic")).transpose()?;
         if semantic.is_some() && self.eat("(") {
             self.list(")", |this| match this.peek().kind {
@@ -138,14 +142,8 @@ impl<'a> Parser<'a, '_> {
         Ok(Field { ty, name, semantic })
     }
 
-    pub(super) fn refuse_c_array(&mut self, name: Name) -> Outcome<()> {
-        if !self.at("[") {
-            return Ok(());
-        }
-        Err(self.error(format!("an array's size follows the type, as in `int[4] {}`", name.text), self.peek().span))
-    }
-
     pub(super) fn ty(&mut self) -> Outcome<Type<'a>> {
+        self.refuse_c_modifier()?;
         let start = self.peek().span;
         let space = self.space();
         let mut ty = self.type_name()?;
@@ -171,18 +169,24 @@ impl<'a> Parser<'a, '_> {
     /// A type without a space or suffixes.
     pub(super) fn type_name(&mut self) -> Outcome<Type<'a>> {
         let name = self.name("a type")?;
-        let mut lanes = None;
+        let mut arguments = None;
         if self.eat("<") && !self.eat(">") {
             if let Some(features) = crate::check::unsupported_type(name.text) {
                 return Err(self.unsupported(features, name.span));
-            } else if !matches!(name.text, "vector" | "WaveMatrix") {
-                return Err(self.error("only `vector` and `WaveMatrix` take type arguments", name.span));
             }
+            let Some(count) = size_arguments(name.text) else {
+                return Err(self.error("only `vector`, `matrix` and `WaveMatrix` take type arguments", name.span));
+            };
             let element = self.nested(Self::ty)?;
-            let count = (name.text == "vector").then(|| self.expect(",").and_then(|_| self.type_argument()));
-            lanes = Some((element, count.transpose()?).into());
+            let sizes = (0..count).map(|_| self.expect(",").and_then(|_| self.type_argument()));
+            arguments = Some((element, sizes.collect::<Outcome<_>>()?).into());
             self.expect(">")?;
         }
-        Ok(Type { space: None, name, lanes, suffixes: Vec::new(), span: name.span.to(self.previous()) })
+        Ok(Type { space: None, name, arguments, suffixes: Vec::new(), span: name.span.to(self.previous()) })
     }
+}
+
+/// How many sizes follow the element in the arguments of a generic type.
+pub(super) fn size_arguments(name: &str) -> Option<usize> {
+    ["WaveMatrix", "vector", "matrix"].iter().position(|generic| *generic == name)
 }

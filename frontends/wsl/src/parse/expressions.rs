@@ -53,7 +53,7 @@ impl<'a> Parser<'a, '_> {
             E::Prefix(_, operand) | E::Step(.., operand) | E::Member(operand, _) => std::slice::from_ref(operand),
             E::Infix(.., operands) | E::Assign(.., operands) | E::Index(operands) => &operands[..],
             E::Conditional(operands) => &operands[..],
-            E::Comma(operands) | E::Call(_, operands) => operands,
+            E::Comma(operands) | E::Braces(operands) | E::Call(_, operands) => operands,
         };
         let both = |a: &Expr, b: &Expr| a.flexible?.join(b.flexible?);
         let flexible = match (&kind, operands) {
@@ -61,6 +61,7 @@ impl<'a> Parser<'a, '_> {
             (E::Infix(Infix::Arithmetic(Binary::ShiftLeft | Binary::ShiftRight), ..), [left, _]) => left.flexible,
             (E::Infix(Infix::Arithmetic(_), ..), [a, b]) | (E::Conditional(_), [_, a, b]) => both(a, b),
             (E::Comma(_), [.., last]) => last.flexible,
+            (E::Braces(_), _) => Some(Flexible::Braces),
             _ => None,
         };
         let (height, span) =
@@ -171,14 +172,29 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
+    /// Whether a function or a type comes next, and then arguments: `f(`, `int[3](` or `thread int*(`.
+    fn at_callee(&self) -> bool {
+        if self.peek().kind != Kind::Identifier {
+            return definitions::space(self.peek().text).is_some() && self.ahead(1).kind == Kind::Identifier;
+        }
+        let is_size = |distance: &usize| self.ahead(*distance).text == "[" && self.ahead(distance + 2).text == "]";
+        let after_sizes = (1..).step_by(3).find(|distance| !is_size(distance)).unwrap_or(1);
+        self.ahead(after_sizes).text == "(" || self.at_type_arguments()
+    }
+
     fn term(&mut self) -> Outcome<Expr<'a>> {
         let Token { kind, text, span } = self.peek();
-        if kind == Kind::Identifier && (self.ahead(1).text == "(" || self.at_type_arguments()) {
-            let callee = self.type_name()?;
+        if self.at_callee() {
+            let callee = self.ty()?;
             self.expect("(")?;
             let arguments = self.list(")", |this| this.nested(Self::assignment))?;
             return self.node(ExprKind::Call(callee.into(), arguments), span);
         }
+        if self.eat("{") {
+            let members = self.list("}", |this| this.nested(Self::assignment))?;
+            return self.node(ExprKind::Braces(members), span);
+        }
+        self.refuse_c_cast()?;
         if self.eat("(") {
             let inner = self.nested(Self::expr)?;
             return Ok(Expr { span: span.to(self.expect(")")?), ..inner });

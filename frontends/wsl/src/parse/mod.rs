@@ -2,6 +2,8 @@
 
 mod definitions;
 mod expressions;
+mod habits;
+mod operators;
 mod statements;
 
 use std::collections::HashSet;
@@ -32,6 +34,7 @@ pub fn expression<'a>(text: &'a str, problems: &mut Vec<Problem>) -> Outcome<Exp
 }
 
 struct Parser<'a, 'p> {
+    text: &'a str,
     tokens: Vec<Token<'a>>,
     position: usize,
     depth: usize,
@@ -48,7 +51,7 @@ impl<'a, 'p> Parser<'a, 'p> {
     fn new(text: &'a str, problems: &'p mut Vec<Problem>) -> Self {
         let tokens = lex::tokens(text, problems);
         let (file, redefined, unsupported) = Default::default();
-        Self { tokens, position: 0, depth: 0, file, problems, has_given_up: false, redefined, unsupported }
+        Self { text, tokens, position: 0, depth: 0, file, problems, has_given_up: false, redefined, unsupported }
     }
 
     fn ahead(&self, distance: usize) -> Token<'a> {
@@ -61,6 +64,12 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     fn previous(&self) -> Span {
         self.tokens[self.position.saturating_sub(1)].span
+    }
+
+    /// The text from a token to the last one read.
+    fn since(&self, start: Span) -> Name<'a> {
+        let span = start.to(self.previous());
+        Name { text: &self.text[span.start as usize..span.end as usize], span }
     }
 
     fn advance(&mut self) -> Name<'a> {

@@ -2,7 +2,7 @@
 
 use hat_tree::Test;
 
-use super::definitions::space;
+use super::definitions::{size_arguments, space};
 use super::*;
 
 impl<'a> Parser<'a, '_> {
@@ -77,10 +77,10 @@ impl<'a> Parser<'a, '_> {
         if !is_constant && !self.at_declaration() {
             return Ok(self.expr_before(";")?.map_or(StmtKind::Empty, StmtKind::Expr));
         }
-        let (ty, mut declarators) = (self.ty()?.into(), Vec::new());
+        let (ty, mut declarators) = (Box::new(self.ty()?), Vec::new());
         while declarators.is_empty() || self.eat(",") {
             let name = self.declared_name()?;
-            self.refuse_c_array(name)?;
+            self.refuse_c_array(&ty, name)?;
             declarators.push(Declarator { name, value: self.eat("=").then(|| self.assignment()).transpose()? });
         }
         Ok(StmtKind::Variables { is_constant, ty, declarators })
@@ -113,8 +113,8 @@ impl<'a> Parser<'a, '_> {
 
     /// Whether the `<` after the next name starts type arguments, and is no comparison.
     pub(super) fn at_type_arguments(&self) -> bool {
-        let is_generic =
-            self.at("vector") || self.at("WaveMatrix") || crate::check::unsupported_type(self.peek().text).is_some();
+        let name = self.peek().text;
+        let is_generic = size_arguments(name).is_some() || crate::check::unsupported_type(name).is_some();
         self.ahead(1).text == "<"
             && (self.ahead(2).text == ">" || is_generic && matches!(self.ahead(3).text, "," | ">"))
     }

@@ -89,3 +89,14 @@ fn a_define_replaces_a_constant_and_what_depends_on_it() {
         assert!(errors.contains(expected), "{errors}");
     }
 }
+
+#[test]
+fn a_division_of_integer_literals_warns_where_c_would_differ() {
+    let warnings = |body: &str| hat_wsl::warnings(&format!("void f(float x, int i) {{ {body} }}"), "k.wsl", &[]);
+    for body in ["x = 1 / 2;", "x = x * (7 / 2);", "x = pow(x, 1 / 3);", "float2 v = {1 / 2, 0};"] {
+        assert!(warnings(body).is_some_and(|text| text.starts_with("warning: this divides as `float`")), "{body}");
+    }
+    for body in ["x = 4 / 2;", "x = 1.0 / 2;", "i = 1 / 2;", "x = float(1 / 2);", "x = x / 2;", "x = 1 / 2; y;"] {
+        assert_eq!(warnings(body), None, "{body}");
+    }
+}

@@ -79,3 +79,17 @@ fn many_errors_are_counted_and_not_all_shown() {
     assert_eq!(errors.iter().count(), 1_000);
     assert!(errors.to_string().ends_with("error: 900 more errors are not shown"));
 }
+
+#[test]
+fn levels_of_accessors() {
+    let accessors = "int operator.a(int x) { return x; } int operator.a=(int, int x) { return x; }";
+    check(64, 65, |n| accessors.to_owned() + &function(&format!("x{} += 1;", ".a".repeat(n))));
+}
+
+#[test]
+fn a_table_is_written_once_however_often_it_is_used() {
+    let table = format!("const int[1000] T = {{{}}};", numbered(1000, |i| format!("{i},")));
+    let lines = |body: &str| compile(&(table.clone() + &function(body))).unwrap().lines().count();
+    assert!(lines(&"x = T[x];".repeat(100)) < lines("x = T[x];") + 500);
+    assert!(lines("x = T[7];") < 50);
+}

@@ -35,16 +35,8 @@ fn an_unsupported_feature_is_one_error_that_names_it() {
         ("float4 f(Texture2D<float4> t, sampler s) { return Sample(t, s, float2(0, 0)); }", "textures"),
         ("void f(RWTextureDepth2DArray<float> t) {}", "textures"),
         ("void f(sampler s, sampler t) { GetDimensions(s); }", "samplers"),
-        ("float4 f(float4x4 m, float4 v) { float2x3 n = float2x3(); return mul(m, v) + m[0]; }", "matri"),
-        ("void f() { matrix<float, 2, 2> m; m[0][0] = 1; }", "matri"),
         ("vertex float4 f(float4 p : attribute(0)) : SV_Position { return p; }", "`vertex`"),
         ("fragment float4 f() : SV_Target0 { return float4(1.0); }", "`fragment`"),
-        ("struct S {} S operator+(S a, S b) { return a; } S f(S a) { return a + a; }", "user-defined operators"),
-        (
-            "struct S {} int operator.x(S a) { return 1; } S operator.x=(S a, int x) { return a; }",
-            "user-defined operators",
-        ),
-        ("struct S {} operator int(S a) { return 1; }", "user-defined operators"),
     ] {
         let errors = compile(source).unwrap_err();
         let [error] = Vec::from_iter(errors.iter())[..] else { panic!("{errors}") };
