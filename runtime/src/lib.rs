@@ -42,7 +42,7 @@ pub use niche::{Niche, SizeClass};
 pub use program::{FaultKind, FaultSite, MAX_DECLARED_BYTES, Platform, Program};
 pub use queue::Queue;
 pub use raw_buffer::{RawBuffer, Snapshot};
-pub use schema::{Schema, SchemaBuffer};
+pub use schema::{Schema, SchemaArray, SchemaBuffer};
 
 /// Locks a mutex whose data is valid at every step, so that a panic elsewhere does not matter.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -1,7 +1,8 @@
 //! Buffers whose layout a Rust struct describes.
 
-use crate::{Arg, DataType, Error, RawBuffer, Result, Transfers};
+use crate::{Arg, Buffer, Data, DataType, Error, RawBuffer, Result, Transfers};
 use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
 use std::ptr::slice_from_raw_parts_mut;
 
 /// A struct of header fields and then a slice. `#[hat::device]` implements it.
@@ -28,9 +29,7 @@ impl<S: Schema + ?Sized> SchemaBuffer<S> {
     /// All zeros, with as many elements as the product of `factors`.
     #[doc(hidden)]
     pub fn zeroed(factors: &[i128]) -> Result<Self> {
-        let len = factors.iter().try_fold(1u64, |len, &factor| len.checked_mul(factor.try_into().ok()?));
-        let len = len.ok_or_else(|| Error::Argument(format!("the product of {factors:?} is not a length")))?;
-        let [header, element] = S::parts();
+        let ([header, element], len) = (S::parts(), product(factors)?);
         Ok(Self { raw: RawBuffer::zeroed(Some(header), element, len)?, schema: PhantomData })
     }
 
@@ -63,5 +62,77 @@ impl<'a, S: ?Sized> From<&'a SchemaBuffer<S>> for Arg<'a> {
 impl<'a, S: ?Sized> From<&'a mut SchemaBuffer<S>> for Arg<'a> {
     fn from(buffer: &'a mut SchemaBuffer<S>) -> Self {
         Arg::Write(&mut buffer.raw)
+    }
+}
+
+fn product(factors: &[i128]) -> Result<u64> {
+    let len = factors.iter().try_fold(1u64, |len, &factor| len.checked_mul(factor.try_into().ok()?));
+    len.ok_or_else(|| Error::Argument(format!("the product of {factors:?} is not a length")))
+}
+
+/// An array in a schema that has several. It dereferences to its elements, which panics where the schema's `read`
+/// gives an error.
+#[derive(Debug)]
+pub struct SchemaArray<T>(Buffer<T>);
+
+impl<T: Data> SchemaArray<T> {
+    /// As many zeros as the product of `factors`.
+    #[doc(hidden)]
+    pub fn zeroed(factors: &[i128]) -> Result<Self> {
+        Buffer::zeroed(product(factors)? as usize).map(Self)
+    }
+
+    #[doc(hidden)]
+    pub fn fetch(&self) -> Result<()> {
+        self.0.read().map(drop)
+    }
+
+    /// How often this array has been copied.
+    pub fn transfers(&self) -> Transfers {
+        self.0.transfers()
+    }
+}
+
+impl<T: Data> Deref for SchemaArray<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        self.0.read().expect("the array can be fetched")
+    }
+}
+
+impl<T: Data> DerefMut for SchemaArray<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.0.write().expect("the array can be fetched")
+    }
+}
+
+impl<'a, T: Data> IntoIterator for &'a SchemaArray<T> {
+    type Item = &'a T;
+    type IntoIter = std::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, T: Data> IntoIterator for &'a mut SchemaArray<T> {
+    type Item = &'a mut T;
+    type IntoIter = std::slice::IterMut<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<'a, T> From<&'a SchemaArray<T>> for Arg<'a> {
+    fn from(array: &'a SchemaArray<T>) -> Self {
+        (&array.0).into()
+    }
+}
+
+impl<'a, T> From<&'a mut SchemaArray<T>> for Arg<'a> {
+    fn from(array: &'a mut SchemaArray<T>) -> Self {
+        (&mut array.0).into()
     }
 }

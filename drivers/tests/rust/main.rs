@@ -1,15 +1,23 @@
 //! Rust kernels, each on the interpreter, the CPU and a GPU if there is one. `HAT_REQUIRE_GPU=1` insists on the GPU.
 
 mod cache;
+mod choices;
+#[path = "../../../examples/cascade/classifier.rs"]
+mod classifier;
+mod closures;
 mod halves;
 mod host;
+mod iterators;
 mod language;
 #[path = "../../../examples/matmul/kernels.rs"]
 mod matmul;
 mod namesakes;
 mod numbers;
+mod schemas;
+mod slices;
 mod subgroups;
 mod tables;
+mod traits;
 mod views;
 
 use hat::prelude::*;
@@ -29,6 +37,19 @@ fn on_each_target(test: impl Fn(&Accelerator) -> hat::Result<()>) {
         println!("on {target}");
         Accelerator::named(target).and_then(|accelerator| test(&accelerator)).unwrap_or_else(|error| panic!("{error}"));
     }
+}
+
+/// The message of a launch that must fault.
+fn fault(outcome: hat::Result<()>) -> String {
+    match outcome {
+        Err(error @ hat::Error::Fault(_)) => error.to_string(),
+        other => panic!("expected a fault, found {other:?}"),
+    }
+}
+
+/// Eight numbers for each seed, with repeats among them.
+fn octets(count: usize) -> impl Iterator<Item = [i32; 8]> {
+    (0..count).map(|seed| std::array::from_fn(|i| (noise(seed * 8 + i) % 13) as i32 - 4))
 }
 
 /// A well-mixed function of a number.

@@ -7,9 +7,17 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Expr, FnArg, GenericParam, Generics, ItemFn, Pat, Result, ReturnType, Signature, Type, parse_quote};
+use syn::{PredicateType, TypeParamBound, WherePredicate};
 
-pub fn helper(function: ItemFn) -> Result<TokenStream> {
+/// The traits of values that exist only while a kernel is compiled: closures and iterators.
+const STATIC_TRAITS: [&str; 7] =
+    ["Fn", "FnMut", "FnOnce", "Iterator", "IntoIterator", "DoubleEndedIterator", "ExactSizeIterator"];
+
+pub fn helper(mut function: ItemFn) -> Result<TokenStream> {
+    let mut naming = NameImplTraits(&mut function.sig.generics);
+    function.sig.inputs.iter_mut().for_each(|input| naming.visit_fn_arg_mut(input));
     with_companion(&function, Body::Block(&function.block))
 }
 
@@ -21,7 +29,10 @@ fn with_companion(function: &ItemFn, body: Body) -> Result<TokenStream> {
     let signature = &function.sig;
     check_signature(signature)?;
     let (name, generated, marker) = (&signature.ident, generated(), marker(function));
-    let generics = bounded(&without_lifetimes(&signature.generics));
+    let (mut generics, unbounded) = (without_lifetimes(&signature.generics), static_parameters(&signature.generics));
+    for parameter in generics.type_params_mut().filter(|parameter| !unbounded.contains(&parameter.ident)) {
+        parameter.bounds.push(parse_quote!(::hat::reflect::KernelType));
+    }
     let (parameters, arguments, conditions) = generics.split_for_impl();
     let (lifetimes, pointer, callee) = (lifetimes(signature), pointer(signature), body::callee(signature, body));
     let turbofish = arguments.as_turbofish();
@@ -40,6 +51,39 @@ fn with_companion(function: &ItemFn, body: Body) -> Result<TokenStream> {
             }
         }
     })
+}
+
+/// Gives each `impl Trait` among the parameters a name, by which the companion can refer to it.
+struct NameImplTraits<'a>(&'a mut Generics);
+
+impl VisitMut for NameImplTraits<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        visit_mut::visit_type_mut(self, ty);
+        if let Type::ImplTrait(syn::TypeImplTrait { bounds, impl_token }) = ty {
+            let name = format_ident!("Impl{}", self.0.params.len(), span = impl_token.span);
+            self.0.params.push(parse_quote!(#name: #bounds));
+            *ty = parse_quote!(#name);
+        }
+    }
+}
+
+/// The type parameters that stand for closures and iterators.
+pub fn static_parameters(generics: &Generics) -> Vec<syn::Ident> {
+    let is_static = |bound: &TypeParamBound| match bound {
+        TypeParamBound::Trait(bound) => {
+            bound.path.segments.last().is_some_and(|last| STATIC_TRAITS.iter().any(|name| last.ident == name))
+        }
+        _ => false,
+    };
+    let has_static_clause = |name: &syn::Ident| {
+        generics.where_clause.iter().flat_map(|clause| &clause.predicates).any(|predicate| {
+            matches!(predicate, WherePredicate::Type(PredicateType { bounded_ty: Type::Path(ty), bounds, .. })
+                if ty.path.is_ident(name) && bounds.iter().any(is_static))
+        })
+    };
+    let parameters =
+        generics.type_params().filter(|it| it.bounds.iter().any(is_static) || has_static_clause(&it.ident));
+    parameters.map(|parameter| parameter.ident.clone()).collect()
 }
 
 /// The function becomes one that takes buffers and gives a `Call`. Its body is kept for rustc to check.
@@ -142,14 +186,14 @@ pub fn check_signature(signature: &Signature) -> Result<()> {
     if let Some(keyword) = signature.asyncness.map(|word| word.span).or(signature.unsafety.map(|word| word.span)) {
         return Err(Error::new(keyword, "`async` and `unsafe` functions are not supported in kernels"));
     }
-    for input in &signature.inputs {
-        let FnArg::Typed(input) = input else { continue };
-        if matches!(*input.ty, Type::ImplTrait(_)) {
-            return Err(Error::new_spanned(
-                &input.ty,
-                "`impl Trait` is not supported in kernels; name a type parameter",
-            ));
-        }
+    let is_unnamed = |ty: &&Type| matches!(ty, Type::ImplTrait(_));
+    if let Some(ty) = signature.inputs.iter().map(parameter_type).find(is_unnamed) {
+        return Err(Error::new_spanned(ty, "`impl Trait` is not supported in kernels and methods, only in functions"));
+    }
+    if let ReturnType::Type(_, result) = &signature.output
+        && is_unnamed(&&**result)
+    {
+        return Err(Error::new_spanned(result, "returning `impl Trait` is not supported in kernels"));
     }
     Ok(())
 }

@@ -9,9 +9,13 @@
 #![warn(missing_docs)]
 
 mod body;
+mod enumeration;
 mod function;
 mod implementation;
+mod interface;
+mod schema;
 mod structure;
+mod union;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -30,7 +34,8 @@ pub fn kernel(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream)
     })
 }
 
-/// Lets kernels use a function, a struct, an `impl` block, or everything in a module that is not marked `#[host]`.
+/// Lets kernels use a function, a struct, an enum, a union, a trait or an `impl` block. On a module it marks all of
+/// these but traits and what is marked `#[host]`.
 #[proc_macro_attribute]
 pub fn device(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(item, |item| match item {
@@ -39,10 +44,15 @@ pub fn device(arguments: proc_macro::TokenStream, item: proc_macro::TokenStream)
         }
         Item::Fn(function) => function::helper(function),
         Item::Struct(structure) => structure::expand(structure),
+        Item::Enum(enumeration) => Ok(enumeration::expand(enumeration)),
+        Item::Union(union) => union::expand(union),
+        Item::Trait(interface) => interface::expand(interface),
         Item::Impl(block) => implementation::expand(block),
         Item::Mod(module) => mark_module(module),
         Item::Const(_) | Item::Type(_) => Ok(item.into_token_stream()),
-        _ => Err(Error::new(Span::call_site(), "only functions, structs, `impl` blocks and modules can be marked")),
+        _ => {
+            Err(Error::new(Span::call_site(), "only functions, types, traits, `impl` blocks and modules can be marked"))
+        }
     })
 }
 
@@ -92,6 +102,17 @@ fn mark_item(item: &mut Item) {
     let (attributes, is_wanted) = match item {
         Item::Fn(function) => (&mut function.attrs, true),
         Item::Struct(structure) => (&mut structure.attrs, true),
+        Item::Enum(enumeration) => {
+            let is_conditional = |variant: &syn::Variant| variant.attrs.iter().any(|it| is_named(it, "cfg"));
+            (&mut enumeration.attrs, !enumeration.variants.iter().any(is_conditional))
+        }
+        Item::Union(union) => {
+            let is_plain =
+                union.generics.params.is_empty() && structure::require_c_layout(&mut union.attrs.clone()).is_ok();
+            (&mut union.attrs, is_plain)
+        }
+        // A mark changes what can implement a trait, so it is never implied.
+        Item::Trait(interface) => (&mut interface.attrs, false),
         Item::Mod(module) => (&mut module.attrs, module.ident != "tests"),
         Item::Impl(block) => {
             let name = block.trait_.as_ref().and_then(|(_, path, _)| path.segments.last());

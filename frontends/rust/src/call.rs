@@ -1,7 +1,7 @@
 //! A kernel with its arguments.
 
-use crate::reflect::Entry;
-use hat_runtime::{Arg, Buffer, Buffer2D, Data, Result, Schema, SchemaBuffer};
+use crate::reflect::{Entry, Passed};
+use hat_runtime::{Arg, Buffer, Buffer2D, Data, Result, Schema, SchemaArray, SchemaBuffer};
 use std::any::TypeId;
 
 /// What calling a kernel on the host gives. Nothing runs until an accelerator or a queue is given it.
@@ -22,8 +22,8 @@ impl<'a> Call<'a> {
         Self { kernel: TypeId::of::<K>(), ir: K::ir, args: Vec::new() }
     }
 
-    pub fn value<T: Data>(&mut self, value: T) {
-        self.args.push(value.into());
+    pub fn value<T: Passed>(&mut self, value: T) {
+        self.args.push(value.into_arg());
     }
 
     pub fn read<T: ?Sized>(&mut self, buffer: &'a impl Holds<T>) {
@@ -69,5 +69,6 @@ holds! {
     Buffer<T>: T where T: Data;
     Buffer2D<T>: [T] where T: Data;
     Buffer2D<T>: Buffer2D<T> where T: Data => width, height;
+    SchemaArray<T>: [T] where T: Data;
     SchemaBuffer<T>: T where T: Schema, ?Sized;
 }

@@ -190,3 +190,62 @@ refused! {
         }
     } |a| { for x in (List { elements: [a[0], a[1]] }) { a[2] += x; } }
 }
+
+refused! {
+    unmarked_impl_of_a_marked_trait: "cannot call `twice` of `f32`" {
+        #[device] trait Scale: Copy { fn twice(self) -> f32 { 2.0 } }
+        impl Scale for f32 { fn twice(self) -> f32 { 3.0 } }
+    } |a| { a[0] = a[1].twice(); }
+
+    host_method_in_a_marked_impl: "cannot call `twice` of `f32`" {
+        #[device] trait Scale: Copy { fn twice(self) -> f32 { 2.0 } }
+        #[device] impl Scale for f32 { #[host] fn twice(self) -> f32 { 3.0 } }
+    } |a| { a[0] = a[1].twice(); }
+
+    method_that_hides_a_marked_traits: "this `area`" {
+        #[device] struct Square(f32);
+        #[device] trait Shape { fn area(&self) -> f32; }
+        #[device] impl Shape for Square { fn area(&self) -> f32 { self.0 } }
+        impl Square { fn area(&self) -> f32 { self.0 * self.0 } }
+    } |a| { a[0] = Square(a[1]).area(); }
+
+    function_that_hides_a_marked_traits: "this `unit`" {
+        #[device] struct Square(f32);
+        #[device] trait Shape { fn unit() -> f32; }
+        #[device] impl Shape for Square { fn unit() -> f32 { 1.0 } }
+        impl Square { fn unit() -> f32 { 2.0 } }
+    } |a| { a[0] = Square::unit(); }
+
+    renamed_variant: "only by its own name" {
+        use Option::Some as Just;
+    } |a| { a[0] = Just(a[1]).map_or(0.0, |x| x + 1.0); }
+
+    own_equality_inside_an_option: "kernels order only numbers" {
+        #[device] enum Mode { Fast, Exact }
+        impl PartialEq for Mode { fn eq(&self, _: &Self) -> bool { true } }
+    } |a| { a[0] = f32::from(Some(Mode::Fast) == Some(Mode::Exact)); }
+
+    skipping_mapped_items: "`skip` after `map` is not supported" {} |a| { a[0] = a.iter().map(|x| x + 1.0).skip(1).sum(); }
+
+    counting_filtered_items: "`enumerate` after `filter` is not supported" {} |a| {
+        a[0] = a.iter().filter(|x| **x > 0.0).enumerate().map(|(i, x)| i as f32 * x).sum();
+    }
+
+    resumed_iterator: "a part of a stored iterator is not supported" {} |a| {
+        let mut rest = a.iter();
+        a[0] = if rest.any(|x| *x < 0.0) { rest.sum() } else { 0.0 };
+    }
+
+    chosen_range: "choosing among closures or iterators" {} |a| {
+        for i in if a[0] > 0.0 { 0..1 } else { 1..2 } { a[i] = 0.0; }
+    }
+
+    iterator_from_a_branch: "choosing among closures or iterators" {} |a| {
+        let some = if a[0] > 0.0 { 0..a[1] as usize } else { return };
+        a[0] = some.count() as f32;
+    }
+
+    reference_into_a_union: "a mutable reference into a union is not supported" {
+        #[device] union Bits { number: f32, bits: u32 }
+    } |a| { let mut word = Bits { bits: 0 }; std::mem::swap(unsafe { &mut word.number }, &mut a[0]); }
+}

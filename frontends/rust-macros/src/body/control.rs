@@ -1,11 +1,7 @@
 //! Blocks, branches and loops.
 
 use super::hoisting::has_glob;
-use super::lookup::{is_iterable, is_iterator, method_meaning};
 use super::*;
-
-/// Variants of `Condition`, each with the token that it is about.
-type Conditions = Vec<(Span, TokenStream)>;
 
 fn label_of(label: Option<&Lifetime>) -> TokenStream {
     optional(label.map(|label| label.ident.to_string()))
@@ -58,15 +54,16 @@ impl Translator {
     fn local(&mut self, local: &mut Local) -> TokenStream {
         let span = local.pat.span();
         let value = local.init.as_mut().map(|init| {
-            if let Some((keyword, _)) = &init.diverge {
-                return self.unsupported(keyword.span, "`let … else` is");
-            }
             let value = self.expr(&mut init.expr);
             let Pat::Type(PatType { ty, .. }) = &local.pat else { return value };
             wrap(&mut init.expr, |value| quote!({ let __value: #ty = #value; __value }));
             let ty = self.type_of(&mut init.expr);
             node(span, quote!(Cast(#value, #ty)))
         });
+        if let Some((_, otherwise)) = local.init.as_mut().and_then(|init| init.diverge.as_mut()) {
+            let (otherwise, pattern) = (self.expr(otherwise), self.pattern(&local.pat, true));
+            return node(span, quote!(LetElse(#pattern, #value, #otherwise)));
+        }
         let (pattern, value) = (self.pattern(&local.pat, false), optional(value));
         node(span, quote!(Let(#pattern, #value)))
     }
@@ -76,7 +73,8 @@ impl Translator {
         let kind = match expr {
             Expr::Block(block) => return self.block(block.label.as_ref(), &mut block.block),
             Expr::If(branch) => {
-                let (condition, then) = (self.expr(&mut branch.cond), self.block(None, &mut branch.then_branch));
+                let (condition, then) =
+                    self.scoped(|this| (this.expr(&mut branch.cond), this.block(None, &mut branch.then_branch)));
                 let otherwise = optional(branch.else_branch.as_mut().map(|(_, otherwise)| self.expr(otherwise)));
                 quote!(If(#condition, #then, #otherwise))
             }
@@ -90,16 +88,14 @@ impl Translator {
                 quote!(Loop(#label, ::core::option::Option::None, #body))
             }
             Expr::While(ExprWhile { label, cond, body, .. }) => {
-                let (label, condition) = (label_of(label.as_ref().map(|label| &label.name)), self.expr(cond));
-                let body = self.block(None, body);
+                let label = label_of(label.as_ref().map(|label| &label.name));
+                let (condition, body) = self.scoped(|this| (this.expr(cond), this.block(None, body)));
                 quote!(Loop(#label, ::core::option::Option::Some(#condition), #body))
             }
             Expr::ForLoop(ExprForLoop { label, pat, expr, body, .. }) => {
-                let (label, mut conditions) = (label_of(label.as_ref().map(|label| &label.name)), Vec::new());
-                let items = self.items(expr, &mut conditions);
+                let (label, items) = (label_of(label.as_ref().map(|label| &label.name)), self.expr(expr));
                 let (pattern, body) = self.scoped(|this| (this.pattern(pat, false), this.block(None, body)));
-                let repeat = node(span, quote!(For(#label, #pattern, #items, #body)));
-                return conditions.into_iter().rfold(repeat, |inner, (span, holds)| provided(span, holds, inner));
+                quote!(For(#label, #pattern, #items, #body))
             }
             Expr::Break(jump) => {
                 let value = optional(jump.expr.as_mut().map(|value| self.expr(value)));
@@ -114,18 +110,40 @@ impl Translator {
                 let value = optional(jump.expr.as_mut().map(|value| self.expr(value)));
                 quote!(Return(#value))
             }
-            Expr::Closure(_) => return self.unsupported(span, "closures are"),
-            Expr::Unsafe(_) | Expr::RawAddr(_) => return self.unsupported(span, "`unsafe` and raw pointers are"),
-            Expr::Let(_) => return self.unsupported(span, "`if let` and `while let` are"),
-            Expr::Try(attempt) => return self.unsupported(attempt.question_token.span, "`?` is"),
-            Expr::Range(_) => return self.unsupported(span, "a range outside `for` and `contains` is"),
+            Expr::Closure(closure) => self.closure(closure),
+            // Nothing unsafe can be called, so such a block only serves to read a union.
+            Expr::Unsafe(block) => return self.block(None, &mut block.block),
+            Expr::RawAddr(_) => return self.unsupported(span, "raw pointers are"),
+            Expr::Let(test) => {
+                let (value, pattern) = (self.expr(&mut test.expr), self.pattern(&test.pat, true));
+                quote!(Matches(#pattern, #value))
+            }
+            Expr::Try(ExprTry { expr: option, question_token, .. }) => {
+                *expr = parse_quote_spanned! {question_token.span=>
+                    match (#option) {
+                        ::core::option::Option::Some(__present) => __present,
+                        _ => return ::core::option::Option::None,
+                    }
+                };
+                let node = self.expr(expr);
+                wrap(expr, ToTokens::to_token_stream);
+                return node;
+            }
+            Expr::Range(range) => {
+                let range = self.range(range);
+                quote!(Range(#range))
+            }
             _ => return self.unsupported(span, "this kind of expression is"),
         };
         node(span, kind)
     }
 
     fn arm(&mut self, arm: &mut Arm) -> TokenStream {
-        let pattern = self.pattern(&arm.pat, true);
+        let (earlier, pattern) = (self.binding_alternatives.len(), self.pattern(&arm.pat, true));
+        // Rust would try the guard for each alternative that matches.
+        if let Some(&span) = self.binding_alternatives.get(earlier).filter(|_| arm.guard.is_some()) {
+            self.unsupported(span, "a guard after alternatives with variables is");
+        }
         let guard = optional(arm.guard.as_mut().map(|(_, guard)| self.expr(guard)));
         let body = self.expr(&mut arm.body);
         arm.comma.get_or_insert_default();
@@ -137,62 +155,6 @@ impl Translator {
             [&mut range.start, &mut range.end].map(|end| optional(end.as_mut().map(|end| self.expr(end))));
         let is_inclusive = matches!(range.limits, RangeLimits::Closed(_));
         quote!(__hat::Range { start: #start, end: #end, is_inclusive: #is_inclusive })
-    }
-
-    /// What a `for` runs over.
-    fn items(&mut self, expr: &mut Expr, conditions: &mut Conditions) -> TokenStream {
-        let expr = bare(expr);
-        let adapter = match expr {
-            Expr::Range(range) => {
-                let range = self.range(range);
-                Some(quote!(Range(#range)))
-            }
-            Expr::MethodCall(call) if call.method == "into_iter" => {
-                let items = self.items(&mut call.receiver, conditions);
-                let holds = is_iterable(&self.receiver(call));
-                conditions.push((call.method.span(), quote!(Means("into_iter", #holds))));
-                return items;
-            }
-            Expr::MethodCall(call) => self.adapter(call, conditions),
-            _ => None,
-        };
-        let items = adapter.unwrap_or_else(|| {
-            let collection = self.expr(expr);
-            quote!(Of(#collection))
-        });
-        quote!(::std::boxed::Box::new(__hat::Items::#items))
-    }
-
-    fn adapter(&mut self, call: &mut ExprMethodCall, conditions: &mut Conditions) -> Option<TokenStream> {
-        let (span, name) = (call.method.span(), call.method.to_string());
-        let variant = match &*name {
-            "iter" | "iter_mut" => {
-                let (collection, access) = (self.expr(&mut call.receiver), access(name == "iter_mut"));
-                let meaning = method_meaning(&self.receiver(call), &call.method, 0, optional(None::<Ident>));
-                conditions.push((span, quote!(Means(#name, #meaning.is_builtin()))));
-                return Some(quote!(Borrowed(#collection, #access)));
-            }
-            "rev" => quote!(Reversed),
-            "enumerate" => quote!(Enumerated),
-            "copied" | "cloned" => quote!(Copied),
-            "step_by" => quote!(StepBy),
-            "skip" => quote!(Skip),
-            "take" => quote!(Take),
-            "zip" => quote!(Zip),
-            _ => return None,
-        };
-        let inner = self.items(&mut call.receiver, conditions);
-        let site = self.receiver(call);
-        let holds = is_iterator(&site);
-        conditions.push((span, quote!(Means(#name, #holds))));
-        if name == "cloned" {
-            conditions.push((span, quote_spanned!(span=> CloneCopies(#site.item()))));
-        }
-        let argument = call
-            .args
-            .first_mut()
-            .map(|first| if name == "zip" { self.items(first, conditions) } else { self.expr(first) });
-        Some(quote!(#variant(#inner, #argument)))
     }
 }
 

@@ -69,8 +69,9 @@ impl Translator {
                     fields.push(quote!((#name, #value)));
                 }
                 let rest = optional(literal.rest.as_mut().map(|rest| self.expr(rest)));
+                let name = last_name(&literal.path);
                 let ty = self.type_of(expr);
-                quote!(Struct(::std::vec![#(#fields),*], #rest, #ty))
+                quote!(Struct(#name, ::std::vec![#(#fields),*], #rest, #ty))
             }
             Expr::Call(_) => return self.call(expr),
             Expr::MethodCall(_) => return self.method(expr),

@@ -17,6 +17,9 @@ impl Translator {
                     Item::Const(ItemConst { ident, .. })
                     | Item::Static(ItemStatic { ident, .. })
                     | Item::Struct(ItemStruct { ident, .. })
+                    | Item::Enum(ItemEnum { ident, .. })
+                    | Item::Union(ItemUnion { ident, .. })
+                    | Item::Trait(ItemTrait { ident, .. })
                     | Item::Type(ItemType { ident, .. })
                     | Item::Mod(ItemMod { ident, .. }),
                 ) => names.push(ident),
@@ -56,7 +59,7 @@ fn imported<'a>(tree: &'a UseTree, names: &mut Vec<&'a Ident>) {
 }
 
 /// How often a name occurs, other than as a field, a method, or a later part of a path.
-fn mentions(tokens: TokenStream, name: &Ident) -> usize {
+pub(super) fn mentions(tokens: TokenStream, name: &Ident) -> usize {
     let (mut count, mut before) = (0, String::new());
     for token in tokens {
         match token {

@@ -2,13 +2,15 @@
 //! and gives the expression that builds the piece's `Node`.
 
 mod calls;
+mod closures;
 mod control;
 mod expressions;
 mod hoisting;
 mod lookup;
+mod methods;
 mod patterns;
 
-use crate::function::parameter_type;
+use crate::function::{parameter_type, static_parameters};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -36,6 +38,8 @@ struct Translator {
     checks: Vec<TokenStream>,
     /// The function's body as it was written.
     body: TokenStream,
+    /// The `|` patterns so far that declare variables.
+    binding_alternatives: Vec<Span>,
     /// How many blocks are open.
     depth: usize,
     errors: Vec<Error>,
@@ -57,6 +61,13 @@ pub fn callee(signature: &Signature, body: Body) -> TokenStream {
         ReturnType::Default => quote!(()),
         ReturnType::Type(_, result) => result.to_token_stream(),
     };
+    let unknown = static_parameters(&signature.generics);
+    let type_fn = |ty: TokenStream| match unknown.iter().any(|name| hoisting::mentions(ty.clone(), name) > 0) {
+        true => quote!(__hat::unknown_type),
+        false => quote!(<#ty as __hat::KernelType>::ty),
+    };
+    let type_fns: Vec<_> = types.iter().map(|ty| type_fn(ty.to_token_stream())).collect();
+    let result_fn = type_fn(result.clone());
     let (span, name) = (signature.ident.span(), signature.ident.unraw().to_string());
     let (mut typing, mut node) = match body {
         Body::Builtin => (quote!(), quote!(::core::option::Option::None)),
@@ -84,10 +95,12 @@ pub fn callee(signature: &Signature, body: Body) -> TokenStream {
     let (file, position) = (span.unwrap().file(), position(span));
     quote! {{
         use ::hat::reflect::{self as __hat, KernelType as _, ViaBuiltin as _, ViaMember as _, ViaUnmarked as _};
+        use ::hat::reflect::{OfAnyOperand as _, OfAnyType as _};
         __hat::Callee {
             name: #name,
             owner: ::core::any::type_name::<Self>(),
             function: "",
+            is_marked: true,
             is_hidden: false,
             takes_reference: false,
             module: ::core::module_path!(),
@@ -98,9 +111,9 @@ pub fn callee(signature: &Signature, body: Body) -> TokenStream {
                 #(#handles)*
                 #typing
                 __hat::Definition {
-                    parameters: ::std::vec![#((#parameters, <#types as __hat::KernelType>::ty)),*],
+                    parameters: ::std::vec![#((#parameters, #type_fns)),*],
                     receiver: #receiver,
-                    result: <#result as __hat::KernelType>::ty,
+                    result: #result_fn,
                     body: #node,
                 }
             },
@@ -119,11 +132,6 @@ fn node(span: Span, kind: TokenStream) -> TokenStream {
     quote!(__hat::node(#position, __hat::Kind::#kind))
 }
 
-/// A node that is right only if a variant of `Condition` holds.
-fn provided(span: Span, condition: TokenStream, inner: TokenStream) -> TokenStream {
-    node(span, quote!(Provided(__hat::Condition::#condition, #inner)))
-}
-
 fn optional(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
 }
@@ -137,6 +145,10 @@ pub fn member_name(member: &Member) -> String {
         Member::Named(name) => name.unraw().to_string(),
         Member::Unnamed(position) => position.index.to_string(),
     }
+}
+
+fn last_name(path: &Path) -> String {
+    path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default()
 }
 
 /// An expression without the brackets around it.

@@ -1,7 +1,8 @@
 //! The functions of the prelude, and the methods of arrays, slices and buffers.
 
 use super::expressions::number;
-use super::places::{pointee, view2d};
+use super::places::{plain, pointee, view2d};
+use super::slices::is_slice_method;
 use super::*;
 
 fn atomic(name: &str) -> Option<Atomic> {
@@ -63,13 +64,14 @@ impl Lowerer {
         })
     }
 
-    pub(super) fn builtin_method(&mut self, name: &str, arguments: &[Node], result: Type, at: Location) -> Outcome {
+    pub(super) fn builtin_method(&mut self, name: Name, arguments: &[Node], result: Type, at: Location) -> Outcome {
         let [receiver, others @ ..] = arguments else { return refuse(format!("`{name}` needs an argument"), at) };
         match name {
             "clone" => {
                 self.require_plain_clone(&result, at)?;
                 self.value_as(receiver, &result, Access::Shared)
             }
+            _ if is_slice_method(name) => self.slice_method(name, receiver, others, at),
             "as_slice" => self.value_as(receiver, &result, Access::Shared),
             "as_mut_slice" => self.value_as(receiver, &result, Access::Mutable),
             "len" | "is_empty" => {
@@ -101,12 +103,48 @@ impl Lowerer {
                 Ok(unit(at))
             }
             _ => {
-                let operands = self.values(arguments)?;
-                let operands = operands.into_iter().map(|operand| Ok(self.keep(number(operand)?).located(at)));
+                let mut operands = self.values(arguments)?;
+                let is_stored = matches!(*receiver.kind, Kind::Variable(..) | Kind::Field(..) | Kind::Deref(_));
+                if is_stored && matches!(name, "any" | "all" | "find" | "position" | "nth") {
+                    self.refuse_partial_use(&operands[0], at)?;
+                }
+                if name == "into_iter" {
+                    return self.sequence(operands.remove(0)).map(|items| self.iterator(items, at));
+                }
+                let first = plain(operands.remove(0));
+                let operands = Vec::from_iter([first].into_iter().chain(operands).map(|operand| self.keep(operand)));
+                self.method_of_value(name, &operands, result, at)
+            }
+        }
+    }
+
+    /// The operands are cheap to repeat.
+    fn method_of_value(&mut self, name: Name, operands: &[Expr], result: Type, at: Location) -> Outcome {
+        let first = &operands[0];
+        match (self.as_static(first).cloned(), name) {
+            (Some(Static::Iterator(items)), _) => self.iterate(name, items, &operands[1..], result, at),
+            (_, "from_fn") => self.array_from(first, None, &result, at),
+            (_, "map") if matches!(first.ty, Type::Array(..)) => {
+                self.array_from(&operands[1], Some(first), &result, at)
+            }
+            _ if self.types.variants(&first.ty).is_some() => self.option_method(name, operands, &result, at),
+            _ if let Some(option) = self.giving_option(name, operands, at) => option,
+            _ => {
+                let operands = operands.iter().map(|operand| Ok(self.keep(number(operand.clone())?).located(at)));
                 let operands = operands.collect::<Outcome<Vec<_>>>()?;
                 let value = self.numeric(name, &operands, &result).filter(|value| value.ty == result);
                 value.ok_or_else(|| Stop::Error(format!("kernels do not support `{name}` on this type"), at))
             }
+        }
+    }
+
+    /// An iterator has no state, so it cannot be borrowed, run in part and then go on.
+    pub(super) fn refuse_partial_use(&self, value: &Expr, at: Location) -> Outcome<()> {
+        match self.as_static(value) {
+            Some(Static::Iterator(_)) => {
+                refuse("using a part of a stored iterator is not supported in kernels; use it up where it is made", at)
+            }
+            _ => Ok(()),
         }
     }
 

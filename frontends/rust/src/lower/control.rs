@@ -1,5 +1,6 @@
 //! Blocks, branches and jumps. A value that several paths give is assigned to one local.
 
+use super::closures::RETURN;
 use super::*;
 
 /// The value of a branch, a loop or a labelled block.
@@ -36,6 +37,14 @@ fn innermost_pointer(ty: &Type) -> &Type {
     }
 }
 
+/// Whether a condition has a `let`.
+pub(super) fn declares(condition: &Node) -> bool {
+    match &*condition.kind {
+        Kind::And(left, right) => declares(right) || declares(left),
+        kind => matches!(kind, Kind::Matches(..)),
+    }
+}
+
 type Branch = (Vec<Stmt>, Option<Expr>);
 
 impl Lowerer {
@@ -46,13 +55,22 @@ impl Lowerer {
             Kind::Let(pattern, None) => self.declare_unassigned(pattern, at),
             Kind::Block(None, stmts, value) => return self.block(stmts, value.as_ref(), at),
             Kind::Block(name, stmts, value) => {
-                let (label, body, mut join) =
-                    self.targeted(*name, false, |this| this.block(stmts, value.as_ref(), at))?;
-                let body = self.deliver(&mut join, body)?;
-                return self.merge(join, StmtKind::Block(label, body).at(at));
+                let block = self.targeted(*name, false, |this| this.block(stmts, value.as_ref(), at))?;
+                return self.labelled(block, at);
+            }
+            Kind::Matches(pattern, value) => {
+                let value = self.value(value)?;
+                return Ok(self.destructure(pattern, value)?.unwrap_or(Expr::truth(true, at)));
+            }
+            Kind::LetElse(pattern, value, otherwise) => {
+                let (value, (otherwise, _)) = (self.kept(value)?, self.branch(|this| this.value(otherwise))?);
+                let test = self.destructure(pattern, value)?;
+                self.frame.stmts.extend(test.map(|test| StmtKind::If(test, Vec::new(), otherwise).at(at)));
             }
             Kind::If(condition, then, otherwise) => {
+                let scope = self.frame.scope.len();
                 let (condition, then) = (self.value(condition)?, self.branch(|this| this.value(then))?);
+                self.frame.scope.truncate(scope);
                 let otherwise = self.branch(|this| this.optional(otherwise.as_ref(), at))?;
                 return self.choose(condition, then, otherwise, at);
             }
@@ -64,12 +82,7 @@ impl Lowerer {
             Kind::Loop(name, condition, body) => return self.while_loop(*name, condition.as_ref(), body, at),
             Kind::For(name, pattern, items, body) => self.for_loop(*name, pattern, items, body, at)?,
             Kind::Break(name, value) => {
-                let (value, position) = (self.optional(value.as_ref(), at)?, self.target(*name));
-                let Target { label, mut join, .. } = self.frame.targets[position];
-                let stmts = self.deliver(&mut join, (Vec::new(), Some(value)))?;
-                self.frame.stmts.extend(stmts);
-                self.frame.targets[position].join = join;
-                return self.jump(StmtKind::Break(label), at);
+                return self.optional(value.as_ref(), at).and_then(|value| self.break_with(*name, value, at));
             }
             Kind::Continue(name) => {
                 return self.jump(StmtKind::Continue(self.frame.targets[self.target(*name)].label), at);
@@ -90,9 +103,32 @@ impl Lowerer {
         Err(Stop::Diverged)
     }
 
-    /// Returns from the function.
+    fn break_with(&mut self, name: Option<Name>, value: Expr, at: Location) -> Outcome {
+        let position = self.target(name);
+        let Target { label, mut join, .. } = self.frame.targets[position];
+        let stmts = self.deliver(&mut join, (Vec::new(), Some(value)))?;
+        self.frame.stmts.extend(stmts);
+        self.frame.targets[position].join = join;
+        self.jump(StmtKind::Break(label), at)
+    }
+
+    /// Adds a block that `targeted` has lowered, and gives its value.
+    pub(super) fn labelled(&mut self, (label, body, mut join): (Label, Branch, Join), at: Location) -> Outcome {
+        if !join.is_reached {
+            self.frame.stmts.extend(body.0);
+            return body.1.ok_or(Stop::Diverged);
+        }
+        let body = self.deliver(&mut join, body)?;
+        self.merge(join, StmtKind::Block(label, body).at(at))
+    }
+
+    /// Returns from the function or the closure.
     pub(super) fn leave(&mut self, value: Option<&Node>, at: Location) -> Outcome {
         let value = self.optional(value, at)?;
+        if let Some(result) = self.frame.inlined_result.clone() {
+            let value = self.coerce(value.into_place(), &result)?;
+            return self.break_with(Some(RETURN), value, at);
+        }
         let value = match (self.frame.result.clone(), self.frame.declared_result.clone()) {
             (Some(settled), _) => self.conform(value, &settled)?,
             (None, declared) => self.coerce(value.into_place(), &declared.unwrap_or(Type::Unit))?,
@@ -131,7 +167,7 @@ impl Lowerer {
                 self.frame.scope.push((name, local));
                 self.push(StmtKind::Declare(local, None).at(at));
             }
-            Pattern::Members(members) => members.iter().for_each(|member| self.declare_unassigned(&member.1, at)),
+            Pattern::Members(_, members) => members.iter().for_each(|member| self.declare_unassigned(&member.1, at)),
             _ => {}
         }
     }
@@ -188,7 +224,7 @@ impl Lowerer {
         join.is_reached.then_some(value).ok_or(Stop::Diverged)
     }
 
-    fn choose(&mut self, condition: Expr, then: Branch, otherwise: Branch, at: Location) -> Outcome {
+    pub(super) fn choose(&mut self, condition: Expr, then: Branch, otherwise: Branch, at: Location) -> Outcome {
         let is_number = |(_, value): &Branch| value.as_ref().is_some_and(|value| value.ty.scalar().is_some());
         if is_number(&then)
             && let [Some(then), Some(otherwise)] =
@@ -209,6 +245,11 @@ impl Lowerer {
                 same => Some(same.clone()),
             };
             join.local = common.map(|ty| self.local(None, ty));
+        } else if let (Some(first), Some(second)) = (&then.1, &otherwise.1)
+            && first.ty != second.ty
+            && self.respace(first, &second.ty).is_some()
+        {
+            join.local = Some(self.local(None, second.ty.clone()));
         }
         let (then, otherwise) = (self.deliver(&mut join, then)?, self.deliver(&mut join, otherwise)?);
         self.merge(join, StmtKind::If(condition, then, otherwise).at(at))
@@ -226,15 +267,52 @@ impl Lowerer {
         if decided { self.choose(left, known, right, at) } else { self.choose(left, right, known, at) }
     }
 
+    /// `left && right`, where the variables that `right` declares stay in scope.
+    pub(super) fn and_then(&mut self, left: Expr, right: &Node) -> Outcome {
+        if !declares(right) {
+            return self.short_circuit(left, false, |this| this.value(right));
+        }
+        self.guarded(left, |this| this.value(right).map(Some))
+    }
+
+    /// Runs a test only if a condition holds, and gives whether both do. The variables that the test declares stay in
+    /// scope, and are zero if it has not run.
+    pub(super) fn guarded(
+        &mut self,
+        condition: Expr,
+        test: impl FnOnce(&mut Self) -> Outcome<Option<Expr>>,
+    ) -> Outcome {
+        let (at, outer) = (condition.at, take(&mut self.frame.stmts));
+        let passes = test(self);
+        let (stmts, mut inner) = (replace(&mut self.frame.stmts, outer), Vec::new());
+        let passes = match passes {
+            Err(Stop::Diverged) => {
+                return refuse("a `let` whose value never comes is not supported here in kernels", at);
+            }
+            passes => passes?,
+        };
+        for stmt in stmts {
+            match stmt.kind {
+                StmtKind::Declare(local, value) => {
+                    self.push(StmtKind::Declare(local, None).at(stmt.at));
+                    inner.extend(value.map(|value| self.place_of(local, stmt.at).assign(value).into_stmt()));
+                }
+                _ => inner.push(stmt),
+            }
+        }
+        let holds = self.declare(None, condition);
+        inner.extend(passes.map(|passes| holds.clone().assign(passes).into_stmt()));
+        self.push(StmtKind::If(holds.clone().read(), inner, Vec::new()).at(at));
+        Ok(holds.read())
+    }
+
     /// rustc has checked that some arm matches, so the last needs no test.
     fn arms(&mut self, subject: &Expr, arms: &[(Pattern, Option<Node>, Node)]) -> Outcome {
         let [(pattern, guard, body), rest @ ..] = arms else { return self.jump(StmtKind::Trap, subject.at) };
         let (scope, at) = (self.frame.scope.len(), self.at(body));
         let condition = match (self.destructure(pattern, subject.clone())?, guard) {
             (test, None) => test.filter(|_| !rest.is_empty()),
-            (test, Some(guard)) => {
-                Some(self.short_circuit(test.unwrap_or(Expr::truth(true, at)), false, |this| this.value(guard))?)
-            }
+            (test, Some(guard)) => Some(self.and_then(test.unwrap_or(Expr::truth(true, at)), guard)?),
         };
         let then = self.branch(|this| this.value(body))?;
         self.frame.scope.truncate(scope);

@@ -2,7 +2,7 @@
 
 use super::places::{plain, pointee};
 use super::*;
-use crate::reflect::{Condition, Literal, Meaning};
+use crate::reflect::{Literal, Meaning};
 use std::rc::Rc;
 
 /// A longer `[value; N]` is filled by a loop.
@@ -10,8 +10,13 @@ const MAX_SPELLED_REPEAT: u64 = 64;
 
 impl Lowerer {
     pub(super) fn value(&mut self, node: &Node) -> Outcome {
-        let at = self.at(node);
+        let (at, unions) = (self.at(node), self.frame.open_unions.len());
         let value = self.any_value(node, at)?;
+        if matches!(*node.kind, Kind::Assign(..) | Kind::Update(..)) {
+            self.close_unions(unions)?;
+        } else if self.frame.open_unions.len() > unions {
+            return refuse("a mutable reference into a union is not supported in kernels; assign to the field", at);
+        }
         match self.types.own_drop(&value.ty) {
             Some(name) => refuse(format!("kernels never call `drop`, so they cannot have a `{name}`"), at),
             None => Ok(value),
@@ -24,25 +29,29 @@ impl Lowerer {
             Kind::Variable(..) | Kind::Field(..) | Kind::Index(..) | Kind::Deref(_) => {
                 self.place(node, Access::Shared).map(read)
             }
-            Kind::Borrow(place, access) => self.place(place, *access).map(|place| self.borrow(place)),
+            Kind::Borrow(place, access) => {
+                let value = self.place(place, *access).map(|place| self.borrow(place))?;
+                self.refuse_partial_use(&value, at).map(|()| value)
+            }
+            Kind::Closure(lambda, moved) => Ok(self.closure(lambda, moved, at)),
+            Kind::Apply(closure, arguments) => {
+                let (closure, arguments) = (self.kept(closure)?, self.values(arguments)?);
+                self.apply(&closure, arguments, at)
+            }
+            Kind::Range(range) => self.range(range, at),
             Kind::Cast(value, ty) => match ty(&mut self.types) {
-                ty @ Type::Scalar(_) => Ok(self.value(value)?.convert(ty)),
+                ty @ Type::Scalar(_) => self.value(value).map(|value| self.cast(value, ty)),
                 ty => self.value_as(value, &ty, Access::Shared),
             },
             Kind::Call(callee, arguments)
             | Kind::Known(_, arguments, _, Meaning::Marked(callee))
             | Kind::Method(_, arguments, Meaning::Marked(callee)) => self.call(callee, &Vec::from_iter(arguments), at),
-            Kind::Known(name, _, _, Meaning::Other)
-            | Kind::Method(name, ..)
-            | Kind::Provided(Condition::Means(name, false), _) => {
-                let problem = format!("in Rust this `{name}` is not the built-in or marked function of that name");
-                refuse(format!("{problem}; call a `#[device]` function that has a name of its own"), at)
+            Kind::Known(name, _, _, Meaning::Other) | Kind::Method(name, ..) | Kind::Provided(name, false, _) => {
+                let problem =
+                    format!("this `{name}` is not supported in kernels: in Rust it is no built-in or marked function");
+                refuse(format!("{problem}. If it is your own, mark its trait and its `impl` block `#[device]`"), at)
             }
-            Kind::Provided(Condition::Means(_, true), inner) => self.value(inner),
-            Kind::Provided(Condition::CloneCopies(reference), inner) => {
-                let referent = reference(&mut self.types).element().unwrap_or(Type::Unit);
-                self.require_plain_clone(&referent, at).and_then(|()| self.value(inner))
-            }
+            Kind::Provided(_, true, inner) => self.value(inner),
             Kind::Known(name, arguments, result, Meaning::Builtin) => {
                 let result = result(&mut self.types);
                 self.builtin_method(name, arguments, result, at)
@@ -64,9 +73,10 @@ impl Lowerer {
                 let [left, right] = self.pair(left, right)?;
                 self.compare(*comparison, plain(left), plain(right), at)
             }
-            Kind::And(left, right) | Kind::Or(left, right) => {
+            Kind::And(left, right) => self.value(left).and_then(|left| self.and_then(left, right)),
+            Kind::Or(left, right) => {
                 let left = self.value(left)?;
-                self.short_circuit(left, matches!(*node.kind, Kind::Or(..)), |this| this.value(right))
+                self.short_circuit(left, true, |this| this.value(right))
             }
             Kind::Contains(range, value) => {
                 let operands = self.values(range.start.iter().chain(&range.end).chain(value))?;
@@ -96,9 +106,9 @@ impl Lowerer {
                 let element = self.value(element)?;
                 self.repeat(element, length, at)
             }
-            Kind::Struct(fields, rest, ty) => {
+            Kind::Struct(name, fields, rest, ty) => {
                 let ty = ty(&mut self.types);
-                self.struct_literal(fields, rest.as_ref(), ty, at)
+                self.struct_literal(name, fields, rest.as_ref(), ty, at)
             }
             _ => self.control(node),
         }
@@ -129,6 +139,13 @@ impl Lowerer {
                 refuse("a constant cannot hold references in kernels", at)
             }
             Literal::Members(ty, members) => Ok(construct(all(members)?, ty(&mut self.types), at)),
+            Literal::Variant(ty, name, members) => {
+                let (members, ty): (Vec<_>, _) = (all(members)?, ty(&mut self.types));
+                let names = self.member_names(&ty);
+                let names = names.iter().filter_map(|field| field.strip_prefix(name)?.strip_prefix('.'));
+                let members = names.map(String::from).zip(members.into_iter().filter(|member| member.ty != Type::Unit));
+                self.variant(&ty, name, members.collect(), at)
+            }
             Literal::Elements(element, members) => {
                 let (members, element): (Vec<_>, _) = (all(members)?, element(&mut self.types));
                 let ty = Type::Array(Rc::new(element.clone()), members.len() as u64);
@@ -136,7 +153,7 @@ impl Lowerer {
             }
             Literal::Reference(referent) => self.literal(referent, at).map(|value| self.borrow(value.into_place())),
             Literal::Varying => refuse("the host computes this call, so it cannot use ids, sizes or barriers", at),
-            Literal::Opaque => refuse("a kernel reaches the host's memory only through its parameters", at),
+            Literal::Opaque => refuse("a kernel gets the host's memory and its unions only through its parameters", at),
         }
     }
 
@@ -153,14 +170,31 @@ impl Lowerer {
         Ok(array.read())
     }
 
-    fn struct_literal(&mut self, fields: &[(Name, Node)], rest: Option<&Node>, ty: Type, at: Location) -> Outcome {
+    fn struct_literal(
+        &mut self,
+        name: Name,
+        fields: &[(Name, Node)],
+        rest: Option<&Node>,
+        ty: Type,
+        at: Location,
+    ) -> Outcome {
         let values = self.values(fields.iter().map(|field| &field.1).chain(rest))?;
         let values: Vec<Expr> = values.into_iter().map(|value| self.keep(value)).collect();
-        let members =
-            self.member_names(&ty).into_iter().map(|name| match fields.iter().position(|field| field.0 == name) {
-                Some(position) => Ok(values[position].clone()),
-                None => self.member(values[fields.len()].clone().into_place(), &name, at).map(read),
-            });
+        if self.types.variants(&ty).is_some() {
+            return self.variant(&ty, name, fields.iter().map(|field| field.0.into()).zip(values).collect(), at);
+        } else if fields.first().is_some_and(|field| self.types.union_member(&ty, field.0).is_some()) {
+            let union = self.declare(None, Expr::zero(ty, at));
+            return self.store_in_union(union.clone(), values[0].clone()).map(|()| union.read());
+        }
+        let names = self.member_names(&ty);
+        let member = |name: String| match fields.iter().position(|field| field.0 == name) {
+            Some(position) => {
+                let wanted = self.member(Expr::zero(ty.clone(), at).into_place(), &name, at)?.ty;
+                self.conform(values[position].clone(), &wanted)
+            }
+            None => self.member(values[fields.len()].clone().into_place(), &name, at).map(read),
+        };
+        let members = names.into_iter().map(member);
         Ok(construct(members.collect::<Outcome<_>>()?, ty, at))
     }
 
@@ -173,6 +207,10 @@ impl Lowerer {
                 let member = self.member(value.clone().into_place(), &name, value.at)?;
                 self.assign(target, read(member))
             }),
+            Kind::Field(base, name) => match pointee(self.base(base, Access::Mutable)?) {
+                union if self.types.union_member(&union.ty, name).is_some() => self.store_in_union(union, value),
+                base => self.member(base, name, self.at(target)).and_then(|place| self.store(place, value)),
+            },
             _ => self.place(target, Access::Mutable).and_then(|place| self.store(place, value)),
         }
     }
@@ -189,14 +227,17 @@ impl Lowerer {
         Ok(unit(at))
     }
 
-    fn compare(&mut self, comparison: Comparison, left: Expr, right: Expr, at: Location) -> Outcome {
+    pub(super) fn compare(&mut self, comparison: Comparison, left: Expr, right: Expr, at: Location) -> Outcome {
         if let (Type::Scalar(_), Type::Scalar(_)) = (&left.ty, &right.ty) {
             return Ok(left.compare(comparison, right).located(at));
         }
         let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-        if !is_equality || left.ty != right.ty || self.types.is_view(&left.ty) || self.types.is_users(&left.ty) {
+        // The fields of the variants that an enum does not have are equal, but they may be null.
+        let is_plain_enum = self.types.derives_eq(&left.ty) && !self.types.holds_references(&left.ty);
+        let is_opaque = self.types.is_view(&left.ty) || (self.types.is_users(&left.ty) && !is_plain_enum);
+        if !is_equality || left.ty != right.ty || is_opaque {
             return refuse(
-                "kernels order only numbers, and test only numbers, vectors, arrays and tuples for equality",
+                "kernels order only numbers, and test only numbers, vectors, arrays, tuples and enums of these for equality",
                 at,
             );
         }
@@ -220,7 +261,7 @@ pub(super) fn number(value: Expr) -> Outcome {
     Ok(value)
 }
 
-fn construct(members: Vec<Expr>, ty: Type, at: Location) -> Expr {
+pub(super) fn construct(members: Vec<Expr>, ty: Type, at: Location) -> Expr {
     let is_zero = members.iter().all(|member| matches!(member.kind, ExprKind::Constant(0)));
     if is_zero { ExprKind::Constant(0) } else { ExprKind::Construct(members) }.typed(ty, at)
 }

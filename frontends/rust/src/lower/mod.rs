@@ -6,14 +6,22 @@
 //! Lowering an expression may add statements to the current list, which run before the expression that it gives.
 
 mod builtins;
+mod closures;
+mod consumers;
 mod control;
+mod enums;
 mod expressions;
+mod iterators;
 mod loops;
 mod numbers;
+mod options;
 mod patterns;
 mod places;
+mod slices;
+mod unions;
 
-use crate::reflect::{Access, Callee, Definition, Items, Kind, Name, Node, Pattern, Position, Types};
+use crate::reflect::{Access, Callee, Definition, Kind, Name, Node, Pattern, Position, Types};
+use closures::Static;
 use control::{Join, Target};
 use hat_runtime::{Error, NDRange};
 use hat_tree::*;
@@ -38,7 +46,14 @@ fn refuse<T>(message: impl Into<String>, at: Location) -> Outcome<T> {
 /// The text of the IR module of a kernel and what it calls.
 pub fn kernel_ir(kernel: Callee, local_size: Option<NDRange>) -> crate::Result<String> {
     let mut lowerer = Lowerer::default();
-    let outcome = lowerer.kernel(&kernel, local_size);
+    let outcome = loop {
+        let known = lowerer.enum_spaces.len();
+        let outcome = lowerer.kernel(&kernel, local_size);
+        if outcome.is_ok() || lowerer.enum_spaces.len() == known {
+            break outcome;
+        }
+        lowerer = Lowerer { types: lowerer.types, enum_spaces: lowerer.enum_spaces, ..Lowerer::default() };
+    };
     let Lowerer { types, files, functions, .. } = lowerer;
     let report = |message: String, Location { file, line, column }| {
         Error::Compile(format!("error: {message}\n --> {}:{line}:{column}", files[file as usize]))
@@ -51,7 +66,11 @@ pub fn kernel_ir(kernel: Callee, local_size: Option<NDRange>) -> crate::Result<S
 }
 
 /// Tells marked functions apart, and the instances of a generic one.
-type Identity = (Name, Name, Name, Position);
+type Identity = ([Name; 4], Position);
+
+fn identity(callee: &Callee) -> Identity {
+    ([callee.name, callee.owner, callee.function, callee.file], callee.position)
+}
 
 /// A function, its argument types, and for a function of this library the place of the call.
 type Instance = (Identity, Vec<Type>, Option<[u32; 3]>);
@@ -64,6 +83,13 @@ struct Lowerer {
     instances: HashMap<Instance, FunctionId>,
     /// The functions that are being lowered, the kernel first.
     callers: Vec<Identity>,
+    /// The closures and iterators, by the types that stand for them.
+    statics: HashMap<StructId, Static>,
+    /// A `None` does not say where its reference would point. If a later `Some` disagrees with the guess, its type is
+    /// noted here, and the kernel is lowered again.
+    enum_spaces: HashMap<Type, Type>,
+    /// How many bodies have been lowered in the place of their calls.
+    inlined: usize,
     frame: Frame,
 }
 
@@ -82,6 +108,10 @@ struct Frame {
     /// The result in the signature, and the one with address spaces that the first `return` gave.
     declared_result: Option<Type>,
     result: Option<Type>,
+    /// The declared result of the closure or function that is being lowered in the place of its call.
+    inlined_result: Option<Type>,
+    /// The fields of unions that the current assignment changes in copies.
+    open_unions: Vec<unions::Opened>,
 }
 
 impl Lowerer {
@@ -112,6 +142,10 @@ impl Lowerer {
 
     /// Calls a marked function. The first argument may be a receiver that is not yet borrowed or dereferenced.
     fn call(&mut self, callee: &Callee, arguments: &[&Node], at: Location) -> Outcome {
+        if !callee.is_marked {
+            let Callee { name, owner, .. } = callee;
+            return refuse(format!("kernels cannot call `{name}` of `{owner}`; mark its `impl` block `#[device]`"), at);
+        }
         let definition = (callee.define)();
         let declared: Vec<Type> = definition.parameters.iter().map(|(_, ty)| ty(&mut self.types)).collect();
         let accesses = std::iter::once(definition.receiver).chain(std::iter::repeat(Access::Shared));
@@ -121,12 +155,15 @@ impl Lowerer {
             let result = (definition.result)(&mut self.types);
             return self.builtin_function(callee.name, arguments, result, at);
         }
-        let identity = (callee.name, callee.owner, callee.file, callee.position);
+        let identity = identity(callee);
         if let Some(start) = self.callers.iter().position(|caller| *caller == identity) {
-            let cycle: Vec<_> = self.callers[start..].iter().map(|caller| caller.0).chain([callee.name]).collect();
+            let cycle: Vec<_> = self.callers[start..].iter().map(|caller| caller.0[0]).chain([callee.name]).collect();
             return refuse(format!("a kernel cannot use recursion: {}", cycle.join(" -> ")), at);
         }
         let call_site = (callee.module.split("::").next() == module_path!().split("::").next()).then_some(at);
+        if declared.contains(&Type::Unit) {
+            return self.inline_function(callee, &definition, arguments, call_site, at);
+        }
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let instance = (identity, types.clone(), call_site.map(|at| [at.file, at.line, at.column]));
         let id = match self.instances.get(&instance) {
@@ -149,7 +186,7 @@ impl Lowerer {
         let declared = (definition.result)(&mut self.types);
         let frame = Frame { file: at.file, call_site, declared_result: Some(declared.clone()), ..Frame::default() };
         let caller = replace(&mut self.frame, frame);
-        self.callers.push((callee.name, callee.owner, callee.file, callee.position));
+        self.callers.push(identity(callee));
         let mut parameters = Vec::new();
         let (body, _) = self.branch(|this| {
             for ((pattern, _), ty) in definition.parameters.iter().zip(types) {
@@ -161,13 +198,13 @@ impl Lowerer {
         let Frame { locals, result, .. } = replace(&mut self.frame, caller);
         // The kernel is lowered last, and keeps its name.
         let is_taken = self.functions.iter().any(|other| other.name == callee.name)
-            || self.callers.first().is_some_and(|kernel| kernel.0 == callee.name);
+            || self.callers.first().is_some_and(|kernel| kernel.0[0] == callee.name);
         let name = if is_taken { format!("{}.{}", callee.name, self.functions.len()) } else { callee.name.to_owned() };
         self.functions.push(Function { name, role, parameters, result: result.unwrap_or(declared), locals, body, at });
         Ok(FunctionId(self.functions.len() - 1))
     }
 
-    /// A kernel receives a `Buffer2D` as its width, its height and its elements.
+    /// A kernel receives a `Buffer2D` as its width, its height and its elements, and a schema piece by piece.
     fn parameter(
         &mut self,
         pattern: &Pattern,
@@ -183,9 +220,14 @@ impl Lowerer {
             this.place_of(local, at).read()
         };
         let value = match ty {
-            Type::Struct(id) if role != Role::Helper && self.types.is_image(ty) => {
+            Type::Struct(id) if role != Role::Helper && self.types.is_view(ty) => {
+                let is_image = self.types.is_image(ty);
                 let fields = self.types.structs[id.0].fields.clone().into_iter().map(|(field, ty)| {
-                    let suffix = if ty.space().is_some() { String::new() } else { format!("_{field}") };
+                    let suffix = if field == "(header)" || (is_image && ty.space().is_some()) {
+                        String::new()
+                    } else {
+                        format!("_{field}")
+                    };
                     receive(self, name.as_ref().map(|name| format!("{name}{suffix}")), ty)
                 });
                 ExprKind::Construct(fields.collect()).typed(ty.clone(), at)

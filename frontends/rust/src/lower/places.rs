@@ -3,6 +3,8 @@
 use super::*;
 use std::rc::Rc;
 
+const CHOICE_OF_STATICS: &str = "choosing among closures or iterators, or assigning one, is not supported in kernels";
+
 /// What a pointer points to.
 pub(super) fn deref(pointer: Expr, at: Location) -> Place {
     let Type::Reference(Reference::Pointer, referent, _) = pointer.ty.clone() else {
@@ -65,7 +67,10 @@ impl Lowerer {
             }
             Kind::Field(base, name) => {
                 let base = pointee(self.base(base, access)?);
-                self.member(base, name, at)
+                match self.types.union_member(&base.ty, name) {
+                    Some(ty) => self.union_field(base, &ty, access, at),
+                    None => self.member(base, name, at),
+                }
             }
             Kind::Index(base, subscript, Some(shared), mutable) => {
                 let Some(callee) = (if access == Access::Mutable { mutable.as_ref() } else { Some(shared) }) else {
@@ -76,6 +81,9 @@ impl Lowerer {
             }
             Kind::Index(base, subscript, None, _) => {
                 let mut base = pointee(self.base(base, access)?);
+                if let Kind::Range(range) = &*subscript.kind {
+                    return self.sub_slice(base, range, at);
+                }
                 let (stmts, subscripts) = self.branch(|this| this.subscripts(subscript))?;
                 if !stmts.is_empty() {
                     base = self.pin(base);
@@ -132,6 +140,10 @@ impl Lowerer {
             fields.find(|(_, field)| field.0 == name).map(|(position, field)| (position, field.1.clone()))
         };
         let place = match base.ty.clone() {
+            Type::Struct(id) if self.types.is_in_pieces(&base.ty) && find(id).is_none() => {
+                let header = pointee(self.member(base, "(header)", at)?);
+                return self.member(header, name, at);
+            }
             Type::Struct(id) => find(id).map(|(position, ty)| PlaceKind::Field(base.into(), position).typed(ty, at)),
             Type::Vector(..) => "xyzw".find(name).map(|lane| base.lane(lane as u8)),
             Type::Array(element, _) => name.parse().ok().map(|position| {
@@ -159,6 +171,9 @@ impl Lowerer {
         if let [pair @ Expr { ty: Type::Struct(_), .. }] = &subscripts[..]
             && !self.types.is_users(&pair.ty)
         {
+            if self.types.is_static(&pair.ty) {
+                return refuse("kernels take a range as a subscript only where it is written out", at);
+            }
             let axes = ["0", "1"].map(|axis| self.member(pair.clone().into_place(), axis, at).map(read));
             subscripts = axes.into_iter().collect::<Outcome<_>>()?;
         }
@@ -215,11 +230,12 @@ impl Lowerer {
         self.coerce(place, wanted)
     }
 
-    /// Dereferences, borrows and makes slices until the type is the wanted one, in whichever address space.
+    /// Dereferences, borrows and makes slices until the type is the wanted one, in whichever address space. Nothing
+    /// becomes `()`, so that stands for any type.
     pub(super) fn coerce(&mut self, place: Place, wanted: &Type) -> Outcome {
         let at = place.at;
         match (&place.ty, wanted) {
-            _ if self.types.are_alike(&place.ty, wanted) => Ok(read(place)),
+            _ if *wanted == Type::Unit || self.types.are_alike(&place.ty, wanted) => Ok(read(place)),
             (_, Type::Reference(Reference::Pointer, referent, _)) if self.types.are_alike(&place.ty, referent) => {
                 Ok(self.borrow(place))
             }
@@ -231,6 +247,7 @@ impl Lowerer {
                 self.member(place, "elements", at).map(read)
             }
             (ty, _) if is_pointer(ty) => self.coerce(deref(read(place), at), wanted),
+            (ty, _) if self.types.is_static(ty) => refuse(CHOICE_OF_STATICS, at),
             _ => refuse("kernels cannot convert this value; if it refers to an array, make it a slice first", at),
         }
     }
@@ -240,11 +257,17 @@ impl Lowerer {
         let value = self.coerce(value.into_place(), wanted)?;
         match (value.ty.space(), wanted.space()) {
             _ if value.ty == *wanted => Ok(value),
+            _ if let Some(value) = self.respace(&value, wanted) => Ok(value),
             (Some(found), Some(other)) if found != other => {
                 let (found, other) = (found.name(), other.name());
                 refuse(format!("one reference cannot point to both {other} and {found} memory"), value.at)
             }
-            _ => refuse("one reference cannot point to two kinds of memory", value.at),
+            _ => {
+                if self.types.variants(wanted).is_some() {
+                    self.enum_spaces.entry(wanted.clone()).or_insert(value.ty);
+                }
+                refuse("one reference cannot point to two kinds of memory", value.at)
+            }
         }
     }
 
@@ -255,6 +278,10 @@ impl Lowerer {
         }
         if matches!(place.root().kind, PlaceKind::Temporary(_)) {
             return refuse("kernels cannot replace a slice or a buffer through a reference to it", place.at);
+        }
+        // What a closure or an iterator has kept would be out of scope.
+        if self.types.holds(&value.ty, &|ty| self.types.is_static(ty)) {
+            return refuse(CHOICE_OF_STATICS, value.at);
         }
         let value = self.conform(value, &place.ty)?;
         self.push(if value.ty == Type::Unit { value } else { place.assign(value) }.into_stmt());

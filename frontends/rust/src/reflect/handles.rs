@@ -2,7 +2,8 @@
 //! asks them about those types.
 
 use super::habits::if_constant;
-use super::{Callee, KernelType, Literal, Name, Receiver, TypeFn, standard};
+use super::{Callee, KernelType, Literal, Name, Pattern, Receiver, TypeFn, standard, unknown_type};
+use hat_tree::ScalarExt;
 use std::any::type_name;
 use std::marker::PhantomData;
 
@@ -18,6 +19,11 @@ impl<T> Slot<T> {
     #[expect(clippy::new_without_default)]
     pub fn new() -> Self {
         Self(PhantomData)
+    }
+
+    /// The type that a closure gives, which never runs.
+    pub fn of_result(_: impl FnOnce() -> T) -> Self {
+        Self::new()
     }
 
     pub fn is(&self, value: T) -> T {
@@ -61,16 +67,27 @@ impl<T> Slot<T> {
     }
 }
 
-/// A marked function with the type `F`. A call through `pointer` infers its generic arguments.
+impl<T: KernelType> Slot<T> {
+    pub fn ty_if_any(&self) -> TypeFn {
+        T::ty
+    }
+}
+
+/// Answers for closures and iterators.
+pub trait OfAnyType {
+    fn ty_if_any(&self) -> TypeFn {
+        unknown_type
+    }
+}
+
+impl<T> OfAnyType for Slot<T> {}
+
+/// A marked function with the type `F`. A call through `pointer_to` infers its generic arguments.
 pub struct Signature<F>(Callee, PhantomData<F>);
 
 impl<F> Signature<F> {
     pub fn new(callee: Callee) -> Self {
         Self(callee, PhantomData)
-    }
-
-    pub fn pointer(&self) -> F {
-        any()
     }
 
     /// Also infers the generic arguments of `function`.
@@ -87,11 +104,6 @@ impl<F> Signature<F> {
 pub trait UserType {}
 
 /// The marked method or operator whose name has this hash. `Operand` tells apart an operator's implementations.
-#[diagnostic::on_unimplemented(
-    message = "this method of `{Self}` is not available in kernels",
-    label = "neither built in nor marked",
-    note = "a method of your own needs `#[hat::device]` on its `impl` block or module"
-)]
 pub trait Member<const NAME: u64, Operand> {
     fn callee() -> Callee;
 }
@@ -140,23 +152,27 @@ impl<const NAME: u64, Left: ?Sized, Right> Site<NAME, Left, Right> {
         any()
     }
 
-    pub fn item(&self) -> TypeFn
-    where
-        Left: Iterator<Item: KernelType>,
-    {
-        Left::Item::ty
-    }
-
     /// Keeps a marked function only if it implements an operator for just this type. Operators do not dereference.
-    pub fn operator(&self, marked: Option<Callee>) -> Option<Callee> {
+    fn own(marked: Option<Callee>) -> Option<Callee> {
         standard(marked).filter(|callee| callee.function.starts_with(&format!("<{} as ", type_name::<Left>())))
     }
+}
 
-    pub fn member(&self) -> Callee
-    where
-        Left: Member<NAME, Right>,
-    {
-        Left::callee()
+impl<const NAME: u64, Left: KernelType + ?Sized, Right> Site<NAME, Left, Right> {
+    /// The marked function for an operator. Generic code sees none, and asks the type.
+    pub fn operator(&self, marked: Option<Callee>) -> Option<Callee> {
+        Self::own(marked.or_else(|| Left::marked_operator(NAME, type_name::<Right>())))
+    }
+}
+
+/// Answers where the left operand is not known to be a type of kernels.
+pub trait OfAnyOperand {
+    fn operator(&self, marked: Option<Callee>) -> Option<Callee>;
+}
+
+impl<const NAME: u64, Left: ?Sized, Right> OfAnyOperand for Site<NAME, Left, Right> {
+    fn operator(&self, marked: Option<Callee>) -> Option<Callee> {
+        Self::own(marked)
     }
 }
 
@@ -198,7 +214,7 @@ impl<const NAME: u64, Left: ?Sized, Right> ViaBuiltin for Site<NAME, Left, Right
 #[diagnostic::on_unimplemented(
     message = "this method or operator of a struct is not available in kernels",
     label = "its `impl` block needs `#[hat::device]`",
-    note = "kernels compare structs only field by field"
+    note = "kernels compare structs only field by field, and enums that derive `PartialEq` below `#[device]`"
 )]
 pub trait Resolution {
     fn callee(self) -> Option<Callee>;
@@ -220,23 +236,25 @@ pub fn if_marked(resolution: impl Into<Option<Callee>>) -> Option<Callee> {
     resolution.into()
 }
 
-#[diagnostic::on_unimplemented(message = "a kernel matches only integers and `bool`, not `{Self}`")]
-pub trait Matchable {
-    fn widen(self) -> i128;
-}
+#[diagnostic::on_unimplemented(message = "a kernel matches only integers, `bool` and marked enums, not `{Self}`")]
+pub trait Matchable: KernelType {}
 
 macro_rules! matchable {
     ($($ty:ty)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl Matchable for $ty {
-            fn widen(self) -> i128 {
-                self as i128
-            }
-        }
+        impl Matchable for $ty {}
     )*};
 }
 matchable!(bool i8 u8 i16 u16 i32 u32 i64 u64 isize usize);
 
+/// The end of a range in a pattern.
 pub fn integer(value: impl Matchable) -> i128 {
-    value.widen()
+    let Literal::Scalar(scalar, bits) = value.literal() else { unreachable!("an enum has no ranges") };
+    scalar.decode_integer(bits)
+}
+
+impl Pattern {
+    pub fn equal_to(constant: impl Matchable) -> Self {
+        Self::Equal(constant.literal())
+    }
 }

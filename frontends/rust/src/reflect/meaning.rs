@@ -7,7 +7,7 @@
 
 use super::{Callee, Name, any};
 use crate::{Local, Vec2, Vec3, Vec4};
-use hat_runtime::{Buffer2D, Data, bf16, f16};
+use hat_runtime::{Buffer2D, Data, SchemaArray, bf16, f16};
 use std::any::type_name;
 use std::marker::PhantomData;
 
@@ -62,13 +62,14 @@ impl Meaning {
     pub fn of_conversion(from: Option<Callee>) -> Self {
         standard(from).map_or(Self::Builtin, Self::Marked)
     }
-
-    pub fn is_builtin(&self) -> bool {
-        matches!(self, Self::Builtin)
-    }
 }
 
 impl Callee {
+    /// Whether a call of the function of this name is one of this. An unmarked one is refused when it is called.
+    pub fn is(&self, function: Name) -> bool {
+        self.function == function || !self.is_marked
+    }
+
     /// The path of the trait that declares this function, and what follows it in the function's name.
     fn trait_name(&self) -> Option<Name> {
         self.function.rsplit_once(" as ").map(|(_, rest)| rest)
@@ -100,6 +101,7 @@ pub trait Probed<const ARRAYS: bool> {}
 impl<T: ?Sized, const ARRAYS: bool> Probed<ARRAYS> for &T {}
 impl<T: ?Sized, const ARRAYS: bool> Probed<ARRAYS> for &mut T {}
 impl<T, const ARRAYS: bool> Probed<ARRAYS> for Local<T> {}
+impl<T, const ARRAYS: bool> Probed<ARRAYS> for SchemaArray<T> {}
 impl<T, const N: usize> Probed<true> for [T; N] {}
 impl<const ARRAYS: bool> Probed<ARRAYS> for Unprobed {}
 
@@ -109,6 +111,10 @@ pub struct Receiver<T: ?Sized, const ARRAYS: bool>(PhantomData<T>);
 impl<T: ?Sized, const ARRAYS: bool> Receiver<T, ARRAYS> {
     pub(super) fn new() -> Self {
         Self(PhantomData)
+    }
+
+    pub fn itself(&self) -> Self {
+        Self::new()
     }
 
     /// A reference, for code that never runs.
@@ -124,6 +130,10 @@ impl<T: ?Sized, const ARRAYS: bool> Receiver<T, ARRAYS> {
 
 pub trait Otherwise: Sized {
     fn next(&self) -> &Self {
+        self
+    }
+
+    fn pointee(&self) -> &Self {
         self
     }
 
@@ -150,10 +160,6 @@ pub trait Otherwise: Sized {
     fn is_iterator(&self) -> bool {
         false
     }
-
-    fn is_iterable(&self) -> bool {
-        false
-    }
 }
 
 impl<T: ?Sized, const ARRAYS: bool> Otherwise for Receiver<T, ARRAYS> {}
@@ -176,8 +182,21 @@ steps! {
     [T: ?Sized] &T => T, true;
     [T: ?Sized] &mut T => T, true;
     [T] Local<T> => T, true;
+    [T] SchemaArray<T> => [T], true;
     [T, const N: usize] [T; N] => [T], false;
 }
+
+macro_rules! pointers {
+    ($($pointer:ty $(: ?$sized:ident)?),*) => {$(
+        impl<T $(: ?$sized)?, const ARRAYS: bool> Receiver<$pointer, ARRAYS> {
+            pub fn pointee(&self) -> Receiver<T, ARRAYS> {
+                Receiver::new()
+            }
+        }
+    )*};
+}
+
+pointers!(&T: ?Sized, &mut T: ?Sized, Local<T>);
 
 impl<T: Probed<ARRAYS>, const ARRAYS: bool> Receiver<T, ARRAYS> {
     pub fn probed(&self) -> T {
@@ -205,7 +224,7 @@ macro_rules! bounds {
     )*};
 }
 
-bounds!(is_ordered: Ord, is_iterator: Iterator, is_iterable: IntoIterator);
+bounds!(is_ordered: Ord, is_iterator: Iterator);
 
 /// What the probes for `Rsqrt` and `HalfMath` fall back on where those are out of scope, or are not implemented for the type.
 pub trait OutOfScope {
@@ -226,10 +245,11 @@ pub trait Builtins {
 }
 
 /// After `in` comes an example of a type that has the methods, so that a name which it lacks does not compile.
+/// Methods that are generic or belong to a trait follow `and`.
 macro_rules! builtins_of {
-    ([$($parameters:tt)*] $ty:ty, in $example:ty: [$($name:ident)*]) => {
+    ([$($parameters:tt)*] $ty:ty, in $example:ty: [$($name:ident)*] $(and $($generic:ident)*)?) => {
         impl<$($parameters)*> Builtins for $ty {
-            const NAMES: &'static [Name] = &[$(stringify!($name)),*];
+            const NAMES: &'static [Name] = &[$(stringify!($name),)* $($(stringify!($generic),)*)?];
         }
         const _: () = { $(let _ = <$example>::$name;)* };
     };
@@ -242,7 +262,7 @@ macro_rules! builtins {
 macro_rules! integers {
     ($($ty:ty),+: [$($name:ident)*]) => {
         builtins!($($ty),+: [
-            $($name)* abs_diff count_ones count_zeros div_euclid ilog2 leading_zeros pow rem_euclid reverse_bits
+            $($name)* abs_diff checked_add checked_sub count_ones count_zeros div_euclid ilog2 leading_zeros pow rem_euclid reverse_bits
             rotate_left rotate_right saturating_add saturating_sub swap_bytes trailing_zeros wrapping_add wrapping_div
             wrapping_mul wrapping_neg wrapping_pow wrapping_rem wrapping_shl wrapping_shr wrapping_sub
         ]);
@@ -265,12 +285,23 @@ builtins!(Vec2<f32>, Vec3<f32>, Vec4<f32>, Vec2<f64>, Vec3<f64>, Vec4<f64>: [
 builtins!(crate::WaveMatrix<f32>: [abs ceil cos exp floor ln max min sin sqrt tanh]);
 builtins!(Vec2<i32>, Vec3<i32>, Vec4<i32>: [abs max min]);
 builtins!(Vec2<u32>, Vec3<u32>, Vec4<u32>: [max min]);
-builtins_of!([T] [T], in [u8]: [fill is_empty iter iter_mut len swap]);
-builtins_of!([T] &[T], in [u8]: [is_empty iter len]);
-builtins_of!([T] &mut [T], in [u8]: [fill iter_mut swap]);
-builtins_of!([T, const N: usize] [T; N], in [u8; 1]: [as_mut_slice as_slice]);
-builtins_of!([T, const N: usize] &[T; N], in [u8; 1]: [as_slice]);
-builtins_of!([T, const N: usize] &mut [T; N], in [u8; 1]: [as_mut_slice]);
+builtins_of!([T] [T], in [u8]: [
+    chunks chunks_exact chunks_exact_mut chunks_mut copy_from_slice fill first first_mut is_empty iter iter_mut last
+    last_mut len split_at split_at_mut swap windows
+] and get get_mut into_iter);
+builtins_of!([T] &[T], in [u8]: [chunks chunks_exact first is_empty iter last len split_at windows] and get into_iter);
+builtins_of!([T] &mut [T], in [u8]: [
+    chunks_exact_mut chunks_mut copy_from_slice fill first_mut iter_mut last_mut split_at_mut swap
+] and get_mut into_iter);
+builtins_of!([T] &SchemaArray<T>, in (): [] and into_iter);
+builtins_of!([T] &mut SchemaArray<T>, in (): [] and into_iter);
+builtins_of!([] bool, in bool: [] and then then_some);
+builtins_of!([T] Option<T>, in Option<&u8>: [cloned copied expect is_none is_some or unwrap unwrap_or]
+    and and_then filter is_some_and map map_or unwrap_or_else);
+builtins_of!([T] &Option<T>, in Option<u8>: [is_none is_some]);
+builtins_of!([T, const N: usize] [T; N], in [u8; 1]: [as_mut_slice as_slice] and into_iter map);
+builtins_of!([T, const N: usize] &[T; N], in [u8; 1]: [as_slice] and into_iter);
+builtins_of!([T, const N: usize] &mut [T; N], in [u8; 1]: [as_mut_slice] and into_iter);
 builtins_of!([T: Data] Buffer2D<T>, in Buffer2D<u8>: [as_mut_slice as_slice height is_empty len width]);
 builtins_of!([T: Data] &Buffer2D<T>, in Buffer2D<u8>: [as_slice height is_empty len width]);
 builtins_of!([T: Data] &mut Buffer2D<T>, in Buffer2D<u8>: [as_mut_slice]);

@@ -2,6 +2,7 @@
 
 use super::{Literal, Meaning, TypeFn};
 use hat_tree::{Binary, Comparison, Unary};
+use std::rc::Rc;
 
 /// A line and a column.
 pub type Position = (u32, u32);
@@ -15,6 +16,8 @@ pub struct Callee {
     pub owner: Name,
     /// The name of the function's own type. It is empty for a kernel.
     pub function: Name,
+    /// Otherwise it is a method of a marked trait whose `impl` kernels cannot see, and has no definition.
+    pub is_marked: bool,
     /// For a trait's method: the type has an inherent one of that name.
     pub is_hidden: bool,
     /// For a method: `self` is a reference.
@@ -23,6 +26,23 @@ pub struct Callee {
     pub file: Name,
     pub position: Position,
     pub define: fn() -> Definition,
+}
+
+impl Callee {
+    pub fn unmarked<Owner: ?Sized>(name: Name, function: Name) -> Self {
+        Self {
+            name,
+            owner: std::any::type_name::<Owner>(),
+            function,
+            is_marked: false,
+            is_hidden: false,
+            takes_reference: true,
+            module: "",
+            file: "",
+            position: (0, 0),
+            define: || unreachable!("an unmarked function is refused first"),
+        }
+    }
 }
 
 pub struct Definition {
@@ -74,37 +94,44 @@ pub enum Kind {
     Contains(Range, Vec<Node>),
     Assign(Node, Node),
     Tuple(Vec<Node>),
-    /// An array or a tuple struct.
     Array(Vec<Node>, TypeFn),
     Repeat(Node, TypeFn),
-    /// The named fields, and the struct after `..`.
-    Struct(Vec<(Name, Node)>, Option<Node>, TypeFn),
+    /// The name of the struct, union or variant, its fields, and the struct after `..`.
+    Struct(Name, Vec<(Name, Node)>, Option<Node>, TypeFn),
     Call(Callee, Vec<Node>),
+    /// With the variables that `move` copies.
+    Closure(Rc<Lambda>, &'static [Name]),
+    /// A call of a closure.
+    Apply(Node, Vec<Node>),
+    Range(Range),
     /// A method or constructor with a name that the compiler knows, and its result.
     Known(Name, Vec<Node>, TypeFn, Meaning),
     /// A method with any other name.
     Method(Name, Vec<Node>, Meaning),
-    /// The node is right only if the condition holds, which is reported at this node's position.
-    Provided(Condition, Node),
+    /// The node is right only if rustc takes this name for the function that the attribute took it for.
+    Provided(Name, bool, Node),
     Let(Pattern, Option<Node>),
+    LetElse(Pattern, Node, Node),
+    /// `let` in a condition.
+    Matches(Pattern, Node),
     Block(Option<Name>, Vec<Node>, Option<Node>),
     If(Node, Node, Option<Node>),
     /// Arms have a pattern, a guard and a body.
     Match(Node, Vec<(Pattern, Option<Node>, Node)>),
     /// `while` has a condition, and `loop` none.
     Loop(Option<Name>, Option<Node>, Node),
-    For(Option<Name>, Pattern, Box<Items>, Node),
+    For(Option<Name>, Pattern, Node, Node),
     Break(Option<Name>, Option<Node>),
     Continue(Option<Name>),
     Return(Option<Node>),
     Trap,
 }
 
-pub enum Condition {
-    /// Whether rustc takes this name for the function that the attribute took it for.
-    Means(Name, bool),
-    /// To clone what this type refers to is to copy it.
-    CloneCopies(TypeFn),
+/// A closure, with the types that its arguments and its result are coerced to.
+pub struct Lambda {
+    pub parameters: Vec<(Pattern, TypeFn)>,
+    pub result: TypeFn,
+    pub body: Node,
 }
 
 pub struct Range {
@@ -113,31 +140,17 @@ pub struct Range {
     pub is_inclusive: bool,
 }
 
-/// What a `for` runs over.
-pub enum Items {
-    Range(Range),
-    /// An array by value, or an array or slice behind a reference.
-    Of(Node),
-    /// `iter()` or `iter_mut()`.
-    Borrowed(Node, Access),
-    Reversed(Box<Items>),
-    Enumerated(Box<Items>),
-    Copied(Box<Items>),
-    StepBy(Box<Items>, Node),
-    Skip(Box<Items>, Node),
-    Take(Box<Items>, Node),
-    Zip(Box<Items>, Box<Items>),
-}
-
 pub enum Pattern {
     Any,
     Bind(Name, Box<Pattern>),
     /// Both ends are included.
     Between(Option<i128>, Option<i128>),
+    /// A named constant.
+    Equal(Literal),
     Either(Vec<Pattern>),
     Deref(Box<Pattern>),
-    /// Of a struct, a tuple or an array. Positions are written as names.
-    Members(Vec<(Name, Pattern)>),
+    /// Of a struct, a tuple, an array or the variant with this name. Positions are written as names.
+    Members(Name, Vec<(Name, Pattern)>),
     /// `[]`.
     Empty,
 }

@@ -3,9 +3,12 @@
 //! A Rust reference does not say which memory it points to. Here it gets the `Device` space, which is right for a
 //! kernel's parameters; elsewhere only the rest of a declared type counts.
 
+use super::choices::Choice;
+use super::{Callee, Name};
 use crate::{Local, View2D};
-use hat_runtime::{Buffer2D, bf16, f16};
+use hat_runtime::{Buffer2D, SchemaArray, bf16, f16};
 use hat_tree::{Reference, Scalar, ScalarExt, Space, Struct, StructId, Type};
+use std::collections::HashMap;
 use std::ops::{Add, Mul, Sub};
 use std::rc::Rc;
 
@@ -14,6 +17,15 @@ pub type TypeFn = fn(&mut Types) -> Type;
 /// The struct that stands for a reference to a `Buffer2D`. No Rust struct can have this name.
 const IMAGE: &str = "&Buffer2D";
 const TUPLE: &str = "(tuple)";
+/// Likewise for a schema in pieces: a pointer to its header, and then its arrays.
+const PIECES: &str = "&schema";
+/// The empty structs that stand for closures and iterators.
+const STATIC: &str = "(static)";
+
+/// Stands for the type of a closure or an iterator, or for one that nothing is coerced to.
+pub fn unknown_type(_: &mut Types) -> Type {
+    Type::Unit
+}
 
 /// The structs and tuples of a program.
 #[derive(Default)]
@@ -25,12 +37,13 @@ pub struct Types {
     own_clones: Vec<StructId>,
     /// The structs that have a `drop`, or a field with one.
     own_drops: Vec<StructId>,
+    pub(super) choices: HashMap<StructId, Choice>,
 }
 
 impl Types {
     pub fn declare(&mut self, label: &'static str, fields: &[(&str, TypeFn)]) -> Type {
         let fields = fields.iter().map(|(name, ty)| (name.to_string(), ty(self))).collect();
-        self.intern(label, fields)
+        Type::Struct(self.intern(label, fields))
     }
 
     /// Notes what a struct does when it is cloned and dropped.
@@ -73,10 +86,25 @@ impl Types {
 
     pub(crate) fn tuple(&mut self, members: impl IntoIterator<Item = Type>) -> Type {
         let fields: Vec<_> = members.into_iter().enumerate().map(|(position, ty)| (position.to_string(), ty)).collect();
-        if fields.is_empty() { Type::Unit } else { self.intern(TUPLE, fields) }
+        if fields.is_empty() { Type::Unit } else { Type::Struct(self.intern(TUPLE, fields)) }
     }
 
-    fn intern(&mut self, label: &'static str, fields: Vec<(String, Type)>) -> Type {
+    pub fn schema_in_pieces<Header: KernelType>(&mut self, arrays: &[(&str, TypeFn)]) -> Type {
+        self.declare(PIECES, &[&[("(header)", <&Header>::ty as TypeFn)], arrays].concat())
+    }
+
+    /// A new type for one closure or iterator.
+    pub(crate) fn new_static(&mut self) -> StructId {
+        self.structs.push(Struct { name: format!("{STATIC}.{}", self.structs.len()), fields: Vec::new() });
+        self.labels.push(STATIC);
+        StructId(self.labels.len() - 1)
+    }
+
+    pub(super) fn label(&self, id: StructId) -> Name {
+        self.labels[id.0]
+    }
+
+    pub(super) fn intern(&mut self, label: &'static str, fields: Vec<(String, Type)>) -> StructId {
         let namesakes: Vec<usize> = (0..self.labels.len()).filter(|&id| self.labels[id] == label).collect();
         let id = namesakes.iter().copied().find(|&id| self.structs[id].fields == fields).unwrap_or_else(|| {
             let name = if namesakes.is_empty() { label.to_owned() } else { format!("{label}.{}", namesakes.len()) };
@@ -84,21 +112,44 @@ impl Types {
             self.labels.push(label);
             self.labels.len() - 1
         });
-        Type::Struct(StructId(id))
+        StructId(id)
     }
 
     pub(crate) fn is_image(&self, ty: &Type) -> bool {
         matches!(ty, Type::Struct(id) if self.labels[id.0] == IMAGE)
     }
 
-    /// Whether this is a marked struct.
+    pub(crate) fn is_in_pieces(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Struct(id) if self.labels[id.0] == PIECES)
+    }
+
+    pub(crate) fn is_static(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Struct(id) if self.labels[id.0] == STATIC)
+    }
+
+    /// Whether the type of a value or of any of its parts is one that is wanted.
+    pub(crate) fn holds(&self, ty: &Type, is_wanted: &dyn Fn(&Type) -> bool) -> bool {
+        match ty {
+            _ if is_wanted(ty) => true,
+            Type::Struct(id) => self.structs[id.0].fields.iter().any(|field| self.holds(&field.1, is_wanted)),
+            Type::Array(element, _) => self.holds(element, is_wanted),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn holds_references(&self, ty: &Type) -> bool {
+        self.holds(ty, &|ty| ty.space().is_some())
+    }
+
+    /// Whether this is a marked struct, an enum or a union.
     pub(crate) fn is_users(&self, ty: &Type) -> bool {
-        matches!(ty, Type::Struct(id) if ![IMAGE, TUPLE].contains(&self.labels[id.0]))
+        matches!(ty, Type::Struct(id) if ![IMAGE, TUPLE, PIECES, STATIC].contains(&self.labels[id.0]))
     }
 
     /// Whether a reference to this type is the same as the type, which already refers to memory.
     pub(crate) fn is_view(&self, ty: &Type) -> bool {
-        self.is_image(ty) || matches!(ty, Type::Reference(kind, ..) if *kind != Reference::Pointer)
+        matches!(ty, Type::Struct(id) if [IMAGE, PIECES, STATIC].contains(&self.labels[id.0]))
+            || matches!(ty, Type::Reference(kind, ..) if *kind != Reference::Pointer)
     }
 
     /// Whether two types differ in address spaces at most.
@@ -106,7 +157,9 @@ impl Types {
         match (a, b) {
             (Type::Reference(a_kind, a, _), Type::Reference(b_kind, b, _)) => a_kind == b_kind && self.are_alike(a, b),
             (Type::Array(a, a_length), Type::Array(b, b_length)) => a_length == b_length && self.are_alike(a, b),
-            (Type::Struct(a), Type::Struct(b)) if a != b && self.labels[a.0] == self.labels[b.0] => {
+            (Type::Struct(a), Type::Struct(b))
+                if a != b && self.labels[a.0] == self.labels[b.0] && self.labels[a.0] != STATIC =>
+            {
                 let (a, b) = (&self.structs[a.0].fields, &self.structs[b.0].fields);
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.are_alike(&a.1, &b.1))
             }
@@ -119,10 +172,12 @@ impl Types {
 pub enum Literal {
     Scalar(Scalar, u64),
     Members(TypeFn, Vec<Literal>),
+    /// An enum, with the name of its variant.
+    Variant(TypeFn, Name, Vec<Literal>),
     /// The elements of a slice, and their type.
     Elements(TypeFn, Vec<Literal>),
     Reference(Box<Literal>),
-    /// Host memory, which a kernel reaches only through its parameters.
+    /// Host memory, which a kernel reaches only through its parameters, or a union, whose bytes may be undefined.
     Opaque,
     /// The result of a function that has asked about the launch, which the host cannot answer.
     Varying,
@@ -137,13 +192,18 @@ impl Literal {
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot use the type `{Self}`",
     label = "not a kernel type",
-    note = "kernels have numbers, `bool`, vectors, arrays, tuples, references and structs marked `#[hat::device]`"
+    note = "kernels have numbers, `bool`, vectors, arrays, tuples, references, `Option`, and types marked `#[hat::device]`"
 )]
 pub trait KernelType {
     fn ty(types: &mut Types) -> Type;
 
     fn literal(&self) -> Literal {
         Literal::Opaque
+    }
+
+    /// The marked operator whose name has this hash, for an operand of the type with this name.
+    fn marked_operator(_name: u64, _operand: &str) -> Option<Callee> {
+        None
     }
 
     /// Gives a handle the type before the `::` of a path.
@@ -295,5 +355,12 @@ impl<S: KernelType> KernelType for View2D<S> {
 impl<T: KernelType> KernelType for Buffer2D<T> {
     fn ty(types: &mut Types) -> Type {
         types.declare(IMAGE, &[("width", usize::ty), ("height", usize::ty), ("elements", <[T]>::ty)])
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: KernelType> KernelType for SchemaArray<T> {
+    fn ty(types: &mut Types) -> Type {
+        <[T]>::ty(types)
     }
 }

@@ -1,10 +1,9 @@
 extern crate hat_rust as hat;
 use hat::prelude::*;
 
-#[kernel]
-fn closure(a: &mut [u32]) {
-    let _twice = |x: u32| 2 * x;
-    a[0] = 1;
+#[device]
+fn doubler() -> impl Fn(u32) -> u32 {
+    |x| 2 * x
 }
 
 #[kernel]
@@ -13,8 +12,8 @@ fn printing(a: &[u32]) {
 }
 
 #[kernel]
-fn subslice(a: &mut [u32]) {
-    a[1..].fill(0);
+fn adapter(a: &mut [u32]) {
+    a[0] = a.iter().flat_map(|x| 0..*x).sum();
 }
 
 #[kernel]
@@ -24,8 +23,9 @@ fn unchecked(a: &mut [u32]) {
 
 #[device]
 fn patterns(x: f32, pair: (u32, u32)) -> u32 {
-    if let (0, other) = pair {
-        return other;
+    match pair {
+        (0, other) | (other, 0) if other > 1 => return other,
+        _ => {}
     }
     match x {
         1.5 => 1,
@@ -39,8 +39,8 @@ fn result() -> u32 {
 }
 
 #[device]
-enum Colour {
-    Red,
+trait Visitor {
+    fn visit<T>(&self, value: T);
 }
 
 #[device]

@@ -45,4 +45,13 @@ fn associated() -> Point {
     Point::origin()
 }
 
+trait Shape {
+    fn area(&self) -> f32;
+}
+
+#[device]
+fn through_a_bound<T: Shape>(shape: T) -> f32 {
+    shape.area()
+}
+
 fn main() {}
