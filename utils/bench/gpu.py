@@ -61,8 +61,8 @@ def add_measures(results: Results) -> None:
         share = ratio(peer_ms(results, f"bf16_{layout}", LIBRARY), hat_ms(results, f"bf16_{layout}"))
         add_measure(results, f"bf16_{layout}: share of cuBLAS", percent(share), "at least 60%")
     for name, target in (("bf16_4000", "75%"), ("bf16_4097", "50%")):
-        kept = ratio(matmul_rate(results, name), matmul_rate(results, "bf16_nn"))
-        add_measure(results, f"{name}: share of the rate of bf16_nn", percent(kept), f"at least {target}")
+        share = ratio(matmul_rate(results, name), matmul_rate(results, "bf16_nn"))
+        add_measure(results, f"{name}: share of the rate of bf16_nn", percent(share), f"at least {target}")
     report.add_slowest(results, "Source to PTX", results["source_to_ptx_ms"], "under 200 ms; under 1 s")
     report.add_compile_times(results, "Source to loaded code, with the driver's compiler")
 
