@@ -41,7 +41,7 @@ fn main() {
     }
 
     thread::scope(|scope| {
-        for file in ["dialect", "glue", "bytecode"] {
+        for file in ["dialect", "glue", "bytecode", "custom"] {
             let mut build = cc::Build::new();
             build.cpp(true).std("c++17").flag("-fno-exceptions").define("NDEBUG", None);
             build.debug(false).opt_level(1).warnings(false).flag("-isystem").flag(&include).include(&out);

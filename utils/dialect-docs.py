@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SECTIONS = {
     "KernelOps.td": "Kernel-level ops",
     "SubgroupOps.td": "Subgroups",
+    "DebugOps.td": "Debugging",
     "NumberOps.td": "Arithmetic",
     "FlatOps.td": "Flat-level ops",
     "TileOps.td": "Matrix units",

@@ -29,6 +29,8 @@ PIPELINE_TEXT = """\
 Each adds its options to the module's configuration. A file from `--dump-dir` goes on from where it was written. The
 three for a platform stop before `hat-to-llvm`, and default to the host, `sm_80` and `gfx942`."""
 
+IMPORT_TEXT = "Every command and pipeline starts with this, if the module has [upstream's kernels](upstream.md)."
+
 
 def fields(text: str) -> dict[str, str]:
     return {name: value.replace('\\"', '"') for name, value in re.findall(rf"(\w+): {STRING}", text)}
@@ -91,6 +93,12 @@ def page() -> Iterator[str]:
     found = re.findall(rf"pipeline\({STRING}, {STRING}\)", PIPELINES)
     yield "\n".join(["| Pipeline | Job |", "|---|---|", *(f"| `{name}` | {summary} |" for name, summary in found)])
     yield option_table(between(PIPELINES, "const OPTIONS", "];"))
+
+    entry = between(PIPELINES, "static IMPORT", "run:")
+    head = fields(entry.split("options:")[0])
+    yield from (f"## `{head['name']}`", IMPORT_TEXT)
+    yield f"| Pipeline | Job |\n|---|---|\n| `{head['name']}` | {head['summary']} |"
+    yield option_table(entry)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 use crate::trial::Copies;
 use crate::{Finding, Interpreter, Order, Report, Trial};
 use hat_dialect::{Diagnostics, Module};
-use hat_runtime::{Error, Kernel, RawBuffer};
+use hat_runtime::{Arg, Error, Kernel, RawBuffer};
 use std::fmt::{self, Display, Formatter};
 
 /// Two orders of a float sum often agree by chance, and a pass may choose any. So many leave that little chance.
@@ -122,7 +122,12 @@ impl<'a> Baseline<'a> {
 
     /// Runs compiled code.
     pub fn compare_kernel(&self, kernel: &Kernel) -> Option<Change> {
-        match self.trial.run(|args| kernel.launch(self.trial.range, args)) {
+        // A timed launch prints nothing.
+        let launch = |args: &mut [Arg]| match kernel.contract().prints() {
+            true => kernel.time(self.trial.range, args).map(drop),
+            false => kernel.launch(self.trial.range, args),
+        };
+        match self.trial.run(launch) {
             Err(Error::Fault(_)) if self.faults() => None,
             Err(error) => Some(Change::Error(error)),
             Ok(((), buffers)) => self.compare_buffers(&buffers),

@@ -11,12 +11,14 @@ mod generate;
 mod interpreter;
 mod orders;
 mod planted;
+mod reduce;
 mod report;
 mod trial;
 
 pub use blame::{Baseline, Change, Culprit};
 pub use generate::Case;
-pub use interpreter::{DEFAULT_STEP_LIMIT, Interpreter};
+pub use interpreter::{Counts, DEFAULT_STEP_LIMIT, Interpreter, Profile};
 pub use planted::register_planted_faults;
+pub use reduce::{reduce, weight};
 pub use report::{Event, Finding, MOST_FINDINGS, Order, OrderDependence, Report, Site, WorkItem};
 pub use trial::{Comparison, Trial};

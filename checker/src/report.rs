@@ -17,6 +17,8 @@ pub struct Site {
     pub line: u32,
     /// The column, from 1.
     pub column: u32,
+    /// What a trap there says.
+    pub message: Option<String>,
 }
 
 impl Display for Site {
@@ -137,6 +139,9 @@ impl Finding {
             Self::Undefined { origin, reason, .. } => format!("undefined result: {} {reason}", origin.site.op),
             Self::Fault { index: Some((index, length)), .. } => {
                 format!("index {index} is out of range for length {length}")
+            }
+            Self::Fault { kind: kind @ FaultKind::Trap, at, .. } if let Some(message) = &at.site.message => {
+                format!("{kind}: {message}")
             }
             Self::Fault { kind, .. } => kind.to_string(),
             Self::InvalidAccess { problem, .. } => format!("invalid access: {problem}"),

@@ -165,7 +165,12 @@ struct HatTypeParts {
 };
 
 extern "C" {
-void hatInsertDialect(MlirDialectRegistry registry) { unwrap(registry)->insert<HatDialect>(); }
+void hatInsertCustomDialects(MlirDialectRegistry);
+
+void hatInsertDialect(MlirDialectRegistry registry) {
+  unwrap(registry)->insert<HatDialect>();
+  hatInsertCustomDialects(registry);
+}
 
 HatTypeParts hatTypeParts(MlirType raw) {
   using P = HatTypeParts;

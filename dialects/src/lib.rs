@@ -9,6 +9,7 @@ mod bridge;
 mod build;
 mod compound;
 mod context;
+mod custom;
 mod diagnostic;
 mod enums;
 mod escape;
@@ -18,12 +19,15 @@ mod nesting;
 mod ops;
 mod panic;
 mod pass;
+mod pattern;
+mod statistics;
 mod tools;
 mod verify;
 
 pub use build::{Builder, Mapping, OpSpec};
 pub use compound::{CompoundPass, Reported, Running};
 pub use context::{Context, Module};
+pub use custom::{BadOpName, CustomOp, Meaning, register_op};
 pub use diagnostic::{Diagnostic, Diagnostics, Error, Position, Result, Severity};
 pub use enums::{AtomicKind, Axis, FloatPredicate, IntPredicate, Keyword, MathFunction, Sign, Space, SubgroupKind};
 pub use escape::{escapes, has_one_location, has_one_location_given};
@@ -33,9 +37,13 @@ pub use ir::{
     Value, While,
 };
 #[doc(hidden)]
-pub use ir::{Tile, TileElement, TileProduct};
+pub use ir::{MemRef, Tile, TileElement, TileProduct, unless_dynamic};
 pub use kernel::{Config, Entry, Schedule, Stage, Width};
+/// The release of melior whose types the handles convert to.
+pub use melior;
 pub use ops::{Cost, OpInfo, OpKind, Variation, WideForm};
 pub use panic::{catch_panic, keep_reproducers, refuse, without_reproducers};
 pub use pass::{NameTaken, Options, Pass, PassOption, Pipeline};
+pub use pattern::{Pattern, apply_patterns};
+pub use statistics::{count, statistics};
 pub use tools::{lsp_main, opt_main};

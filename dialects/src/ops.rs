@@ -2,7 +2,7 @@
 //!
 //! Effects come from each op's definition: see [`Op::is_pure`](crate::Op::is_pure).
 
-use crate::Stage;
+use crate::{CustomOp, Stage};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -59,6 +59,10 @@ pub enum Cost {
 }
 
 impl OpInfo {
+    pub(crate) fn of_custom(custom: &dyn CustomOp) -> Self {
+        if custom.is_lanewise() { LANEWISE } else { NARROW }.costing(custom.cost())
+    }
+
     const fn until(self, last_stage: Stage) -> Self {
         Self { last_stage, ..self }
     }
@@ -91,6 +95,8 @@ macro_rules! kinds {
             $($(#[doc = concat!("`", $dialect, ".", $name, "`")] $case,)*)*
             /// Any other op.
             Other,
+            /// A [`CustomOp`]. [`Op::info`](crate::Op::info) has its properties.
+            Custom,
         }
 
         const TABLE: &[(&str, OpKind, OpInfo)] = &[$($((concat!($dialect, ".", $name), OpKind::$case, $info),)*)*];
@@ -157,6 +163,7 @@ kinds! {
     }
     "hat", SPECIAL.costing(Cost::Costly) => { Argument "argument", }
     "hat", SPECIAL.varying(Variation::Always) => { Update "update", }
+    "hat", UNKNOWN.until(Stage::Inlined) => { Print "print", }
     "hat", NARROW => { Advance "advance", }
     "hat", SPECIAL.varying(Variation::Always) => { LaneId "lane_id", SubgroupId "subgroup_id", }
     "hat", SPECIAL.varying(Variation::Always).costing(Cost::Costly) => { Subgroup "subgroup", }
@@ -167,7 +174,7 @@ impl OpKind {
     pub(crate) fn of(name: &[u8]) -> Self {
         static KINDS: LazyLock<FxHashMap<&[u8], OpKind>> =
             LazyLock::new(|| TABLE.iter().map(|&(name, kind, _)| (name.as_bytes(), kind)).collect());
-        KINDS.get(name).copied().unwrap_or(Self::Other)
+        KINDS.get(name).copied().unwrap_or_else(|| crate::custom::named(name).map_or(Self::Other, |_| Self::Custom))
     }
 
     /// The op's full name. [`OpKind::Other`] has an empty one.

@@ -3,6 +3,7 @@
 use crate::bridge::{self, RawOption, Registration};
 use crate::ir::lend;
 use crate::panic::{Input, REFUSAL, catch_panic};
+use crate::statistics::counting;
 use crate::{Op, Result, Severity, tools};
 use mlir_sys::{MlirOperation, MlirStringCallback, MlirStringRef};
 use std::ffi::c_void;
@@ -122,7 +123,7 @@ impl Pass {
     /// Runs the pass. A panic becomes an error, with a note on its reproducer.
     fn run_caught<'c>(&self, root: Op<'c>, options: &Options) -> Result<'c> {
         let input = Input::copy(root);
-        catch_panic(|| (self.run)(root, options)).unwrap_or_else(|panic| {
+        counting(self.name, || catch_panic(|| (self.run)(root, options))).unwrap_or_else(|panic| {
             let error = root.error(format!("the pass `{}` {panic}", self.name));
             if panic.starts_with(REFUSAL) {
                 return Err(error);

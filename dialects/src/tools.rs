@@ -13,6 +13,11 @@ pub(crate) fn registry() -> DialectRegistry {
     registry
 }
 
+pub(crate) fn has_dialect(name: &str) -> bool {
+    let context = melior::Context::new_with_registry(&registry(), false);
+    !unsafe { mlir_sys::mlirContextGetOrLoadDialect(context.to_raw(), bridge::lend(name)) }.ptr.is_null()
+}
+
 pub(crate) fn register_upstream_passes() {
     static ONCE: Once = Once::new();
     ONCE.call_once(melior::utility::register_all_passes);

@@ -29,6 +29,9 @@ def Hat_Dialect : Dialect {
     | `hat.local_size = array<i32: x, y, z>` | kernel | The only local size that a launch may have |
     | `hat.name = "a"` | parameter | The name for `--arg` and for messages |
     | `hat.host_type = T` | parameter, result | The same type with `ui8` to `ui64` where the host sees unsigned numbers |
+    | `hat.shape = "8, integer(2, 0, 8)"` | parameter | The sizes of an [imported](upstream.md) array, as numbers or as other parameters |
+    | `hat.bounds = "x, y, z"` | kernel | Formulas for the only global size that a launch may have |
+    | `hat.message = "..."` | `hat.trap` | What the fault says |
 
     A compilation records what it is for, how far it has come and what it has decided. Kernel-level IR needs none of these.
 
@@ -58,6 +61,7 @@ def Hat_Dialect : Dialect {
     | `hat.width = array<i32: x, y>` | kernel | The body runs once for x by y work-items; ids are those of the first |
     | `hat.per_group` | kernel | The body runs once for a group and loops over its work-items |
     | `hat.max_global = array<i64: x, y, z>` | kernel | Larger launches are refused |
+    | `hat.prints = ["..."]` | kernel | The formats of what it records in its last parameter, which the launcher supplies |
     | `hat.max_length = N` | parameter | Longer arrays are refused |
     | `hat.access = "read"` | parameter | Or `"none"`, `"write"`, `"read_write"`: all that the kernel does through it |
 

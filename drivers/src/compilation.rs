@@ -1,11 +1,12 @@
 //! From a source to machine code for one target.
 
 use crate::pass_list::above_llvm;
+use crate::source::Language;
 use crate::{Options, Source};
 use hat_dialect::{Context, Diagnostics, Module, Schedule, catch_panic, without_reproducers};
 use hat_lowering::Emit;
 use hat_passes::Target;
-use hat_passes::pipeline::{CONVERSION, REMAINING, pass_name};
+use hat_passes::pipeline::{CONVERSION, REMAINING, imports, pass_name};
 use hat_runtime::{Device, Error, Executable, Program, Result, Variant};
 use std::cell::Cell;
 use std::{fs, thread};
@@ -45,10 +46,16 @@ impl Compilation {
         Self { options: Options { schedule, widen: None, ..self.options.clone() }, ..self.clone() }
     }
 
-    /// The IR as the front end gives it.
+    /// The IR as the front end gives it, or as the import passes make it of upstream's.
     pub(crate) fn parse(&self) -> Result<Module> {
         register();
-        self.source.parse(&Context::new())
+        let mut module = self.source.parse(&Context::new())?;
+        if self.source.language == Language::Mlir {
+            for pass in module.inspect(|root| imports(root, self.options.entry.as_deref())) {
+                module.run_pipeline(&pass).map_err(|errors| self.source.error(&errors))?;
+            }
+        }
+        Ok(module)
     }
 
     /// That IR with the target and the options recorded in it.

@@ -40,7 +40,7 @@ pub use accelerator::{Accelerator, Queue};
 #[doc(inline)]
 pub use hat_dialect as ir;
 #[doc(inline)]
-pub use hat_passes::{analysis, level};
+pub use hat_passes::{Isa, Target, UnknownArch, analysis, level};
 pub use hat_runtime as runtime;
 pub use hat_runtime::{
     Arg, Buffer, Buffer2D, Data, Error, Fault, FaultKind, HeaderBuffer, Kernel, NDRange, Result, SchemaBuffer,

@@ -17,6 +17,8 @@ pub struct Options {
     pub contract_fp: bool,
     /// Allows that, and also that sums of products of f16 or bf16 are regrouped onto matrix units.
     pub tensor_fp: bool,
+    /// Gives the code line tables, for debuggers and profilers.
+    pub line_tables: bool,
     /// Work-items per thread along x and y, as far as the kernel allows. It is short for the schedule `widen=XxY`.
     pub widen: Option<[u32; 2]>,
     /// Decisions in place of the cost model's. One that the kernel cannot have is an error.

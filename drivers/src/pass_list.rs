@@ -72,6 +72,9 @@ impl Compilation {
         if passes.iter().all(|pass| pass_name(pass) != CONVERSION) {
             passes.push(CONVERSION.to_owned());
         }
+        if let Some(conversion) = passes.iter_mut().find(|pass| options.line_tables && *pass == CONVERSION) {
+            *conversion += "{lines}";
+        }
         // A command may stop before it reaches a pass that the user added.
         if !options.passes_after.is_empty() || options.pipeline.is_some() {
             self.check_passes(&passes)?;

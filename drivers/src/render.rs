@@ -4,6 +4,7 @@ use crate::source::Language;
 use crate::{Source, printable};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use hat_dialect::{Diagnostic, Diagnostics, Position, Severity};
+use std::borrow::Cow;
 use std::path::Path;
 
 /// Files that locations name are read only up to this size.
@@ -41,18 +42,19 @@ fn group<'a>(diagnostic: &'a Diagnostic, source: Option<&Source>) -> Group<'a> {
     title.element(Snippet::source(text).path(file).line_start(line).annotation(caret))
 }
 
+/// The text of a file that a position names, and whether it is MLIR.
+pub(crate) fn text_of<'a>(file: &str, source: Option<&'a Source>) -> Option<(Cow<'a, str>, bool)> {
+    if let Some(source) = source.filter(|source| source.name == file) {
+        return Some((source.text()?.into(), source.language == Language::Mlir));
+    }
+    let path = Path::new(file);
+    path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_SIZE)?;
+    Some((hat_wsl::decode(&std::fs::read(path).ok()?).into(), file.ends_with(".mlir")))
+}
+
 /// The line at a position, and the offset of the column in it.
 fn source_line(position: &Position, source: Option<&Source>) -> Option<(String, usize)> {
-    let other;
-    let (whole, is_mlir) = match source.filter(|source| source.name == position.file) {
-        Some(source) => (source.text()?, source.language == Language::Mlir),
-        None => {
-            let path = Path::new(&position.file);
-            path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_SIZE)?;
-            other = hat_wsl::decode(&std::fs::read(path).ok()?);
-            (other.as_str(), position.file.ends_with(".mlir"))
-        }
-    };
+    let (whole, is_mlir) = text_of(&position.file, source)?;
     let text = whole.split('\n').nth((position.line as usize).checked_sub(1)?)?;
     let column = (position.column as usize).checked_sub(1)?;
     // MLIR counts bytes, and the front ends count characters.

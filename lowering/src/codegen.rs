@@ -90,7 +90,7 @@ fn generate(module: &Module, kind: Emit) -> Result<Program, Diagnostics> {
 
 /// Reads what `hat-to-llvm` recorded, and checks that other passes have left the module true to it.
 fn examine(root: Op) -> hat_dialect::Result<(Box<dyn Backend>, Interface)> {
-    let (interface, target) = (Interface::read(root)?, convert::target(root)?);
+    let (interface, target) = (Interface::read(root)?, hat_passes::level::target(root)?);
     let Interface { arch, symbol, .. } = &interface;
     if *arch != target.arch {
         return Err(root.error(format!("the module was converted for {arch}, so it cannot be for {}", target.arch)));

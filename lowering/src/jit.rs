@@ -7,10 +7,17 @@ use hat_runtime::abi::GroupFn;
 use hat_runtime::{Device, Error, Executable, Platform, Program};
 use inkwell::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
-use inkwell::llvm_sys::orc2::LLVMOrcExecutionSessionSetErrorReporter;
+use inkwell::llvm_sys::execution_engine::{LLVMCreateGDBRegistrationListener, LLVMCreatePerfJITEventListener};
+use inkwell::llvm_sys::orc2::ee::{
+    LLVMOrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager,
+    LLVMOrcRTDyldObjectLinkingLayerRegisterJITEventListener,
+};
 use inkwell::llvm_sys::orc2::lljit::*;
+use inkwell::llvm_sys::orc2::{
+    LLVMOrcExecutionSessionRef, LLVMOrcExecutionSessionSetErrorReporter, LLVMOrcObjectLayerRef,
+};
 use std::cell::Cell;
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr;
 
 /// Owns an ORC instance.
@@ -48,6 +55,28 @@ extern "C" fn remember(_: *mut c_void, error: LLVMErrorRef) {
     CAUSE.set(unsafe { check(error) }.err());
 }
 
+/// A linker that tells gdb of the code, and perf too if `JITDUMPDIR` says where to leave the file for it.
+extern "C" fn announcing_linker(
+    _: *mut c_void,
+    session: LLVMOrcExecutionSessionRef,
+    _: *const c_char,
+) -> LLVMOrcObjectLayerRef {
+    // The session is live, and the listeners last as long as the process.
+    unsafe {
+        let linker = LLVMOrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+        let perf = std::env::var_os("JITDUMPDIR").map(|_| LLVMCreatePerfJITEventListener());
+        for listener in [LLVMCreateGDBRegistrationListener()].into_iter().chain(perf).filter(|it| !it.is_null()) {
+            LLVMOrcRTDyldObjectLinkingLayerRegisterJITEventListener(linker, listener);
+        }
+        linker
+    }
+}
+
+fn has_line_tables(object: &[u8]) -> bool {
+    const SECTION: &[u8] = b".debug_line\0";
+    object.windows(SECTION.len()).any(|window| window == SECTION)
+}
+
 /// Loads a program that [`compile`](crate::compile) made onto a device.
 pub fn load(device: &Device, program: Program) -> hat_runtime::Result<Executable> {
     if program.platform != Platform::Cpu {
@@ -63,7 +92,11 @@ fn link(program: &Program) -> Result<(GroupFn, Session), Diagnostics> {
     let (symbol, code) = (CString::new(program.symbol.as_str()).map_err(llvm_error)?, &program.code);
     unsafe {
         let (mut raw, mut address) = (ptr::null_mut(), 0);
-        check(LLVMOrcCreateLLJIT(&mut raw, ptr::null_mut()))?;
+        let builder = LLVMOrcCreateLLJITBuilder();
+        if has_line_tables(code) {
+            LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(builder, announcing_linker, ptr::null_mut());
+        }
+        check(LLVMOrcCreateLLJIT(&mut raw, builder))?;
         let session = Session(raw);
         LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(raw), remember, ptr::null_mut());
         let object = LLVMCreateMemoryBufferWithMemoryRangeCopy(code.as_ptr().cast(), code.len(), symbol.as_ptr());

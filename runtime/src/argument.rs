@@ -117,7 +117,8 @@ impl Contract {
         self.params.iter().enumerate().try_for_each(|(position, param)| {
             check_argument(param, args, position)
                 .map_err(|problem| Error::Argument(format!("parameter `{}` of `{}` {problem}", param.name, self.name)))
-        })
+        })?;
+        self.check_shapes(args).map_err(Error::Argument)
     }
 
     /// The variant of the kernel that a launch needs.

@@ -1,6 +1,6 @@
 //! What a launcher must know about a kernel. The compiler keeps it in the attributes of the entry function.
 
-use crate::{Axes, DataType, Specializations};
+use crate::{Axes, DataType, Extras, Specializations};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -149,4 +149,6 @@ pub struct Contract {
     pub small_launch: Option<u64>,
     /// The launches that should get code for their arguments, where there is a compiler.
     pub specializations: Option<Specializations>,
+    /// What most kernels have none of.
+    pub extras: Extras,
 }

@@ -64,12 +64,19 @@ pub struct Fault {
     pub index: i64,
     /// The length, for an index fault.
     pub length: u64,
+    /// The message of the assertion that failed, if it has one.
+    pub assertion: Option<String>,
 }
 
 impl Fault {
     #[doc(hidden)]
     pub fn new(kernel: &str, site: FaultSite, work_item: [u64; 3], (index, length): (i64, u64)) -> Self {
-        Self { kernel: kernel.to_owned(), site, work_item, index, length }
+        Self { kernel: kernel.to_owned(), site, work_item, index, length, assertion: None }
+    }
+
+    #[doc(hidden)]
+    pub fn saying(self, assertion: Option<String>) -> Self {
+        Self { assertion, ..self }
     }
 
     /// What happened and to which work-item, without the location.
@@ -79,7 +86,8 @@ impl Fault {
             other => other.to_string(),
         };
         let [x, y, z] = self.work_item;
-        format!("{cause} in work-item ({x}, {y}, {z}) of `{}`", self.kernel)
+        let assertion = self.assertion.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
+        format!("{cause} in work-item ({x}, {y}, {z}) of `{}`{assertion}", self.kernel)
     }
 }
 
@@ -109,6 +117,8 @@ impl FaultRecord {
         let Some(site) = program.fault_sites.get(position as usize).cloned() else {
             return Err(Error::Device(format!("`{kernel}` overwrote its fault record")));
         };
-        Err(Fault::new(kernel, site, origin.of(self.work_item), (self.index, self.length)).into())
+        let message = program.contract.extras.messages.iter().find(|(site, _)| *site as u64 == position);
+        let fault = Fault::new(kernel, site, origin.of(self.work_item), (self.index, self.length));
+        Err(fault.saying(message.map(|(_, message)| message.clone())).into())
     }
 }

@@ -70,6 +70,14 @@ impl Geometry {
     /// Accepts or refuses a launch, and gives the one that runs for it.
     pub fn of_launch(contract: &Contract, range: &NDRange, args: &[Arg]) -> Result<(Self, Origin)> {
         let (asked, refuse) = (Self::new(contract, range)?, |problem| refusal(contract, problem));
+        if contract.extras.bounds.is_some() {
+            let bounds =
+                contract.bounds(args).ok_or_else(|| refuse("its bounds overflow or divide by 0".to_owned()))?;
+            if bounds != range.global {
+                let (bounds, given) = (show(bounds), show(range.global));
+                return Err(refuse(format!("its bounds make the global size {bounds}, but the launch gives {given}")));
+            }
+        }
         if contract.whole_groups {
             given_local(contract, range)
                 .and_then(|given| observed_local(contract, range.global, given))

@@ -158,6 +158,11 @@ impl Kernel {
         self.variants.fast.contract()
     }
 
+    /// The range to launch an imported `linalg` op or parallel loop over, with these arguments. Other kernels have none.
+    pub fn bounds(&self, args: &[Arg]) -> Option<NDRange> {
+        self.contract().bounds(args).map(|global| NDRange { global, local: None })
+    }
+
     /// Where the kernel runs.
     pub fn device(&self) -> &Device {
         &self.device
@@ -171,7 +176,7 @@ impl Kernel {
     }
 
     /// Runs the kernel and measures it, without compilation or copies. On a GPU the time is the device's own, from a
-    /// cold cache and without the latency of the launch.
+    /// cold cache and without the latency of the launch. What the kernel prints is dropped.
     pub fn time(&self, range: impl Into<NDRange>, args: &mut [Arg]) -> Result<Duration> {
         let mut queue = Queue::new(&self.device);
         let elapsed = queue.submit(self, &range.into(), args, true)?;

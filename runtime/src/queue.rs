@@ -4,10 +4,10 @@ use crate::argument::ArgumentBlock;
 use crate::device::Processor;
 use crate::gpu::InFlight;
 use crate::kernel::Code;
-use crate::{Arg, Device, Error, Kernel, NDRange, Result};
+use crate::{Arg, Device, Error, Executable, Geometry, Kernel, Log, NDRange, Origin, Result};
 use std::time::{Duration, Instant};
 
-/// Launches that run in order. On a GPU the host does not wait between them.
+/// Launches that run in order. On a GPU the host does not wait between them, unless one prints.
 #[must_use = "faults on a GPU are reported by `finish`"]
 pub struct Queue<'a> {
     device: &'a Device,
@@ -43,7 +43,26 @@ impl<'a> Queue<'a> {
         if geometry.is_empty() {
             return Ok(Duration::ZERO);
         }
-        let pack = || ArgumentBlock::pack(executable.contract(), args, self.device);
+        if !executable.contract().prints() {
+            return self.start(executable, (range, geometry, origin), args, timed);
+        }
+        let mut log = Log::new()?;
+        let outcome = self.start(executable, (range, geometry, origin), &mut log.after(args), timed);
+        let outcome = outcome.and_then(|time| self.in_flight.wait().map(|()| time));
+        if !timed && matches!(outcome, Ok(_) | Err(Error::Fault(_) | Error::Race(_))) {
+            log.print(executable.contract())?;
+        }
+        outcome
+    }
+
+    fn start(
+        &mut self,
+        executable: &Executable,
+        (range, geometry, origin): (&NDRange, Geometry, Origin),
+        args: &mut [Arg],
+        timed: bool,
+    ) -> Result<Duration> {
+        let pack = || ArgumentBlock::pack(&executable.contract().with_log(), args, self.device);
         match (&executable.0, self.device.processor) {
             (Code::Cpu(code), Processor::Cpu(pool)) => {
                 let block = pack()?;
@@ -53,7 +72,7 @@ impl<'a> Queue<'a> {
                 self.in_flight.launch(code, geometry, origin, pack()?, timed)
             }
             (Code::Emulated(_, run), _) => on_host(timed, || run(range, args)),
-            _ => Err(Error::Device(format!("the code of `{}` is for another target", kernel.contract().name))),
+            _ => Err(Error::Device(format!("the code of `{}` is for another target", executable.contract().name))),
         }
     }
 }

@@ -7,10 +7,11 @@ const PLAIN: &[u8] = include_bytes!("fixtures/version-1.hat");
 const ACCUMULATING: &[u8] = include_bytes!("fixtures/version-1-accumulators.hat");
 const WITH_AXES: &[u8] = include_bytes!("fixtures/version-2.hat");
 const TUNED: &[u8] = include_bytes!("fixtures/version-3.hat");
+const SHAPED: &[u8] = include_bytes!("fixtures/version-4.hat");
 
 #[test]
 fn each_version_is_written_as_it_was_read() -> hat_runtime::Result<()> {
-    for bytes in [PLAIN, ACCUMULATING, WITH_AXES, TUNED] {
+    for bytes in [PLAIN, ACCUMULATING, WITH_AXES, TUNED, SHAPED] {
         assert!(Bundle::from_bytes(bytes)?.to_bytes() == bytes);
     }
     Ok(())
@@ -57,10 +58,10 @@ fn version_2_has_code_for_launches_that_suit_its_axes_and_for_others() -> hat_ru
 
 #[test]
 fn a_newer_version_is_refused_whatever_follows_it() {
-    for version in [4, u32::MAX] {
+    for version in [5, u32::MAX] {
         let outcome = Bundle::from_bytes(&[&PLAIN[..8], &version.to_le_bytes()].concat());
         let Err(Error::Bundle(message)) = outcome else { panic!("{outcome:?}") };
-        assert!(message.contains(&format!("version {version}, newer than this runtime's 3")), "{message}");
+        assert!(message.contains(&format!("version {version}, newer than this runtime's 4")), "{message}");
     }
 }
 
@@ -79,5 +80,25 @@ fn version_3_has_code_for_one_size_class_of_one_device() -> hat_runtime::Result<
     assert!(!kernel.on(&Device::cpu(5.try_into().ok()))?.is_tuned_for(4, &args));
     kernel.launch(4, &mut args)?;
     assert_eq!(out.read()?[2 * 19 + 3], 2 * 3 * 19);
+    Ok(())
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn version_4_has_shapes_bounds_and_messages() -> hat_runtime::Result<()> {
+    use hat_runtime::{Buffer, Device};
+
+    let kernel = Bundle::from_bytes(SHAPED)?.kernel("copy", &Device::cpu(None))?;
+    let (from, mut to) = (Buffer::from_fn(6, |i| i as i32)?, Buffer::<i32>::zeroed(6)?);
+    let mut copy = |[rows, columns]: [i64; 2]| {
+        let mut args = [(&from).into(), (&mut to).into(), 2i64.into(), 3i64.into(), rows.into(), columns.into()];
+        kernel.launch(kernel.bounds(&args).expect("it has bounds"), &mut args)
+    };
+    assert!(matches!(copy([2, 4]), Err(Error::Argument(_))));
+    assert!(matches!(copy([-2, -3]), Err(Error::Argument(_))));
+    let Err(Error::Fault(fault)) = copy([3, 2]) else { panic!("the shapes differ") };
+    assert!(fault.assertion.is_some_and(|message| message.contains("is not as long as")));
+    copy([2, 3])?;
+    assert_eq!(to.read()?, [0, 1, 2, 3, 4, 5]);
     Ok(())
 }

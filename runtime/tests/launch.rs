@@ -58,6 +58,7 @@ fn contract(grouping: Grouping) -> Contract {
         axes: None,
         small_launch: None,
         specializations: None,
+        extras: Default::default(),
     }
 }
 
@@ -225,6 +226,6 @@ fn every_damage_to_a_bundle_is_noticed() {
         damaged[position] ^= 0x10;
         assert!(Bundle::from_bytes(&damaged).is_err() && Bundle::from_bytes(&bytes[..position]).is_err());
     }
-    let newer = [&bytes[..8], &[4], &bytes[9..]].concat();
-    assert!(Bundle::from_bytes(&newer).unwrap_err().to_string().contains("version 4, newer"));
+    let newer = [&bytes[..8], &[5], &bytes[9..]].concat();
+    assert!(Bundle::from_bytes(&newer).unwrap_err().to_string().contains("version 5, newer"));
 }

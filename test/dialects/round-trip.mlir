@@ -25,6 +25,7 @@
 // CHECK-NEXT:    %[[V4:[^ ,:)]+]] = hat.group_id y
 // CHECK-NEXT:    %[[V5:[^ ,:)]+]] = hat.num_groups z
 // CHECK-NEXT:    hat.barrier
+// CHECK-NEXT:    hat.print "%d\0A" (%[[V3]] : index)
 // CHECK-NEXT:    hat.trap
 // CHECK-NEXT:    return
 // CHECK-NEXT:  }
@@ -36,6 +37,7 @@ func.func @geometry() attributes {hat.kernel, hat.local_size = array<i32: 8, 4, 
   %4 = hat.group_id y
   %5 = hat.num_groups z
   hat.barrier
+  hat.print "%d\n" (%3 : index)
   hat.trap
   return
 }

@@ -11,9 +11,9 @@ from pathlib import Path
 from harness import EXAMPLES, ROOT, documented_commands
 
 scratch = Path(sys.argv[1])
-OURS = re.compile(r"(\w+=\S+ )*(target/release/|custom-)?hat(-opt)? |python3? -c ")
-NEEDS_DEVICE = re.compile(r"hat (run|bench|tune|blame|fuzz) .*--target[ =](cuda|hip)|HAT_TARGET=(cuda|hip)")
-VARIES = re.compile(r"hat (bench|devices|explain)|--mlir-timing")
+OURS = re.compile(r"(\w+=\S+ )*(target/release/|custom-|meld-)?hat(-opt)? |python3? -c ")
+NEEDS_DEVICE = re.compile(r"hat (run|bench|compare|tune|blame|fuzz) .*--target[ =](cuda|hip)|HAT_TARGET=(cuda|hip)")
+VARIES = re.compile(r"hat (bench|compare|devices|explain)|--mlir-timing")
 
 
 def commands_of(page: Path) -> Iterator[tuple[str, str | None]]:
@@ -46,7 +46,12 @@ def failure_of(command: str, shown: str | None) -> str | None:
 
 failures = []
 count = 0
-for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md")), *sorted(EXAMPLES.glob("*.*"))]:
+for page in [
+    *ROOT.glob("README.md"),
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(EXAMPLES.glob("*.*")),
+    *EXAMPLES.glob("upstream/*"),
+]:
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
     for folder in ("examples", "test", "utils"):

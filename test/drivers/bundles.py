@@ -31,7 +31,7 @@ good = Path("all.hat").read_bytes()
 for contents, problem in [
     (good[:-1], "truncated"),
     (good[:-9] + bytes([good[-9] ^ 1]) + good[-8:], "checksum"),
-    (good[:8] + b"\4" + good[9:], "version 4, newer"),
+    (good[:8] + b"\5" + good[9:], "version 5, newer"),
 ]:
     Path("bad.hat").write_bytes(contents)
     hat("run", "bad.hat", *add, status=1, says=problem)

@@ -110,6 +110,11 @@ pub(crate) enum Instruction {
         b: Reg,
         lanes: u32,
     },
+    /// Runs one of [`Code::customs`].
+    Custom {
+        position: u32,
+        lanes: u32,
+    },
     /// Regroups the bits of lanes of one width into `lanes` of another, the first lane lowest.
     Repack {
         to: Reg,
@@ -212,6 +217,14 @@ pub(crate) enum Instruction {
     End,
 }
 
+/// An op that another crate defines.
+pub(crate) struct Custom {
+    pub(crate) meaning: hat_dialect::Meaning,
+    pub(crate) operands: Vec<Reg>,
+    /// Each with the bits that its type has.
+    pub(crate) results: Vec<(Reg, u64)>,
+}
+
 /// A variable or an allocation.
 #[derive(Clone, Debug)]
 pub(crate) struct Variable {
@@ -243,6 +256,7 @@ pub(crate) struct Code {
     pub(crate) group_variables: Vec<Variable>,
     /// The contents of each `hat.table`. Their allocations follow those of the arguments.
     pub(crate) tables: Vec<Vec<u8>>,
+    pub(crate) customs: Vec<Custom>,
 }
 
 impl Code {

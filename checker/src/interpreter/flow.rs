@@ -60,6 +60,12 @@ impl Step<'_> {
             Instruction::Select { to, condition, a, b, lanes } => {
                 self.lanewise(to, lanes, |lane| [condition.at(lane), a + lane, b + lane]);
             }
+            Instruction::Custom { position, lanes } => {
+                let custom = &self.machine.code.customs[position as usize];
+                for &(to, _) in &custom.results {
+                    self.lanewise(to, lanes, |lane| custom.operands.iter().map(move |first| first + lane));
+                }
+            }
             Instruction::Repack { to, to_bits, from, from_bits, lanes } => {
                 let source = |bit: u32| from + bit / u32::from(from_bits);
                 let bits = u32::from(to_bits);

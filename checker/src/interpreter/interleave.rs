@@ -73,7 +73,7 @@ impl Machine<'_> {
         swap(&mut self.group_memory, &mut group.memory);
         for mut thread in take(&mut group.ready) {
             match self.run(&mut thread)? {
-                Pause::Atomic => group.ready.push(thread),
+                Pause::Atomic | Pause::Step => group.ready.push(thread),
                 Pause::Barrier | Pause::Share | Pause::End => group.stopped.push(thread),
             }
         }

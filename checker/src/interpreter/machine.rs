@@ -2,7 +2,7 @@
 
 use super::Scrutiny;
 use super::atomics::Atomics;
-use super::code::{Code, Coordinate, Instruction, Label, Reg};
+use super::code::{Code, Coordinate, Custom, Instruction, Label, Reg};
 use super::endless::Watch;
 use super::memory::{Address, Allocation, Block, Lane, Poison};
 use super::race::{Clock, History};
@@ -11,6 +11,7 @@ use hat_runtime::FaultKind;
 use rustc_hash::FxHashSet;
 
 /// The state of one thread.
+#[derive(Default)]
 pub(crate) struct Thread {
     pub(crate) registers: Vec<Lane>,
     pub(crate) memory: Vec<Block>,
@@ -54,6 +55,8 @@ pub(crate) enum Pause {
     End,
     /// Only in an interleaved order. The thread is at the instruction after the atomic.
     Atomic,
+    /// Only for [`Machine::step`].
+    Step,
 }
 
 /// A finding that ends the launch.
@@ -84,6 +87,15 @@ pub(crate) struct Machine<'a> {
 impl Machine<'_> {
     /// Runs from `thread.at`.
     pub(crate) fn run(&mut self, thread: &mut Thread) -> Result<Pause, Stop> {
+        self.execute::<false>(thread)
+    }
+
+    /// Runs the instruction at `thread.at`, unless the thread waits there.
+    pub(crate) fn step(&mut self, thread: &mut Thread) -> Result<Pause, Stop> {
+        self.execute::<true>(thread)
+    }
+
+    fn execute<const ONCE: bool>(&mut self, thread: &mut Thread) -> Result<Pause, Stop> {
         let instructions = &self.code.instructions[..];
         loop {
             self.steps += 1;
@@ -127,6 +139,9 @@ impl Machine<'_> {
                         let chosen = thread.get(if condition.bits != 0 { a } else { b } + lane);
                         thread.set(to + lane, Lane { bits: chosen.bits, poison: chosen.poison.or(condition.poison) });
                     }
+                }
+                Instruction::Custom { position, lanes } => {
+                    evaluate(&self.code.customs[position as usize], lanes, thread)
                 }
                 Instruction::Repack { to, to_bits, from, from_bits, lanes } => {
                     let (to_bits, from_bits) = (u64::from(to_bits), u64::from(from_bits));
@@ -215,6 +230,9 @@ impl Machine<'_> {
                 Instruction::End => return Ok(Pause::End),
             }
             thread.at = next;
+            if ONCE {
+                return Ok(Pause::Step);
+            }
         }
     }
 
@@ -261,6 +279,19 @@ impl Machine<'_> {
     fn fault(&self, thread: &Thread, kind: FaultKind, work_item: WorkItem, details: Option<[Reg; 2]>) -> Stop {
         let index = details.map(|[index, length]| (thread.get(index).bits as i64, thread.get(length).bits));
         Box::new(Finding::Fault { kind, at: Event { work_item, site: self.code.site(thread.at) }, index })
+    }
+}
+
+#[inline(never)]
+fn evaluate(custom: &Custom, lanes: u32, thread: &mut Thread) {
+    for lane in 0..lanes {
+        let operands = custom.operands.iter().map(|first| thread.get(first + lane));
+        let poison = operands.clone().fold(Poison::NONE, |poison, operand| poison.or(operand.poison));
+        let mut results = vec![0; custom.results.len()];
+        (custom.meaning)(&operands.map(|operand| operand.bits).collect::<Vec<_>>(), &mut results);
+        for (&(first, mask), bits) in custom.results.iter().zip(results) {
+            thread.set(first + lane, Lane { bits: bits & mask, poison });
+        }
     }
 }
 

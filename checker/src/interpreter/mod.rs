@@ -13,16 +13,21 @@ mod launch;
 mod machine;
 mod memory;
 mod number;
+mod profile;
 mod race;
+
+pub use profile::{Counts, Profile};
 
 use crate::report::{Finding, Order, Report, Site};
 use atomics::Atomics;
 use code::{Code, Instruction, Label, Variable};
 use endless::Watch;
 use hat_dialect::{Diagnostics, Entry, Module, Op, OpKind};
-use hat_runtime::{Arg, Contract, Error, Executable, Fault, FaultSite, Geometry, NDRange, ParamKind, Subgroups};
+use hat_runtime::{
+    Arg, Contract, Error, Executable, Fault, FaultKind, FaultSite, Geometry, Log, NDRange, ParamKind, Subgroups,
+};
 use launch::Plan;
-use machine::Machine;
+use machine::{Machine, Stop};
 use memory::{Address, Allocation, Bytes, Lane, Owner};
 
 /// The steps that a group may take unless [`Interpreter::with_step_limit`] says otherwise.
@@ -46,6 +51,9 @@ pub(crate) enum Scrutiny {
     Atomics,
 }
 
+/// Runs the threads of a launch, which start with the given registers.
+type Runner<'a> = dyn FnMut(&mut Machine, Plan, &[Lane]) -> Result<(), Stop> + 'a;
+
 /// A kernel, decoded for running without machine code.
 pub struct Interpreter {
     code: Code,
@@ -64,6 +72,16 @@ impl Interpreter {
             plain.inspect(hat_passes::spell_out_tile_ops);
             return Self::new(&plain);
         }
+        if module.inspect(|root| !root.find(OpKind::Print).is_empty()) {
+            hat_passes::register();
+            let mut logging = module.clone();
+            logging.run_pipeline("hat-prune-blocks,lift-cf-to-scf,hat-lower-prints")?;
+            return Self::expand(&logging);
+        }
+        Self::expand(module)
+    }
+
+    fn expand(module: &Module) -> Result<Self, Diagnostics> {
         if module.inspect(|root| root.walk().into_iter().any(needs_library)) {
             hat_passes::register();
             let mut expanded = module.clone();
@@ -125,7 +143,12 @@ impl Interpreter {
     }
 
     fn execute(&self, range: &NDRange, args: &mut [Arg], scrutiny: Scrutiny) -> hat_runtime::Result<()> {
-        let mut findings = self.launch(range, args, Order::Forward, scrutiny)?.0.findings.into_iter();
+        self.conclude(self.launch(range, args, Order::Forward, scrutiny)?.0)
+    }
+
+    /// The error that a target would give for what has been found.
+    fn conclude(&self, report: Report) -> hat_runtime::Result<()> {
+        let mut findings = report.findings.into_iter();
         // What another target would report comes before a race.
         let other = findings.clone().find(|finding| !matches!(finding, Finding::Race { .. }));
         match other.or_else(|| findings.next()) {
@@ -133,7 +156,8 @@ impl Interpreter {
             Some(race @ Finding::Race { .. }) => Err(Error::Race(format!("`{}` has a {race}", self.contract.name))),
             Some(Finding::Fault { kind, at, index }) => {
                 let site = FaultSite { kind, file: at.site.file, line: at.site.line, column: at.site.column };
-                Err(Fault::new(&self.contract.name, site, at.work_item.0, index.unwrap_or_default()).into())
+                let fault = Fault::new(&self.contract.name, site, at.work_item.0, index.unwrap_or_default());
+                Err(fault.saying(at.site.message.filter(|_| kind == FaultKind::Trap)).into())
             }
             Some(finding) => Err(Error::Device(finding.to_string())),
         }
@@ -169,13 +193,35 @@ impl Interpreter {
         order: Order,
         scrutiny: Scrutiny,
     ) -> hat_runtime::Result<(Report, Atomics)> {
-        self.contract.check_arguments(args)?;
+        self.launch_by(range, args, order, scrutiny, &mut |machine, plan, registers| match order {
+            Order::Interleaved(seed) => machine.interleave(plan, registers, seed),
+            _ => machine.launch(plan, registers),
+        })
+    }
+
+    /// Sets a machine up, and lets `run` give the threads their turns. Without a log, what they print is dropped.
+    fn launch_by(
+        &self,
+        range: &NDRange,
+        args: &mut [Arg],
+        order: Order,
+        scrutiny: Scrutiny,
+        run: &mut Runner,
+    ) -> hat_runtime::Result<(Report, Atomics)> {
+        if self.contract.prints() && args.len() == self.contract.params.len() {
+            return self.launch_by(range, &mut Log::new()?.after(args), order, scrutiny, run);
+        }
+        self.contract.with_log().check_arguments(args)?;
         let (geometry, origin) = Geometry::of_launch(&self.contract, range, args)?;
         let plan = self.plan(geometry);
         if geometry.is_empty() {
             return Ok(Default::default());
         }
-        self.check_room(&plan)?;
+        self.check_room(if self.code.has_barrier() {
+            plan.threads_per_group()
+        } else {
+            [self.code.cohort.into(), 1, 1]
+        })?;
 
         let registers = self.registers(args);
         let mut machine = Machine {
@@ -195,10 +241,7 @@ impl Interpreter {
             report: Report { order, ..Report::default() },
             reported: Default::default(),
         };
-        let outcome = match order {
-            Order::Interleaved(seed) => machine.interleave(plan, &registers, seed),
-            _ => machine.launch(plan, &registers),
-        };
+        let outcome = run(&mut machine, plan, &registers);
         let Machine { mut report, atomics, steps, .. } = machine;
         report.findings.extend(outcome.err().map(|stop| *stop));
         if let Some(Finding::Fault { at, .. }) = report.findings.last_mut() {
@@ -216,12 +259,8 @@ impl Interpreter {
         size(&self.code.group_variables) + threads.map(u128::from).iter().product::<u128>() * thread
     }
 
-    fn check_room(&self, plan: &Plan) -> hat_runtime::Result<()> {
-        match self.group_bytes(if self.code.has_barrier() {
-            plan.threads_per_group()
-        } else {
-            [self.code.cohort.into(), 1, 1]
-        }) {
+    fn check_room(&self, threads: [u64; 3]) -> hat_runtime::Result<()> {
+        match self.group_bytes(threads) {
             needed if needed > MOST_GROUP_BYTES.into() => Err(Error::Launch(format!(
                 "the interpreter would need {needed} bytes for a group of `{}`, over its limit of {MOST_GROUP_BYTES}",
                 self.contract.name
@@ -243,7 +282,7 @@ impl Interpreter {
     }
 
     fn allocations<'a>(&'a self, args: &'a mut [Arg]) -> hat_runtime::Result<Vec<Allocation<'a>>> {
-        let params = &self.contract.params;
+        let params = &self.contract.with_log().params;
         let writers = (0..args.len()).filter(|&position| params[position].access.writes());
         let written: Vec<_> = writers.map(|position| Arg::owner(args, position)).collect();
         let mut allocations = Vec::new();

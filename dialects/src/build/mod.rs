@@ -115,7 +115,7 @@ impl<'c> Builder<'c> {
     }
 
     /// Inserts the op that `make` gives, which belongs to no block.
-    fn adopt(self, make: impl FnOnce() -> MlirOperation) -> Op<'c> {
+    pub(crate) fn adopt(self, make: impl FnOnce() -> MlirOperation) -> Op<'c> {
         let block = self.block().raw;
         let op = Op::new(make());
         match self.point {

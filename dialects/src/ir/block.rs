@@ -74,6 +74,16 @@ impl<'c> Block<'c> {
         }
     }
 
+    /// Moves it to the end of the first region of `op`.
+    #[doc(hidden)]
+    pub fn move_into(self, op: Op<'c>) {
+        assert!(!self.parent().contains(op), "a block cannot be moved into its own op");
+        unsafe {
+            mlirBlockDetach(self.raw);
+            mlirRegionAppendOwnedBlock(op.region(0), self.raw);
+        }
+    }
+
     /// Adds an empty block after this one, in the same region.
     pub fn add_block_after(self) -> Self {
         unsafe {

@@ -86,6 +86,25 @@ impl<'c> Function<'c> {
         self.0.set_attr("arg_attrs", ir.list_attr(&lists));
     }
 
+    /// Appends a parameter. The caller brings the calls in line.
+    #[doc(hidden)]
+    pub fn add_param(self, ty: Type<'c>) -> Value<'c> {
+        let (ir, param) = (self.0.ir(), self.body().add_argument(ty));
+        self.update_signature();
+        if let Some(mut lists) = self.0.attr("arg_attrs").and_then(Attribute::as_list) {
+            lists.push(ir.dictionary_attr(&[] as &[(&str, _)]));
+            self.0.set_attr("arg_attrs", ir.list_attr(&lists));
+        }
+        param
+    }
+
+    /// Makes its type say what the types of its parameters are now.
+    #[doc(hidden)]
+    pub fn update_signature(self) {
+        let (ir, params) = (self.0.ir(), self.params().into_iter().map(Value::ty).collect::<Vec<_>>());
+        self.0.set_attr("function_type", ir.type_attr(ir.function_type(&params, &self.signature().1)));
+    }
+
     fn listed_attr(self, list: &str, position: usize, name: &str) -> Option<Attribute<'c>> {
         let entries = self.0.attr(list)?.as_list()?.get(position)?.as_dictionary()?;
         entries.into_iter().find(|(other, _)| other == name).map(|(_, value)| value)

@@ -1,6 +1,6 @@
 //! Source locations.
 
-use crate::{Ir, Position, bridge};
+use crate::{Ir, Op, OpKind, Position, bridge};
 use mlir_sys::*;
 
 handle! {
@@ -16,7 +16,27 @@ impl<'c> Ir<'c> {
     }
 }
 
+/// Starts the name of a location that holds the message of a fault.
+const MESSAGE: &str = "message: ";
+
 impl<'c> Location<'c> {
+    /// This location, for ops whose fault has a message. Every pass keeps locations, and so the message.
+    #[doc(hidden)]
+    pub fn with_message(self, message: &str) -> Self {
+        let name = format!("{MESSAGE}{message}");
+        Self::new(unsafe { mlirLocationNameGet(mlirLocationGetContext(self.raw), bridge::lend(&name), self.raw) })
+    }
+
+    fn message(self) -> Option<String> {
+        unsafe {
+            if mlirLocationIsACallSite(self.raw) {
+                return Self::new(mlirLocationCallSiteGetCallee(self.raw)).message();
+            }
+            let name = mlirLocationIsAName(self.raw).then(|| mlirIdentifierStr(mlirLocationNameGetName(self.raw)))?;
+            bridge::text(name).strip_prefix(MESSAGE).map(str::to_owned)
+        }
+    }
+
     /// This location in a function that was inlined at `caller`.
     pub fn called_from(self, caller: Self) -> Self {
         Self::new(unsafe { mlirLocationCallSiteGet(self.raw, caller.raw) })
@@ -45,5 +65,14 @@ impl<'c> Location<'c> {
                 None
             }
         }
+    }
+}
+
+impl Op<'_> {
+    /// What the fault of a trap or of an assertion says, or of a check that was one.
+    #[doc(hidden)]
+    pub fn message(self) -> Option<String> {
+        let own = self.str_attr(if self.kind() == OpKind::Assert { "msg" } else { "hat.message" });
+        own.map(Into::into).or_else(|| self.location().message()).filter(|message| !message.is_empty())
     }
 }

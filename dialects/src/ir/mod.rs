@@ -63,9 +63,11 @@ mod layout;
 mod loan;
 mod location;
 mod loops;
+mod melior;
 mod op;
 mod tiles;
 mod types;
+mod upstream;
 mod value;
 mod views;
 
@@ -79,5 +81,6 @@ pub use location::Location;
 pub use op::Op;
 pub use tiles::{Tile, TileElement, TileProduct};
 pub use types::{Float, Type, TypeKind};
+pub use upstream::{MemRef, unless_dynamic};
 pub use value::{Use, Value};
 pub use views::{For, If, MemoryAccess, While};

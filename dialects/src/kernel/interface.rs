@@ -1,9 +1,9 @@
 //! The launch contract, as attributes of a kernel.
 
-use crate::{Attribute, Float, Function, Op, OpKind, Result, Schedule, Space, Type, TypeKind, Width, verify};
+use crate::{Attribute, Float, Function, Op, OpKind, Result, Schedule, Space, Type, TypeKind, Value, Width, verify};
 use hat_runtime::{
-    Access, Axes, Contract, DataType, Field, Formula, Grouping, Param, ParamKind, SUBGROUP, Scalar, Specializations,
-    Subgroups, Variant,
+    Access, Axes, Contract, DataType, Extras, Field, Formula, Grouping, Param, ParamKind, SUBGROUP, Scalar,
+    Specializations, Subgroups, Variant,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -191,10 +191,41 @@ impl<'c> Entry<'c> {
         if self.op().attr("hat.fast").is_some() { Variant::Fast } else { Variant::General }
     }
 
-    /// Records that it need only be right for the launches of the fast variant.
+    /// Records that it need only be right for the launches of the fast variant. A kernel that prints stays general,
+    /// since the fast variant runs the work of a work-item ahead of its checks.
     #[doc(hidden)]
     pub fn set_fast(self) {
-        self.op().set_attr("hat.fast", self.op().ir().unit_attr());
+        if !self.prints() {
+            self.op().set_attr("hat.fast", self.op().ir().unit_attr());
+        }
+    }
+
+    /// Whether its last parameter is the log of what it prints.
+    #[doc(hidden)]
+    pub fn prints(self) -> bool {
+        self.op().attr("hat.prints").is_some()
+    }
+
+    /// The parameters that are sizes in a `hat.shape`. A launch in which one is negative is refused.
+    #[doc(hidden)]
+    pub fn size_params(self) -> Vec<Value<'c>> {
+        let sizes: Vec<_> = self.extras().shapes.into_iter().flat_map(|(_, shape)| shape.0).collect();
+        let is_size = |param: &Value| {
+            let whole = hat_runtime::Input::Integer { position: param.position(), offset: 0, bytes: 8 };
+            param.ty().bits() == Some(64) && sizes.contains(&whole.into())
+        };
+        self.0.params().into_iter().filter(is_size).collect()
+    }
+
+    fn extras(self) -> Extras {
+        let shape = |position| Some((position, self.0.param_attr(position, "hat.shape")?.as_str()?.parse().ok()?));
+        let formats = self.op().attr("hat.prints").and_then(Attribute::as_list).unwrap_or_default();
+        Extras {
+            shapes: (0..self.0.params().len()).filter_map(shape).collect(),
+            bounds: self.op().str_attr("hat.bounds").and_then(|text| text.parse().ok()),
+            prints: formats.into_iter().filter_map(|format| Some(format.as_str()?.into_owned())).collect(),
+            messages: Vec::new(),
+        }
     }
 
     /// Who decides on groups: as recorded, or else by whether the kernel or its callees observe them.
@@ -375,9 +406,10 @@ impl<'c> Entry<'c> {
             let access = if ty.is_reference() { self.access(position) } else { Access::None };
             Param { name: self.0.param_name(position), kind, access, max_length: self.max_length(position) }
         };
+        let given = self.0.params().len() - usize::from(self.prints());
         Contract {
             name: self.0.name().into_owned(),
-            params: self.0.params().into_iter().enumerate().map(param).collect(),
+            params: self.0.params().into_iter().take(given).enumerate().map(param).collect(),
             once: self.is_once(),
             results: self.op().int_attr("hat.once").unwrap_or(0) as usize,
             local_size: self.local_size(),
@@ -392,6 +424,7 @@ impl<'c> Entry<'c> {
             axes: self.axes(),
             small_launch: self.op().attr("hat.small_launch").and_then(|items| items.as_int()?.try_into().ok()),
             specializations: self.op().str_attr("hat.specializations").and_then(|text| text.parse().ok()),
+            extras: self.extras(),
         }
     }
 }

@@ -4,7 +4,7 @@ use super::{Verdict, require, types};
 use crate::kernel::Typed;
 use crate::kernel::interface::{ACCESSES, GROUPINGS, SUBGROUPS};
 use crate::{Attribute, Config, Function, Op, OpKind, Schedule, Space, Stage, Type, TypeKind};
-use hat_runtime::{Axes, MAX_GROUP, MAX_LOCAL_SIZE, Specializations};
+use hat_runtime::{Axes, Format, Formulas, MAX_GROUP, MAX_LOCAL_SIZE, Specializations};
 
 /// What an attribute is attached to.
 #[derive(Clone, Copy)]
@@ -33,8 +33,13 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
         (Owner::Op, Schedule::NAME) if on_module || function.is_kernel() => return typed::<Schedule>(value),
         (Owner::Op, "hat.remaining") if on_module => return expect(value.as_str().is_some(), "a pipeline"),
         (Owner::Op, "hat.interface") if on_module => return expect(value.as_dictionary().is_some(), "a dictionary"),
+        (Owner::Op, "hat.message") if op.kind() == OpKind::Trap => return expect(value.as_str().is_some(), "a string"),
+        (Owner::Param(_), "hat.name") if op.name() == "gpu.func" => {
+            return expect(value.as_str().is_some(), "a string");
+        }
         _ => {}
     }
+    let formulas = || value.as_str()?.parse::<Formulas>().ok();
     require(on_function, || format!("`{name}` is no attribute of `{}`", op.name()))?;
     match (owner, name) {
         (Owner::Op, "hat.kernel") => expect(value.is_unit(), "without a value").and(kernel(function)),
@@ -48,6 +53,18 @@ pub fn check<'c>(op: Op<'c>, owner: Owner, name: &str, value: Attribute<'c>) -> 
         }
         (Owner::Op, "hat.specializations") => {
             expect(value.as_str().is_some_and(|text| text.parse::<Specializations>().is_ok()), "a list of formulas")
+        }
+        (Owner::Op, "hat.bounds") => expect(formulas().is_some_and(|sizes| sizes.0.len() == 3), "three formulas"),
+        (Owner::Param(_), "hat.shape") => expect(formulas().is_some(), "a list of formulas"),
+        (Owner::Op, "hat.prints") => {
+            let is_format = |text: &Attribute| text.as_str().is_some_and(|text| Format::parse(&text).is_ok());
+            expect(
+                value.as_list().is_some_and(|all| !all.is_empty() && all.iter().all(is_format)),
+                "a list of formats",
+            )?;
+            let (params, log) = (function.signature().0, op.ir().array_reference(op.ir().int(64), Space::Device));
+            let has_room = op.int_attr("hat.once").is_none_or(|results| results < params.len() as i64);
+            expect(params.last() == Some(&log) && has_room, &format!("on a kernel whose last parameter is a {log}"))
         }
         (Owner::Op, "hat.local_size") => {
             let size = sizes(3, i32::MAX.into()).ok_or(format!("`{name}` must be three positive sizes"))?;
@@ -106,7 +123,8 @@ fn kernel(function: Function) -> Verdict {
     require(function.is_defined(), || format!("the kernel `{name}` has no body"))?;
     require(results.is_empty(), || format!("the kernel `{name}` cannot have results"))?;
     let once = function.0.attr("hat.once").is_some();
-    params.into_iter().enumerate().try_for_each(|(position, ty)| {
+    // `hat-import-memrefs` judges memrefs.
+    params.into_iter().enumerate().filter(|(_, ty)| !ty.is_memref()).try_for_each(|(position, ty)| {
         check_param_type(ty, once)
             .map_err(|why| format!("parameter `{}` of `{name}` {why}", function.param_name(position)))
     })

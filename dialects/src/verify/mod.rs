@@ -13,6 +13,7 @@
 
 mod attributes;
 mod ops;
+mod print;
 mod types;
 
 use crate::pass::guarded;
@@ -30,9 +31,8 @@ fn require(holds: bool, complaint: impl FnOnce() -> String) -> Verdict {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn hat_verify_op(op: MlirOperation) -> bool {
-    unsafe {
-        guarded(op, "the verifier", |op| ops::check(op).map_err(|why| op.error(format!("'{}' op {why}", op.name()))))
-    }
+    let check = |op: crate::Op| if op.kind() == OpKind::Print { print::check(op) } else { ops::check(op) };
+    unsafe { guarded(op, "the verifier", |op| check(op).map_err(|why| op.error(format!("'{}' op {why}", op.name())))) }
 }
 
 #[unsafe(no_mangle)]

@@ -5,13 +5,28 @@ use crate::printable;
 use clap::{Arg, ArgAction, ArgMatches, Command, Parser};
 use std::collections::HashSet;
 use std::env::args_os;
+use std::ffi::OsString;
+
+fn command<T: Parser>() -> Command {
+    each_option(T::command(), |option| {
+        let takes_values = option.get_action().takes_values();
+        option.ignore_case(takes_values)
+    })
+}
+
+/// Reads words that are not all from the command line. The error is one line.
+pub(super) fn parse_words<T: Parser>(words: Vec<OsString>) -> Result<T, String> {
+    let parsed = command::<T>().try_get_matches_from(words).and_then(|matches| T::from_arg_matches(&matches));
+    parsed.map_err(|error| {
+        let text = error.to_string();
+        let lines: Vec<_> = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+        lines.join(" ").trim_start_matches("error: ").to_owned()
+    })
+}
 
 /// Ends the process after wrong usage or `--help`.
 pub(super) fn parse<T: Parser>() -> T {
-    let command = each_option(T::command(), |option| {
-        let takes_values = option.get_action().takes_values();
-        option.ignore_case(takes_values)
-    });
+    let command = command::<T>();
     let matches = command.clone().try_get_matches().unwrap_or_else(|error| {
         // The message quotes the arguments.
         let escaped = args_os().map(|word| printable::line(word.display()));

@@ -2,7 +2,7 @@
 
 use super::options::Assignment;
 use super::values::{Array, Layout, Pattern, count, elements, parse_list, peel};
-use super::{Failure, npy};
+use super::{Failure, npy, shapes};
 use crate::numbers::counts::ungrouped;
 use hat_runtime::{Arg, Contract, DataType, Param, ParamKind, RawBuffer, Value};
 use std::path::Path;
@@ -40,7 +40,7 @@ impl Bindings {
 
         // Structs start as zero, so fields alone are enough for them.
         let implied = |position: usize| match &contract.params[position].kind {
-            ParamKind::Value(ty) if ty.size() == 0 => true,
+            ParamKind::Value(ty) if ty.size() == 0 || shapes::is_size(contract, position) => true,
             ParamKind::Value(_) | ParamKind::Pointer(_) => {
                 position >= inputs || fields.iter().any(|&(owner, ..)| owner == position)
             }
@@ -53,12 +53,19 @@ impl Bindings {
             return Err(format!("missing argument for `{}`: {list}; use --arg {name}=VALUE", contract.name).into());
         }
 
+        if let Some(position) =
+            (0..inputs).find(|&position| whole[position].is_some() && shapes::is_size(contract, position))
+        {
+            let name = &contract.params[position].name;
+            return Err(format!("`{name}` follows from the shape of its array, as in zeros:RxC or an .npy file").into());
+        }
         for (param, assignment) in contract.params.iter().zip(whole) {
             let text = assignment.map_or(Path::new("zeros:1"), |assignment| &assignment.value);
             let slot = bindings.slot(param, text).map_err(|problem| format!("argument `{}`: {problem}", param.name))?;
             bindings.slots.push(slot);
         }
         bindings.resolve_repeats()?;
+        bindings.take_sizes(contract)?;
         Assignment::warn_of_repeats("--arg", fields.iter().map(|&(.., assignment)| assignment));
         for (position, path, Assignment { name, value }) in fields {
             bindings.set_field(position, path, value).map_err(|problem| format!("argument `{name}`: {problem}"))?;
@@ -117,6 +124,22 @@ impl Bindings {
                 Slot::Null => Slot::Null,
                 _ => return Err(format!("argument `{}`: `same:` leads to no buffer", self.params[position].name)),
             };
+        }
+        Ok(())
+    }
+
+    /// Gives the parameters that are sizes of arrays their values.
+    fn take_sizes(&mut self, contract: &Contract) -> Result<(), String> {
+        for (position, sizes) in contract.extras.shapes.iter().filter(|(position, _)| *position < self.inputs) {
+            let Some(array) = self.array(*position) else { continue };
+            let name = &contract.params[*position].name;
+            for (holder, size) in shapes::fit(&sizes.0, array).map_err(|why| format!("argument `{name}`: {why}"))? {
+                if let (Some(Slot::Value(value)), Arg::Value(size)) =
+                    (self.slots.get_mut(holder), Arg::from(size as i64))
+                {
+                    *value = size;
+                }
+            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use super::experiment::{self, Experiment, Lowered, save};
 use super::launch::LaunchArgs;
 use super::options::KernelArgs;
 use super::output::{to_stderr, to_stdout};
+use super::shrink::{self, Shrink, Suspect};
 use super::values::Tolerance;
 use super::{Failure, check};
 use crate::compilation::Compilation;
@@ -13,13 +14,16 @@ use crate::printable::line;
 use crate::tool::{self, command};
 use hat_checker::{Baseline, Change, Culprit};
 use hat_passes::pipeline::pass_name;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub(super) struct Blame {
     /// Where to write the IR before and after the pass [default: a new temporary folder]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+    /// Also write the smallest part of the kernel that is found to go wrong in the same way
+    #[arg(long)]
+    shrink: bool,
     #[command(flatten)]
     tolerance: Tolerance,
     #[command(flatten)]
@@ -34,9 +38,8 @@ impl Blame {
             return self.kernel.print_pipeline();
         }
         let compilation = self.kernel.compilation()?;
-        for saved in self.out_dir.iter().flat_map(|folder| ["before.mlir", "after.mlir"].map(|name| folder.join(name)))
-        {
-            protect(&compilation.source.path, &saved)?;
+        for name in ["before.mlir", "after.mlir"].into_iter().chain(self.shrink.then_some(shrink::FILE)) {
+            self.out_dir.iter().try_for_each(|folder| protect(&compilation.source.path, &folder.join(name)))?;
         }
         experiment::set_up(
             |interpreter, trial| Baseline::in_many_orders(interpreter, trial),
@@ -59,9 +62,22 @@ impl Blame {
         if let Some(error) = experiment.dump_error.get() {
             return Err(error.clone().into());
         }
+        let shrink = |suspect: Suspect<'_>, change: &Change, beside: &Path| {
+            let (launch, tolerance) = (&self.launch, self.tolerance);
+            let failure = Shrink { compilation, launch, tolerance, original: experiment, suspect, change };
+            if self.shrink { failure.deliver(beside.parent()) } else { Ok(()) }
+        };
         let module = match outcome {
             Ok(module) => module,
-            Err(culprit) => return self.accuse(&experiment.passes, &culprit),
+            Err(culprit) => {
+                let (before, name) =
+                    (self.accuse(&experiment.passes, &culprit)?, pass_name(&experiment.passes[culprit.position]));
+                shrink(Suspect::Pass(culprit.position), &culprit.change, &before)?;
+                return Err(match culprit.change {
+                    Change::Unreadable(_) => format!("cannot tell whether `{name}` is right").into(),
+                    _ => format!("`{name}` is to blame").into(),
+                });
+            }
         };
         let (count, arch) = (experiment.passes.len(), &compilation.target.arch);
         let outcome = if experiment.baseline.faults() { "faults" } else { "gives the same result" };
@@ -79,6 +95,7 @@ impl Blame {
                     to_stdout(|out| {
                         writeln!(out, "{culprit}{place} to {arch} {change}\nIR before: {}", line(before.display()))
                     })?;
+                    engine.iter().try_for_each(|engine| shrink(Suspect::Lowering(&engine.device), &change, &before))?;
                     return Err(format!("{culprit} is to blame").into());
                 }
             }
@@ -91,7 +108,8 @@ impl Blame {
         to_stdout(|out| writeln!(out, "{verdict}"))
     }
 
-    fn accuse(&self, passes: &[String], culprit: &Culprit) -> Result<(), Failure> {
+    /// Says what a pass does wrong, and gives the file with its input.
+    fn accuse(&self, passes: &[String], culprit: &Culprit) -> Result<PathBuf, Failure> {
         let Culprit { position, change, before, after } = culprit;
         let (pass, before, after) = (&passes[*position], before.to_text(true), after.to_text(true));
         let [before, after] = save(self.out_dir.as_deref(), [("before.mlir", &before), ("after.mlir", &after)])?;
@@ -101,10 +119,6 @@ impl Blame {
             writeln!(out, "IR before: {}\nIR after:  {}", line(before.display()), line(after.display()))?;
             writeln!(out, "reproduce: {}", command([&*tool::opt_name(), &before.to_string_lossy(), &pipeline]))
         })?;
-        Err(match change {
-            Change::Unreadable(_) => format!("cannot tell whether `{}` is right", pass_name(pass)),
-            _ => format!("`{}` is to blame", pass_name(pass)),
-        }
-        .into())
+        Ok(before)
     }
 }

@@ -8,10 +8,11 @@ use crate::Source;
 use crate::compilation::Compilation;
 use crate::pass_list::above_llvm;
 use hat_checker::{Baseline, Change, Culprit, Interpreter, Trial};
-use hat_dialect::{Context, Diagnostics, Module};
-use hat_passes::pipeline::{SELECTION, pass_name};
+use hat_dialect::{Context, Diagnostics, Module, Stage};
+use hat_passes::pipeline::{SELECTION, pass_name, reach, split};
 use hat_runtime::{DataType, Device, Error, Executable, Kernel, Variant};
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// Is told what runs next, in words that can be the subject of a sentence.
@@ -29,6 +30,10 @@ pub(super) struct Experiment<'a> {
     pub(super) baseline: Baseline<'a>,
     /// The first failure to write to `--dump-dir`, for which no pass is to blame.
     pub(super) dump_error: OnceCell<Error>,
+    /// The positions of the passes that the user has added.
+    added: Vec<usize>,
+    /// For each of those that [`run_passes`](Self::run_passes) has run, whether it has changed anything.
+    pub(super) effects: RefCell<BTreeMap<String, bool>>,
 }
 
 /// What came of generating code and running it.
@@ -78,6 +83,19 @@ pub(super) fn set_up<T>(
     }
     let pipeline = compilation.specialized(&fixed).passes(variant)?;
     let passes = pipeline[..above_llvm(&pipeline)].to_vec();
+    let mut plain = compilation.specialized(&fixed);
+    (plain.options.passes, plain.options.passes_after) = Default::default();
+    let mut ours = plain.passes(variant).unwrap_or_default().into_iter().peekable();
+    let is_named = |pass: &String| {
+        let options = &compilation.options;
+        options
+            .passes
+            .iter()
+            .chain(options.passes_after.iter().map(|(_, own)| own))
+            .any(|own| split(own).contains(pass))
+    };
+    let added =
+        (0..passes.len()).filter(|&at| ours.next_if_eq(&passes[at]).is_none() && is_named(&passes[at])).collect();
     compilation.configure(&mut module, variant)?;
     conduct(&Experiment {
         compilation,
@@ -88,6 +106,8 @@ pub(super) fn set_up<T>(
         pipeline,
         baseline,
         dump_error: OnceCell::new(),
+        added,
+        effects: RefCell::default(),
     })
 }
 
@@ -128,9 +148,13 @@ impl Experiment<'_> {
     pub(super) fn run_passes(&self, count: usize) -> Result<Module, Change> {
         let mut module = self.module.clone();
         let Some(last) = count.min(self.passes.len()).checked_sub(1) else { return Ok(module) };
-        for pass in &self.passes[..=last] {
+        for (position, pass) in self.passes[..=last].iter().enumerate() {
             (self.watch)(&format!("`{}`", pass_name(pass)));
+            let before = self.added.contains(&position).then(|| module.clone());
             module.run_pipeline(pass).map_err(Change::Fails)?;
+            if let Some(before) = before {
+                *self.effects.borrow_mut().entry(pass_name(pass).to_owned()).or_default() |= differ(before, &module);
+            }
         }
         (self.watch)("the interpreter");
         let runnable = self.runnable(last, &module).map_err(Change::Fails)?;
@@ -167,6 +191,14 @@ impl Experiment<'_> {
             Err(error) => Lowered::Changed(Change::Error(error), None),
         }
     }
+}
+
+/// Whether a pass has done more than to ask for the stage that it needs.
+fn differ(mut before: Module, after: &Module) -> bool {
+    let stage = |module: &Module| module.inspect(|root| root.functions().iter().map(|it| it.0.stage()).max());
+    let reached = stage(after).filter(|&reached| Some(reached) > stage(&before)).map(|it| it.min(Stage::Checked));
+    reached.is_some_and(|stage| before.edit(|root| reach(root, stage)).is_err())
+        || before.to_text(false) != after.to_text(false)
 }
 
 /// Writes files into the given folder, or into a new temporary one that stays. Gives their paths.

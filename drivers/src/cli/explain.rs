@@ -9,11 +9,15 @@ use crate::compilation::{Compilation, Goal};
 use crate::printable;
 use crate::render::render;
 use clap::Args;
-use hat_dialect::{Diagnostics, Entry, Module};
+use hat_dialect::{Diagnostic, Diagnostics, Entry, Module};
 use hat_runtime::{Contract, Niche, Variant};
+use serde_json::{Value, json};
 
 #[derive(Args)]
 pub(super) struct Explain {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     kernel: KernelArgs,
     #[command(flatten)]
@@ -56,21 +60,44 @@ impl Explain {
             }
         }
         let schedule = module.inspect(|root| Entry::of(root).map(|entry| entry.op().schedule().to_string()).ok());
-        let schedule = schedule.filter(|text| !text.is_empty()).map(|text| format!("schedule: {text}\n"));
-        let tuning: String = tuning.iter().map(|line| printable::line(line) + "\n").collect();
+        let schedule = schedule.filter(|text| !text.is_empty());
         // Inlining repeats a place in the source.
         let mut seen = std::collections::HashSet::new();
         remarks.0.retain(|remark| seen.insert(remark.to_string()));
-        let (target, text) = (&compilation.target, render(&remarks, Some(&compilation.source)));
-        let variant = match variant {
-            Variant::Fast => "",
-            Variant::Small => ", small variant",
-            Variant::Literal => ", literal variant",
-            Variant::General => ", general variant",
-        };
+        let (target, contract) = (&compilation.target, contract_of(&module, &compilation).ok());
+        let variant = variant_name(contract.as_ref().filter(|it| it.prints()).map_or(variant, |it| it.variant));
+        if self.json {
+            let object = json!({
+                "file": compilation.source.name, "kernel": contract.map(|contract| contract.name),
+                "target": target.platform.to_string(), "arch": target.arch, "variant": variant, "schedule": schedule,
+                "tuning": tuning, "remarks": remarks.0.iter().map(to_json).collect::<Vec<_>>(),
+            });
+            return to_stdout(|out| writeln!(out, "{object}"));
+        }
+        let schedule = schedule.map(|text| format!("schedule: {text}\n"));
+        let tuning: String = tuning.iter().map(|line| printable::line(line) + "\n").collect();
+        let text = render(&remarks, Some(&compilation.source));
+        let variant = if variant == "fast" { String::new() } else { format!(", {variant} variant") };
         let head = format!("{} for {} ({}){variant}", compilation.source.name, target.platform, target.arch);
         to_stdout(|out| writeln!(out, "{head}\n{}{tuning}\n{text}", schedule.unwrap_or_default()))
     }
+}
+
+pub(super) fn variant_name(variant: Variant) -> &'static str {
+    match variant {
+        Variant::Fast => "fast",
+        Variant::Small => "small",
+        Variant::Literal => "literal",
+        Variant::General => "general",
+    }
+}
+
+fn to_json(Diagnostic { position, message, notes, .. }: &Diagnostic) -> Value {
+    let at = position.as_ref();
+    json!({
+        "file": at.map(|at| &at.file), "line": at.map(|at| at.line), "column": at.map(|at| at.column),
+        "message": message, "notes": notes.iter().map(to_json).collect::<Vec<_>>(),
+    })
 }
 
 fn contract_of(module: &Module, compilation: &Compilation) -> hat_runtime::Result<Contract> {

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Launch")]
 pub(super) struct LaunchArgs {
-    /// Work-items in all [default: the length of the first buffer]
+    /// Work-items in all [default: an imported loop's bounds, else the length of the first buffer]
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_sizes::<3>)]
     global: Option<[u64; 3]>,
     /// Work-items per group
@@ -40,8 +40,13 @@ pub(super) struct Launch {
 
 impl LaunchArgs {
     pub(super) fn bind(&self, contract: &Contract) -> Result<Launch, Failure> {
-        let bindings = Bindings::new(contract, &self.arguments)?;
-        let (global, default_global) = match (self.global, bindings.first_buffer()) {
+        self.launch_with(contract, Bindings::new(contract, &self.arguments)?)
+    }
+
+    /// The same with arguments that have been read before.
+    pub(super) fn launch_with(&self, contract: &Contract, mut bindings: Bindings) -> Result<Launch, Failure> {
+        let bounds = contract.bounds(&bindings.args());
+        let (global, default_global) = match (self.global.or(bounds), bindings.first_buffer()) {
             (Some(global), _) => (global, None),
             _ if contract.once => ([1; 3], None),
             (None, Some((name, len))) => {

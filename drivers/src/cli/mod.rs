@@ -6,6 +6,7 @@ mod bindings;
 mod blame;
 mod cache;
 mod check;
+mod compare;
 mod compile;
 mod devices;
 mod experiment;
@@ -19,7 +20,10 @@ mod opt;
 mod options;
 mod originals;
 mod output;
+mod profile;
 mod results;
+mod shapes;
+mod shrink;
 mod staged;
 mod tune;
 mod values;
@@ -38,6 +42,10 @@ enum Command {
     Run(launch::Run),
     /// Time a launch, with the buffers already on the device
     Bench(bench::Bench),
+    /// Time launches under several sets of options, in turn, and check that their results agree
+    Compare(compare::Compare),
+    /// Count what a GPU would do on each source line; needs no device
+    Profile(profile::Profile),
     /// Search for the fastest schedule of a launch, and store it for later runs
     Tune(tune::Tune),
     /// Write IR, assembly, an object or a bundle; needs no device
@@ -61,6 +69,8 @@ impl Command {
         match self {
             Self::Run(run) => run.execute(),
             Self::Bench(bench) => bench.execute(),
+            Self::Compare(compare) => compare.execute(),
+            Self::Profile(profile) => profile.execute(),
             Self::Tune(tune) => tune.execute(),
             Self::Compile(compile) => compile.execute(),
             Self::Check(run) => check::execute(run),

@@ -11,14 +11,27 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Gives the exit status.
-pub(super) fn execute(arguments: Vec<OsString>) -> Result<u8, Failure> {
+pub(super) fn execute(mut arguments: Vec<OsString>) -> Result<u8, Failure> {
+    let is_statistics = |word: &mut OsString| *word == "--mlir-pass-statistics" || *word == "-mlir-pass-statistics";
+    let wants_statistics = arguments.extract_if(.., is_statistics).count() > 0;
     let wsl = arguments.iter().map(|word| word.to_string_lossy().into_owned()).find(|word| word.ends_with(".wsl"));
     let status = run(arguments)?;
     if let Some(file) = wsl.filter(|_| status != 0) {
         let (opt, compile) = (tool::opt_name(), tool::command([&*tool::name(), "compile", &file]));
         to_stderr(&format!("note: {opt} reads MLIR; for WSL, use: {compile} | {opt}"));
     }
+    if wants_statistics && status == 0 {
+        print_statistics();
+    }
     Ok(status)
+}
+
+fn print_statistics() {
+    to_stderr("Pass statistics");
+    for (pass, counters) in hat_dialect::statistics() {
+        to_stderr(pass);
+        counters.into_iter().for_each(|(name, count)| to_stderr(&format!("{count:>8} {name}")));
+    }
 }
 
 /// `mlir-opt` deletes its output after an error, so it is not given a file that exists.

@@ -216,6 +216,9 @@ pub(super) struct CompilerArgs {
     /// Drop the index, null and divisor checks
     #[arg(long)]
     unchecked: bool,
+    /// Emit line tables, so that debuggers and profilers show source lines
+    #[arg(short = 'g', long)]
+    line_tables: bool,
     /// Floating-point rules
     #[arg(long, default_value = "strict")]
     fp: FloatMode,
@@ -266,6 +269,7 @@ impl CompilerArgs {
             unchecked: self.unchecked,
             contract_fp: self.fp == FloatMode::Contract,
             tensor_fp: self.fp == FloatMode::Tensor,
+            line_tables: self.line_tables,
             widen: self.widen,
             schedule: self.schedule.clone().unwrap_or_default(),
             untuned: self.untuned,

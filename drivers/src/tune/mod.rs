@@ -8,7 +8,7 @@ mod candidates;
 mod finals;
 mod neighbours;
 mod report;
-mod rig;
+pub(crate) mod rig;
 
 pub use report::{Trial, Tuning};
 

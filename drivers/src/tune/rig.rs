@@ -11,8 +11,10 @@ const SCREENING_RUNS: usize = 50;
 const CLOSE: f64 = 1.5;
 const FEW_RUNS: usize = 3;
 
-pub(super) struct Rig<'a> {
-    range: NDRange,
+pub(crate) struct Rig<'a> {
+    pub(crate) range: NDRange,
+    /// How far a candidate's results may be from the default's.
+    pub(crate) tolerance: Tolerance,
     args: &'a [Arg<'a>],
     outputs: Vec<Output>,
 }
@@ -27,7 +29,7 @@ struct Output {
     expected: Option<RawBuffer>,
 }
 
-pub(super) enum Outcome {
+pub(crate) enum Outcome {
     /// With how its results differ from the default's, if they do.
     Ran {
         time: Duration,
@@ -40,7 +42,7 @@ pub(super) enum Outcome {
 
 impl<'a> Rig<'a> {
     /// Launches the default once, for the results that the others must have.
-    pub(super) fn new(default: &Kernel, range: NDRange, args: &'a [Arg<'a>]) -> Result<Self> {
+    pub(crate) fn new(default: &Kernel, range: NDRange, args: &'a [Arg<'a>]) -> Result<Self> {
         let (params, mut outputs) = (&default.contract().params, Vec::new());
         let is_written =
             |owner| (0..args.len()).any(|other| Arg::owner(args, other) == owner && params[other].access.writes());
@@ -50,7 +52,7 @@ impl<'a> Rig<'a> {
             let (name, original) = (params[position].name.clone(), Snapshot::new(buffer, default.device())?);
             outputs.push(Output { name, position, original, working, expected: None });
         }
-        let mut rig = Self { range, args, outputs };
+        let mut rig = Self { range, tolerance: Tolerance::default(), args, outputs };
         rig.time_again(default)?;
         for output in &mut rig.outputs {
             output.expected = Some(output.working.try_clone()?);
@@ -59,7 +61,7 @@ impl<'a> Rig<'a> {
     }
 
     /// Times one launch on the original data.
-    pub(super) fn time_again(&mut self, kernel: &Kernel) -> Result<Duration> {
+    pub(crate) fn time_again(&mut self, kernel: &Kernel) -> Result<Duration> {
         let borrow = |(position, arg): (usize, &'a Arg)| match arg {
             Arg::Value(value) => Arg::Value(value.clone()),
             Arg::Same(owner) => Arg::Same(*owner),
@@ -74,7 +76,7 @@ impl<'a> Rig<'a> {
     }
 
     /// Launches a candidate, and compares its results with the default's.
-    pub(super) fn check(&mut self, kernel: &Kernel) -> Result<Outcome> {
+    pub(crate) fn check(&mut self, kernel: &Kernel) -> Result<Outcome> {
         let time = match self.time_again(kernel) {
             Ok(time) => time,
             Err(Error::Fault(fault)) => return Ok(Outcome::Faulted(format!("one faults: {fault}"))),
@@ -84,7 +86,7 @@ impl<'a> Rig<'a> {
                 return Ok(Outcome::Refused);
             }
         };
-        let differences = self.outputs.iter().map(Output::difference);
+        let differences = self.outputs.iter().map(|output| output.difference(self.tolerance));
         Ok(Outcome::Ran { time, difference: differences.filter_map(Result::transpose).next().transpose()? })
     }
 
@@ -117,21 +119,21 @@ impl<'a> Rig<'a> {
 }
 
 impl Output {
-    fn difference(&self) -> Result<Option<String>> {
+    fn difference(&self, tolerance: Tolerance) -> Result<Option<String>> {
         let Some(expected) = &self.expected else { return Ok(None) };
-        let (start, exact) = (self.working.array_offset(), Tolerance::default());
+        let start = self.working.array_offset();
         let (actual, expected) = (self.working.bytes()?, expected.bytes()?);
         let header = self.working.header().and_then(|header| {
             let size = header.size() as usize;
-            exact.difference(header, &actual[..size], &expected[..size])
+            tolerance.difference(header, &actual[..size], &expected[..size])
         });
-        let how = header.or_else(|| exact.difference(self.working.element(), &actual[start..], &expected[start..]));
+        let how = header.or_else(|| tolerance.difference(self.working.element(), &actual[start..], &expected[start..]));
         Ok(how.map(|how| format!("in `{}`, {how}", self.name)))
     }
 }
 
 /// The lower one, if their number is even.
-pub(super) fn median(times: &[Duration]) -> Duration {
+pub(crate) fn median(times: &[Duration]) -> Duration {
     ranked(times, (times.len() - 1) / 2)
 }
 

@@ -110,6 +110,11 @@ pub trait Backend: Send {
     /// The attribute of each `llvm.func` that tells LLVM how wide its work is.
     fn function_attribute<'c>(&self, ir: Ir<'c>, interface: &Interface) -> (&'static str, Attribute<'c>);
 
+    /// LLVM's name for the kind of debug information that has only source lines.
+    fn line_tables(&self) -> &'static str {
+        "LineTablesOnly"
+    }
+
     fn machine(&self, interface: &Interface) -> Machine;
 
     /// The stages of optimisation for a kernel of this many basic blocks.

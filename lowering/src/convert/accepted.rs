@@ -1,17 +1,24 @@
 //! What the conversion accepts on every target. It errs towards refusal, since only here an error has a location.
 
+use crate::backend::Backend;
 use hat_dialect::{Cost, Entry, Error, Float, Op, OpKind, Result, Stage, TileProduct, Type, TypeKind, Value};
 use hat_passes::Target;
 
-pub fn check(entry: Entry) -> Result {
+pub fn check<'c>(entry: Entry<'c>, backend: &dyn Backend) -> Result<'c> {
     for op in entry.0.body().walk() {
         if let Some(pass) = missing_pass(op) {
             return Err(needs(op, pass));
         }
+        if let Some(dialect) = op.target_dialect() {
+            if !backend.dialects().contains(&dialect) {
+                return Err(op.error(format!("`{}` is for another target than {}", op.name(), backend.target().arch)));
+            }
+            continue;
+        }
         let known_types = op.result_types().into_iter().all(|ty| {
             matches!(ty.lane().kind(), TypeKind::Int(1..=64) | TypeKind::Index | TypeKind::Float(_) | TypeKind::Base(_))
         });
-        if matches!(op.kind(), OpKind::Other | OpKind::Module | OpKind::Func) || !known_types {
+        if matches!(op.kind(), OpKind::Other | OpKind::Custom | OpKind::Module | OpKind::Func) || !known_types {
             return Err(op.error(format!("this `{}` is not supported in a kernel", op.name())));
         }
     }
@@ -52,6 +59,7 @@ fn missing_pass(op: Op) -> Option<&'static str> {
     Some(match op.kind() {
         Br | CondBr | Switch | Unreachable => "lift-cf-to-scf",
         IndexSwitch | ExecuteRegion | Assert => "hat-adopt-upstream",
+        Print => "hat-lower-prints",
         _ if info.last_stage < Stage::Inlined => "hat-inline",
         _ if info.last_stage < Stage::Flat => "hat-lower-views",
         Length if !is_parameter(op.operand(0)) => "hat-lower-views",

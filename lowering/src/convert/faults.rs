@@ -2,7 +2,7 @@
 
 use super::llvm::{self, Llvm, Ordering, SYSTEM_SCOPE};
 use hat_dialect::{AtomicKind, Block, Builder, IntPredicate, Op, OpKind, OpSpec, Sign, Value};
-use hat_runtime::FaultSite;
+use hat_runtime::{FaultKind, FaultSite};
 
 /// Marks the op that stands for the end of the thread.
 const LEAVE: &str = "leave";
@@ -29,8 +29,9 @@ pub fn mark_unlikely(branch: Op) {
     }
 }
 
-/// Turns each fault and each [`leave`] into a branch, and gives the sites in the order of their numbers.
-pub fn connect(root: Op) -> Vec<FaultSite> {
+/// Turns each fault and each [`leave`] into a branch, and gives the sites in the order of their numbers, each with
+/// its message.
+pub fn connect(root: Op) -> Vec<(FaultSite, Option<String>)> {
     let (mut sites, mut recorder, mut end) = (Vec::new(), None, None);
     for op in root.walk().into_iter().filter(|op| op.kind() == OpKind::Fault || op.attr(LEAVE).is_some()) {
         let (block, word) = (op.parent_block(), op.ir().int(64));
@@ -44,6 +45,7 @@ pub fn connect(root: Op) -> Vec<FaultSite> {
             let (file, line, column) =
                 op.location().position().map(|at| (at.file, at.line, at.column)).unwrap_or_default();
             let site = FaultSite { kind: op.keyword(), file, line, column };
+            let site = (site, op.message().filter(|_| op.keyword::<FaultKind>() == FaultKind::Trap));
             let number = sites.iter().position(|known| *known == site).unwrap_or_else(|| {
                 sites.push(site);
                 sites.len() - 1

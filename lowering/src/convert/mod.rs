@@ -4,7 +4,8 @@
 //! `scf`, `arith`, `math` and `vector`. Every base is a generic pointer; LLVM infers the address spaces. The target and
 //! the floating-point mode are those of `hat.config`. All else that code generation and a launcher need is left in the
 //! module's attribute `hat.interface`, so the output can be saved, or changed by other passes, and compiled later. The
-//! pass leaves alone a module that it has converted.
+//! pass leaves alone a module that it has converted. It lowers the ops that other crates define, and lets the target's own
+//! ops through.
 
 pub mod accepted;
 pub mod atomics;
@@ -26,17 +27,32 @@ use hat_dialect::{
     Running, Space, Stage, TileProduct, Value,
 };
 use hat_passes::Target;
+use hat_passes::level::target;
 use llvm::Llvm;
 use signature::Inputs;
 
 pub static PASS: CompoundPass = CompoundPass {
     name: "hat-to-llvm",
     summary: "Convert the kernel to the llvm, nvvm and rocdl dialects",
-    options: &[PassOption { name: "arch", default: "", help: "The target, in place of that in `hat.config`" }],
+    options: &[
+        PassOption { name: "arch", default: "", help: "The target, in place of that in `hat.config`" },
+        PassOption { name: "lines", default: "false", help: "Give the code line tables" },
+    ],
     run,
 };
 
 fn run(module: &mut Running, options: &Options) -> std::result::Result<(), Reported> {
+    convert(module, options)?;
+    match module.edit(|root| options.get::<bool>("lines", root)?.then(|| target(root)).transpose())? {
+        Some(target) => {
+            let kind = backend::of(target).line_tables();
+            module.run_pipeline(&format!("ensure-debug-info-scope-on-llvm-func{{emission-kind={kind}}}"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn convert(module: &mut Running, options: &Options) -> std::result::Result<(), Reported> {
     if module.edit(|root| Ok(root.stage() >= Stage::Llvm))? {
         return Ok(());
     }
@@ -55,7 +71,10 @@ fn run(module: &mut Running, options: &Options) -> std::result::Result<(), Repor
     module.run_pipeline("convert-scf-to-cf")?;
     let has_exotic_vectors = module.edit(|root| {
         use OpKind::*;
-        interface.fault_sites = faults::connect(root);
+        for (number, (site, message)) in faults::connect(root).into_iter().enumerate() {
+            interface.fault_sites.push(site);
+            interface.contract.extras.messages.extend(message.map(|message| (number, message)));
+        }
         Ok(root
             .walk()
             .iter()
@@ -81,12 +100,6 @@ fn record_arch<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
         root.set_config(Some(&config));
     }
     Ok(())
-}
-
-/// The target in the module's configuration, or else the host.
-pub fn target(root: Op) -> Result<Target> {
-    let arch = root.config().and_then(|config| config.arch);
-    Target::named(arch.as_deref().unwrap_or("native")).map_err(|error| root.error(error.to_string()))
 }
 
 /// Gives an `llvm.func` its attributes. Only the entry and the reductions are left once LLVM has inlined.
@@ -124,7 +137,8 @@ pub struct Kernel<'c> {
 fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interface> {
     let (ir, entry) = (root.ir(), Entry::of(root)?);
     let contract = entry.contract();
-    accepted::check(entry)?;
+    lower_custom_ops(entry, backend)?;
+    accepted::check(entry, backend)?;
     accepted::check_tile_ops(entry, backend.target())?;
     backend.check(entry, &contract)?;
     let products: Vec<_> = entry.op().find(OpKind::MultiplyTiles).into_iter().filter_map(TileProduct::of).collect();
@@ -180,6 +194,18 @@ fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interf
     old.into_iter().for_each(Op::erase);
     root.remove_attr("hat.explain");
     Ok(converter.kernel.interface)
+}
+
+fn lower_custom_ops<'c>(entry: Entry<'c>, backend: &dyn Backend) -> Result<'c> {
+    for op in entry.op().find(OpKind::Custom) {
+        backend.dialects().iter().for_each(|name| _ = op.ir().load_dialect(name));
+        let values = op.custom().expect("it is of that kind").lower(Builder::before(op), op)?;
+        if !values.iter().map(|value| value.ty()).eq(op.result_types()) {
+            return Err(op.error(format!("the lowering of `{}` gives other types than the op", op.name())));
+        }
+        op.replace(&values);
+    }
+    Ok(())
 }
 
 /// Makes every base a pointer. The space of each access is kept in an attribute of its op until that is converted.

@@ -4,8 +4,8 @@ use super::Interface;
 use hat_dialect::{Attribute, Ir};
 use hat_runtime::abi::{Accumulator, Combination};
 use hat_runtime::{
-    Access, Axes, Contract, DataType, FaultKind, FaultSite, Field, Grouping, Param, ParamKind, Scalar, Specializations,
-    Subgroups, Variant,
+    Access, Axes, Contract, DataType, Extras, FaultKind, FaultSite, Field, Grouping, Param, ParamKind, Scalar,
+    Specializations, Subgroups, Variant,
 };
 use std::borrow::Cow;
 
@@ -73,7 +73,7 @@ structs! {
     Interface { arch contract symbol fault_sites scratch_bytes threadgroup_bytes accumulators block autovec extension }
     Contract {
         name params once results local_size grouping group_shape width groups_per_block max_global variant whole_groups
-        subgroups axes small_launch specializations
+        subgroups axes small_launch specializations extras
     }
     Param { name kind access max_length }
     Field { name offset ty }
@@ -159,6 +159,20 @@ macro_rules! texts {
 }
 
 texts! { Axes Specializations }
+
+impl Stored for Extras {
+    fn store<'c>(&self, ir: Ir<'c>) -> Attribute<'c> {
+        (*self != Self::default()).then(|| self.to_string()).store(ir)
+    }
+
+    fn load(attribute: Attribute) -> Loaded<Self> {
+        String::load(attribute)?.parse().map_err(|what: String| expected(&what, attribute))
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Self::default())
+    }
+}
 
 impl<T: Stored> Stored for Option<T> {
     fn store<'c>(&self, ir: Ir<'c>) -> Attribute<'c> {

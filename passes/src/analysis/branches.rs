@@ -12,7 +12,7 @@ pub fn is_trivial(block: Block) -> bool {
     let ops = block.body();
     let is_cheap = |op: &Op| match op.kind() {
         OpKind::Div | OpKind::Rem => op.operand(1).as_unsigned().is_some_and(u64::is_power_of_two),
-        kind => kind.info().cost == Cost::Cheap,
+        _ => op.info().cost == Cost::Cheap,
     };
     ops.len() <= MAX_OPS && ops.iter().all(|op| op.is_pure() && is_cheap(op))
 }

@@ -15,6 +15,7 @@ const MAX_ACCESSES: usize = 64;
 
 /// The part that an op of the body has, together with all that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Role {
     /// It depends on no earlier iteration.
     Term,
@@ -26,7 +27,9 @@ pub enum Role {
 
 /// The body of a loop, sorted into its parts.
 pub struct Fold<'c> {
+    /// The loop.
     pub op: For<'c>,
+    /// How its values depend on its counter.
     pub recurrences: Recurrences<'c>,
     roles: FxHashMap<Op<'c>, Role>,
 }
@@ -37,6 +40,7 @@ pub fn free_values<'c>(op: Op<'c>) -> impl Iterator<Item = Value<'c>> {
 }
 
 impl<'c> Fold<'c> {
+    /// Sorts the body of a loop of the flat level.
     pub fn new(op: For<'c>) -> Self {
         let (recurrences, body) = (Recurrences::new(op), op.body().body());
         let ordered = ordered_ops(&recurrences);
@@ -78,13 +82,13 @@ impl<'c> Fold<'c> {
     }
 
     /// Whether a value costs next to nothing to compute again from the counter and from values outside the loop.
-    pub fn is_cheap(&self, value: Value<'c>) -> bool {
+    pub(crate) fn is_cheap(&self, value: Value<'c>) -> bool {
         self.recurrences.change(value) <= Change::Linear
     }
 
     /// The values of one part that another uses, without the cheap ones. The chain owns the carried values, and the
     /// terminator.
-    pub fn passed(&self, from: Role, to: Role) -> Vec<Value<'c>> {
+    pub(crate) fn passed(&self, from: Role, to: Role) -> Vec<Value<'c>> {
         let users = self.part(to).into_iter().chain((to == Role::Chain).then(|| self.op.body().terminator()));
         let owner = |value: Value<'c>| value.op().map_or(Some(Role::Chain), |op| self.role(op));
         let mut seen = FxHashSet::default();

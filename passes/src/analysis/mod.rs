@@ -37,16 +37,17 @@ pub(crate) use barriers::{check_barriers, check_subgroups};
 pub(crate) use branches::{LIKELY, is_rare, is_trivial};
 pub use call_graph::CallGraph;
 pub(crate) use constants::{compare, evaluate, evaluate_lane, wrap};
+pub use folds::{Fold, Role};
 pub(crate) use guard::Guard;
 pub(crate) use legality::{check_schedule, impossible, sharing};
 pub(crate) use linear::Linear;
-pub(crate) use origins::{
-    are_apart, control_depends_on, depends_on, id_behind, inputs, is_fast, is_read_only, origins, parameter,
-};
-pub(crate) use places::{Overlap, Place};
+pub use origins::{are_apart, is_read_only};
+pub(crate) use origins::{control_depends_on, depends_on, id_behind, inputs, is_fast, origins, parameter};
+pub use places::{Overlap, Place};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};
-pub(crate) use recurrence::{Change, Recurrences, is_invariant, recompute};
+pub use recurrence::{Change, Recurrences};
+pub(crate) use recurrence::{is_invariant, recompute};
 pub(crate) use unanimity::Test;
 pub(crate) use uniformity::{Scope, deciders, undoes_narrowed_id};
 pub use uniformity::{Shape, Step, Uniformity};

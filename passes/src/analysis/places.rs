@@ -8,16 +8,20 @@ const MAX_DISTANCE: u64 = 1 << 16;
 
 /// How two accesses lie, when the values that they share are the same for both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Overlap {
     /// They have one address and one type.
     Same,
+    /// They share no byte.
     Apart,
+    /// They may meet.
     Unknown,
 }
 
 /// An access with its address taken apart.
 #[derive(Clone)]
 pub struct Place<'c> {
+    /// The access.
     pub access: MemoryAccess<'c>,
     /// The offset without its 32-bit subscript.
     rest: Linear<'c>,
@@ -26,6 +30,7 @@ pub struct Place<'c> {
 }
 
 impl<'c> Place<'c> {
+    /// Takes `op` apart, if it is an access of the flat level.
     pub fn of(op: Op<'c>) -> Option<Self> {
         let access = MemoryAccess::of(op)?;
         let mut rest = Linear::of(access.offset);
@@ -48,6 +53,7 @@ impl<'c> Place<'c> {
         }
     }
 
+    /// Whether the two meet.
     pub fn overlap(&self, other: &Self) -> Overlap {
         let (ours, theirs) = (self.access.ty(), other.access.ty());
         match self.distance_from(other) {

@@ -93,6 +93,8 @@ impl<'c> Ranges<'c> {
     pub fn new(function: Function<'c>) -> Self {
         let (ranges, proven, trail, narrowed, related) = Default::default();
         let mut this = Self { function, ranges, proven, trail, narrowed, related, changed: true };
+        let sizes = function.as_kernel().into_iter().flat_map(|entry| entry.size_params());
+        this.ranges.extend(sizes.map(|size| (size, Range::new(0, u64::MAX / 2))));
         while std::mem::take(&mut this.changed) {
             this.proven.clear();
             this.block(function.body(), |_| {});

@@ -6,22 +6,27 @@ use rustc_hash::FxHashMap;
 
 /// How a value changes from one iteration to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Change {
+    /// Not at all.
     None,
     /// By the same amount each time, modulo the width of its type.
     Linear,
     /// It follows from the counter and from values outside the loop, by pure ops.
     Computable,
+    /// In any way.
     Unknown,
 }
 
 /// The values of one loop.
 pub struct Recurrences<'c> {
+    /// The loop.
     pub op: For<'c>,
     changes: FxHashMap<Value<'c>, Change>,
 }
 
 impl<'c> Recurrences<'c> {
+    /// Follows the pure ops of the body.
     pub fn new(op: For<'c>) -> Self {
         let mut this = Self { op, changes: FxHashMap::from_iter([(op.counter(), Change::Linear)]) };
         for inner in op.body().walk().into_iter().filter(|inner| inner.is_pure()) {
@@ -40,6 +45,7 @@ impl<'c> Recurrences<'c> {
         this
     }
 
+    /// How a value changes.
     pub fn change(&self, value: Value<'c>) -> Change {
         let outside = || if value.is_inside(self.op.0) { Change::Unknown } else { Change::None };
         self.changes.get(&value).copied().unwrap_or_else(outside)
@@ -63,14 +69,14 @@ impl<'c> Recurrences<'c> {
     }
 
     /// Builds a value whose change is known, as it is when the counter is `counter`.
-    pub fn at(&self, b: Builder<'c>, value: Value<'c>, counter: Value<'c>) -> Value<'c> {
+    pub(crate) fn at(&self, b: Builder<'c>, value: Value<'c>, counter: Value<'c>) -> Value<'c> {
         let mut mapping = Mapping::default();
         mapping.set(self.op.counter(), counter);
         recompute(b, value, &mut mapping, &|value| value.is_inside(self.op.0))
     }
 
     /// Builds the first value of a linear recurrence and what each iteration adds.
-    pub fn first_and_step(&self, b: Builder<'c>, value: Value<'c>) -> (Value<'c>, Value<'c>) {
+    pub(crate) fn first_and_step(&self, b: Builder<'c>, value: Value<'c>) -> (Value<'c>, Value<'c>) {
         (self.at(b, value, self.op.lower()), self.step(b, value, &mut Mapping::default()))
     }
 
@@ -95,7 +101,7 @@ impl<'c> Recurrences<'c> {
     }
 
     /// Builds the number of iterations before the one with this counter.
-    pub fn iterations_before(&self, b: Builder<'c>, counter: Value<'c>) -> Value<'c> {
+    pub(crate) fn iterations_before(&self, b: Builder<'c>, counter: Value<'c>) -> Value<'c> {
         b.quotient(Sign::Unsigned, b.sub(counter, self.op.lower()), self.op.step())
     }
 }

@@ -33,7 +33,7 @@ pub(crate) fn form<'c>(function: Function<'c>) -> Stage {
         kind => {
             let flat_types = op.operands().into_iter().chain(op.results()).all(|value| {
                 let ty = if vectors { value.ty().lane() } else { value.ty() };
-                ty.is_integer() || ty.float().is_some() || matches!(ty.kind(), TypeKind::Base(_))
+                ty.is_integer() || ty.float().is_some() || matches!(ty.kind(), TypeKind::Base(_)) || ty.is_llvm()
             });
             let may_fault = matches!(kind, OpKind::Div | OpKind::Rem) && op.attr("unchecked").is_none();
             kind.info().last_stage.min(match (flat_types, may_fault) {

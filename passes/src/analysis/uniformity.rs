@@ -273,7 +273,7 @@ impl<'c> Solver<'_, 'c> {
             return of(inner);
         }
         let private = MemoryAccess::of(op).is_some_and(|access| access.space() == Space::Thread);
-        match op.kind().info().variation {
+        match op.info().variation {
             Variation::Id if op.keyword::<Axis>() == axis => Step::Stride(1),
             _ if op.kind().uses_subgroups() => self.subgroup_step(op, axis),
             Variation::Always => Step::Varying,

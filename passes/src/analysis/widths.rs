@@ -17,7 +17,7 @@ pub fn obstacle(entry: Entry) -> Option<(Op, String)> {
     if entry.is_once() {
         return Some((entry.op(), "it is a plain function, which runs once".into()));
     }
-    let unknown = entry.0.body().walk().into_iter().find(|op| op.kind().info().wide_form == WideForm::None);
+    let unknown = entry.0.body().walk().into_iter().find(|op| op.info().wide_form == WideForm::None);
     unknown.map(|op| (op, format!("`{}` has no wide form", op.name())))
 }
 

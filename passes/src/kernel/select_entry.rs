@@ -115,7 +115,7 @@ fn wrap(function: Function) -> Result<Entry> {
     kernel.0.set_attr("hat.kernel", ir.unit_attr());
     kernel.0.set_attr("hat.once", ir.i64_attr(results.len() as i64));
     for position in 0..params.len() {
-        for attribute in ["hat.name", "hat.host_type"] {
+        for attribute in ["hat.name", "hat.host_type", "hat.shape"] {
             if let Some(value) = function.param_attr(position, attribute) {
                 kernel.set_param_attr(position, attribute, value);
             }

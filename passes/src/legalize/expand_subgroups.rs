@@ -37,7 +37,7 @@ fn expand(entry: Entry) {
     }
     let span = (SUBGROUP / entry.width().map_or(1, |[x, _]| x)).max(1);
     let needs_count = span > 1 && is_steered_by_garbage(&ops);
-    let differs = |op: Op| op.kind().info().variation != Variation::WithOperands || MemoryAccess::of(op).is_some();
+    let differs = |op: Op| op.info().variation != Variation::WithOperands || MemoryAccess::of(op).is_some();
     let may_differ =
         |op: Op| !matches!(op.kind(), OpKind::Func | OpKind::LocalSize | OpKind::GlobalSize) && differs(op);
     for op in ops.into_iter().filter(|op| op.kind().uses_subgroups()) {

@@ -7,11 +7,11 @@ mod run;
 pub use crate::rewrite::configure::Request;
 pub use lists::{complete, insert, pass_name, split, why_needed};
 pub use named::platform_of;
-pub(crate) use run::reach;
+pub use run::reach;
 
 use crate::step::Step;
 use crate::{Target, import, kernel, legalize, map, plan, print, scalar, tile};
-use hat_dialect::Pass;
+use hat_dialect::{Op, OpKind, Options, Pass};
 use std::sync::LazyLock;
 
 /// The first pass, whose options say what the others are to do.
@@ -39,10 +39,27 @@ enum Item {
     Ours(&'static Step),
     /// One of ours that only some targets gain from.
     If(fn(&Target) -> bool, &'static Step),
+    /// A pass by its name alone.
     Upstream(&'static str),
 }
 
 use Item::{If, Ours, Upstream};
+
+/// What comes first for a module with upstream's kernels.
+static IMPORTS: &[Item] = &[
+    Ours(&import::gpu::PASS),
+    Ours(&import::entry::PASS),
+    Upstream(import::prune_blocks::PASS.name),
+    Upstream("lift-cf-to-scf"),
+    Upstream(kernel::inline::PASS.name),
+    Upstream("linalg-generalize-named-ops"),
+    Ours(&import::linalg::PASS),
+    Upstream("scf-forall-to-parallel"),
+    Upstream("affine-expand-index-ops"),
+    Upstream("lower-affine"),
+    Ours(&import::memrefs::PASS),
+    Ours(&import::launch::PASS),
+];
 
 static LIST: &[Item] = &[
     Ours(&kernel::select_entry::PASS),
@@ -50,6 +67,7 @@ static LIST: &[Item] = &[
     Upstream("lift-cf-to-scf"),
     Ours(&import::adopt_upstream::PASS),
     Ours(&kernel::inline::PASS),
+    Ours(&kernel::lower_prints::PASS),
     Ours(&kernel::lower_views::PASS),
     Ours(&kernel::promote_memory::PASS),
     Ours(&kernel::verify_barriers::PASS),
@@ -104,7 +122,7 @@ static LIST: &[Item] = &[
 
 /// Our passes in pipeline order, and then those that print analyses.
 fn steps() -> impl Iterator<Item = &'static Step> {
-    let listed = LIST.iter().filter_map(|item| match *item {
+    let listed = IMPORTS.iter().chain(LIST).filter_map(|item| match *item {
         Ours(step) | If(_, step) => Some(step),
         Upstream(_) => None,
     });
@@ -125,6 +143,25 @@ pub fn standard(target: &Target) -> Vec<String> {
     names.chain([CONVERSION]).map(str::to_owned).collect()
 }
 
+/// The passes that bring a module with upstream's kernels to the kernel level. Any other module needs none.
+pub fn imports(root: Op, entry: Option<&str>) -> Vec<String> {
+    let is_foreign = |op: Op| {
+        let starts = ["gpu.", "linalg.", "affine.", "memref.", "scf.parallel", "scf.forall"];
+        match op.kind() {
+            OpKind::Func => hat_dialect::Function(op).signature().0.iter().any(|ty| ty.is_memref()),
+            kind => kind == OpKind::Other && starts.iter().any(|start| op.name().starts_with(start)),
+        }
+    };
+    let names = IMPORTS.iter().map(|item| match (*item, entry) {
+        (Ours(step), Some(entry)) if step.name == import::entry::PASS.name => {
+            format!("{}{{name={}}}", step.name, Options::escape(entry))
+        }
+        (Ours(Step { name, .. }) | If(_, Step { name, .. }), _) => (*name).to_owned(),
+        (Upstream(name), _) => name.to_owned(),
+    });
+    if root.walk().into_iter().any(is_foreign) { names.collect() } else { Vec::new() }
+}
+
 /// Lets a pipeline compile for these positions and values of integer arguments.
 pub fn fix_arguments(passes: &mut [String], values: &[(usize, i64)]) {
     if let Some(pass) = passes.iter_mut().find(|pass| *pass == scalar::fix_arguments::PASS.name && !values.is_empty()) {
@@ -143,6 +180,9 @@ pub fn register() {
         }
         passes
     });
-    let registered = PASSES.iter().map(Pass::register).chain(named::PIPELINES.iter().map(|named| named.register()));
+    let registered = PASSES
+        .iter()
+        .map(Pass::register)
+        .chain(named::PIPELINES.iter().chain([&named::IMPORT]).map(|it| it.register()));
     registered.collect::<Result<(), _>>().expect("our passes have names of their own");
 }

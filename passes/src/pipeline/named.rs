@@ -1,6 +1,6 @@
 //! The pipelines that `hat-opt` knows by name. Each goes on from where the module is.
 
-use super::{CONVERSION, REMAINING, Request, pass_name, split, standard};
+use super::{CONVERSION, REMAINING, Request, imports, pass_name, split, standard};
 use crate::step::{ARCH, SCHEDULE, X, Y, given, requested};
 use hat_dialect::{CompoundPass, Op, Options, PassOption, Reported, Result, Running, Stage};
 use hat_runtime::{Platform, Variant};
@@ -27,6 +27,12 @@ pub static PIPELINES: [CompoundPass; 4] = [
     pipeline("hat-nvptx-pipeline", "The default passes for an NVIDIA GPU"),
     pipeline("hat-amdgpu-pipeline", "The default passes for an AMD GPU"),
 ];
+pub static IMPORT: CompoundPass = CompoundPass {
+    name: "hat-import",
+    summary: "All passes that bring upstream's kernels to the kernel level",
+    options: &[PassOption { name: "entry", default: "", help: "The function, if not all are to be imported" }],
+    run: import,
+};
 const PLATFORMS: [Option<Platform>; 4] = [None, Some(Platform::Cpu), Some(Platform::Cuda), Some(Platform::Hip)];
 
 /// The platform that a pipeline is named after.
@@ -34,7 +40,13 @@ pub fn platform_of(pass: &str) -> Option<Platform> {
     PLATFORMS[PIPELINES.iter().position(|pipeline| pipeline.name == pass_name(pass))?]
 }
 
+fn import(running: &mut Running, options: &Options) -> std::result::Result<(), Reported> {
+    let passes = running.edit(|root| Ok(imports(root, given(options, "entry").as_deref())))?;
+    if passes.is_empty() { Ok(()) } else { running.run_pipeline(&passes.join(",")) }
+}
+
 fn run(running: &mut Running, options: &Options) -> std::result::Result<(), Reported> {
+    import(running, options)?;
     let passes = running.edit(|root| passes(root, options))?;
     running.run_pipeline(&passes.join(","))
 }

@@ -13,6 +13,10 @@ pub fn adopt_all(root: Op) -> Result {
                 op.set_attr(flag, none);
             }
         }
+        if let Some(message) = op.str_attr("hat.message").filter(|_| op.kind() == OpKind::Trap) {
+            op.set_location(op.location().with_message(&message));
+            op.remove_attr("hat.message");
+        }
         if let Some(values) = adopt(op)? {
             op.replace(&values);
         }
@@ -60,7 +64,8 @@ fn adopt(op: Op) -> Result<Option<Vec<Value>>> {
         VectorFma => b.value(Fma, &op.operands(), x().ty()),
         Poison => b.zero(op.result().ty()),
         Assert => {
-            b.if_then(b.not(x()), |b| _ = b.op(Trap, &[], &[], &[]));
+            let location = op.message().map_or(op.location(), |message| op.location().with_message(&message));
+            b.if_then(b.not(x()), |b| _ = b.at(location).op(Trap, &[], &[], &[]));
             return Ok(Some(Vec::new()));
         }
         ExecuteRegion if op.blocks().len() == 1 && op.block(0).terminator().kind() == Yield => {

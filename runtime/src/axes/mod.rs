@@ -1,9 +1,11 @@
 //! Kernels that run another launch than the one that is asked for.
 
 mod formula;
+mod list;
 mod specializations;
 
 pub use formula::{Formula, Input, Operator};
+pub use list::Formulas;
 pub use specializations::Specializations;
 
 use crate::{Arg, SMALL_LIMIT};
@@ -43,7 +45,7 @@ impl Origin {
     }
 }
 
-fn inputs<'a>(global: [u64; 3], args: &'a [Arg]) -> impl Fn(Input) -> Option<i64> + 'a {
+pub(crate) fn inputs<'a>(global: [u64; 3], args: &'a [Arg]) -> impl Fn(Input) -> Option<i64> + 'a {
     move |input| match input {
         Input::Size(axis) => (*global.get(axis)?).try_into().ok(),
         Input::Id(_) => None,

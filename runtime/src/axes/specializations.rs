@@ -1,6 +1,6 @@
 //! The launches that gain from code for the values of their arguments.
 
-use super::{Formula, Input, inputs, list, prints_as, words};
+use super::{Formula, Formulas, Input, inputs, list};
 use crate::{Arg, NDRange};
 use std::fmt;
 use std::str::FromStr;
@@ -36,9 +36,6 @@ impl FromStr for Specializations {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut words = words(text).peekable();
-        let conditions = std::iter::from_fn(|| words.peek().is_some().then(|| Formula::read(&mut words, 0)));
-        let read = conditions.collect::<Option<_>>().map(Self);
-        read.filter(|read| prints_as(read, text)).ok_or_else(|| "a list of formulas".into())
+        text.parse().map(|Formulas(conditions)| Self(conditions))
     }
 }

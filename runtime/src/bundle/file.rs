@@ -3,7 +3,7 @@
 //! In little-endian order: the magic, a `u32` version, the CRC-32 of everything after it, the `u64` sizes of the index
 //! and of the code, the index, and the code of each program in turn. The version says how to read the index.
 
-use super::{Bundle, version1, version2, version3};
+use super::{Bundle, version1, version2, version3, version4};
 use crate::{Error, Niche, Program, Result};
 
 pub(super) const MAGIC: &[u8; 8] = b"\x89HATBNDL";
@@ -19,7 +19,7 @@ pub(super) struct Listed {
 type Reader = fn(&[u8]) -> serde_json::Result<Vec<Listed>>;
 
 /// The reader of each version, from 1.
-const READERS: [Reader; 3] = [version1::read, version2::read, version3::read];
+const READERS: [Reader; 4] = [version1::read, version2::read, version3::read, version4::read];
 
 pub(super) fn read(bytes: &[u8]) -> Result<Bundle> {
     let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| Error::Bundle("not a hat bundle".to_owned()))?;
@@ -49,7 +49,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Bundle> {
 /// Writes the oldest version that has room for the programs.
 pub(super) fn write(bundle: &Bundle) -> Vec<u8> {
     let Bundle { programs, tuned } = bundle;
-    let (version, index) = if version3::is_needed(bundle) {
+    let (version, index) = if version4::is_needed(bundle) {
+        (version4::VERSION, version4::write(bundle))
+    } else if version3::is_needed(bundle) {
         (version3::VERSION, version3::write(bundle))
     } else if programs.iter().any(version2::is_needed) {
         (version2::VERSION, version2::write(programs))

@@ -4,6 +4,7 @@ mod file;
 mod version1;
 mod version2;
 mod version3;
+mod version4;
 
 use crate::{Device, Error, Executable, Kernel, Niche, Platform, Program, Result, Variant};
 use std::path::Path;

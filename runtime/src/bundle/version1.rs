@@ -183,6 +183,7 @@ both_ways!(Contract => runtime::Contract, |contract| Self {
     axes: None,
     small_launch: None,
     specializations: None,
+ extras: Default::default(),
 });
 
 both_ways!(runtime::Contract => Contract, |contract| Self {

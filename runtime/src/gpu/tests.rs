@@ -106,6 +106,7 @@ fn step() -> (Kernel, &'static Fake) {
         axes: None,
         small_launch: None,
         specializations: None,
+        extras: Default::default(),
     };
     let program = Program {
         contract,

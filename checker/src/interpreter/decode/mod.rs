@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod custom;
 mod memory;
 mod subgroups;
 mod vector;
@@ -79,6 +80,7 @@ impl<'c> Decoder<'c> {
             OpKind::LocalSize => Coordinate::LocalSize,
             OpKind::GroupId => Coordinate::GroupId,
             OpKind::NumGroups => Coordinate::NumGroups,
+            OpKind::Custom => return self.custom(),
             kind if kind.uses_subgroups() => return self.subgroup(),
             _ if self.arithmetic()? || self.memory()? || self.control()? || self.vector()? => return Ok(()),
             _ => return Err(self.unknown()),
@@ -91,7 +93,9 @@ impl<'c> Decoder<'c> {
     fn enter(&mut self, op: Op<'c>) {
         self.op = op;
         let (file, line, column) = op.location().position().map(|at| (at.file, at.line, at.column)).unwrap_or_default();
-        self.code.sites.push(Site { op: op.name().into_owned(), file, line, column });
+        let may_trap = matches!(op.kind(), OpKind::Trap | OpKind::Assert | OpKind::Check | OpKind::Fault);
+        let message = may_trap.then(|| op.message()).flatten();
+        self.code.sites.push(Site { op: op.name().into_owned(), file, line, column, message });
     }
 
     fn unknown(&self) -> hat_dialect::Error<'c> {

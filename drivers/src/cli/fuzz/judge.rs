@@ -11,6 +11,7 @@ use clap::Parser;
 use hat_checker::{Baseline, Case, Change};
 use hat_passes::pipeline::pass_name;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// A case as text, and what to find out about it.
 #[derive(Serialize, Deserialize)]
@@ -37,6 +38,8 @@ pub(super) enum Goal {
 pub(super) enum Verdict {
     Agrees {
         faults: bool,
+        /// For each pass that the user has added, whether it has changed anything.
+        effects: BTreeMap<String, bool>,
     },
     /// The kernel faults, and nothing would catch that.
     Undefined,
@@ -127,13 +130,13 @@ impl Question {
             let (culprit, kind) = ("the front end".to_owned(), Kind::Miscounted);
             return Ok(Verdict::Fails(Defect { culprit, text, kind, goal: Goal::Passes(0) }));
         }
-        let agrees = Verdict::Agrees { faults: experiment.baseline.faults() };
+        let agrees = || Verdict::Agrees { faults: experiment.baseline.faults(), effects: experiment.effects.take() };
         let count = match self.goal {
             Goal::Passes(count) => count,
             Goal::Target => usize::MAX,
             Goal::Blame => {
                 watch("the search for the pass to blame");
-                return Ok(experiment.blame().err().map_or(agrees, |culprit| {
+                return Ok(experiment.blame().err().map_or_else(agrees, |culprit| {
                     let name = format!("`{}`", pass_name(&experiment.passes[culprit.position]));
                     changed(&name, &culprit.change, Goal::Passes(culprit.position + 1))
                 }));
@@ -142,9 +145,9 @@ impl Question {
         // Code that the interpreter finds wrong never runs.
         Ok(match experiment.run_passes(count) {
             Err(change) => changed("the pipeline", &change, Goal::Passes(count)),
-            Ok(_) if engine.interpreted || self.goal != Goal::Target => agrees,
+            Ok(_) if engine.interpreted || self.goal != Goal::Target => agrees(),
             Ok(module) => match experiment.lower(&module, &engine.device) {
-                Lowered::Same => agrees,
+                Lowered::Same => agrees(),
                 Lowered::Changed(change, None) => changed("the lowering", &change, Goal::Target),
                 Lowered::Changed(change, Some(pass)) => changed(&format!("`{pass}`"), &change, Goal::Target),
                 Lowered::NotRun(error) => Verdict::Unusable(Failure::from(error).into_text()),

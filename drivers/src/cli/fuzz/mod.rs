@@ -8,15 +8,17 @@ use super::experiment::save;
 use super::options::{CompilerArgs, TargetArgs};
 use super::output::{to_stderr, to_stdout};
 use super::values::Tolerance;
-use crate::Options;
 use crate::engine::Engine;
 use crate::numbers::counts::{parse_count, parse_positive};
 use crate::tool::{self, command};
+use crate::{Options, lock};
 use hat_checker::Case;
 use indicatif::ProgressBar;
 use judge::{Defect, Goal, Kind, Question, Verdict, file_name};
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
@@ -89,6 +91,8 @@ struct Tally {
     faulted: AtomicU64,
     skipped: AtomicU64,
     failed: AtomicU64,
+    /// For each pass that the user has added, the kernels in which it has changed anything.
+    changed: Mutex<BTreeMap<String, u64>>,
 }
 
 /// What the threads share, each of which keeps one worker busy.
@@ -131,7 +135,7 @@ impl Fuzz {
         });
         campaign.progress.finish_and_clear();
         outcome?;
-        let Tally { agreed, faulted, skipped, failed, .. } = campaign.tally;
+        let Tally { agreed, faulted, skipped, failed, changed, .. } = campaign.tally;
         let [agreed, faulted, skipped, failed] = [agreed, faulted, skipped, failed].map(AtomicU64::into_inner);
         to_stdout(|out| {
             let (target, arch) = (campaign.engine.name(), &compilation.target.arch);
@@ -139,7 +143,10 @@ impl Fuzz {
             if skipped > 0 {
                 write!(out, "; {skipped} more fault and cannot run unchecked")?;
             }
-            writeln!(out)
+            writeln!(out)?;
+            lock(&changed)
+                .iter()
+                .try_for_each(|(pass, count)| writeln!(out, "`{pass}` changed {count} of the {agreed}"))
         })?;
         if failed > 0 { Err(format!("{failed} of {} kernels failed", agreed + failed).into()) } else { Ok(()) }
     }
@@ -192,7 +199,10 @@ impl Campaign<'_> {
         match worker.ask(&Question::new(seed, &case, Goal::Target))? {
             Verdict::Unusable(message) => return Err(Failure::rendered(message)),
             Verdict::Undefined => _ = self.tally.skipped.fetch_add(1, Relaxed),
-            Verdict::Agrees { faults } => {
+            Verdict::Agrees { faults, effects } => {
+                for (pass, has_changed) in effects {
+                    *lock(&self.tally.changed).entry(pass).or_default() += u64::from(has_changed);
+                }
                 self.tally.agreed.fetch_add(1, Relaxed);
                 self.tally.faulted.fetch_add(faults.into(), Relaxed);
             }

@@ -119,6 +119,11 @@ impl Backend for Nvptx {
         }
     }
 
+    /// With any other kind the PTX is marked for debugging, and `ptxas` does not optimise it.
+    fn line_tables(&self) -> &'static str {
+        "DebugDirectivesOnly"
+    }
+
     fn machine(&self, interface: &Interface) -> Machine {
         let processor = interface.extension.clone().unwrap_or_else(|| self.0.arch.clone());
         // `movmatrix` is from PTX 7.8, which LLVM chooses by itself only from sm_89 on.

@@ -8,7 +8,7 @@ const MAX_LANES: u32 = 1024;
 
 /// Whether a value of this type stands for itself.
 pub fn is_one(ty: Type) -> bool {
-    ty.is_integer() || ty.float().is_some() || matches!(ty.kind(), TypeKind::Base(_))
+    ty.is_integer() || ty.float().is_some() || matches!(ty.kind(), TypeKind::Base(_)) || ty.is_llvm()
 }
 
 /// Whether a value of this type is a base and an offset in memory.
@@ -34,7 +34,9 @@ pub fn leaves(ty: Type) -> Vec<(Type, u64)> {
 
 /// The types of the parts.
 pub fn types(ty: Type) -> Vec<Type> {
-    if is_large(ty) {
+    if ty.is_llvm() {
+        vec![ty]
+    } else if is_large(ty) {
         vec![ty.ir().base(Space::Thread), ty.ir().index()]
     } else {
         leaves(ty).into_iter().map(|(leaf, _)| leaf).collect()
@@ -47,6 +49,7 @@ pub fn check_types(function: Function) -> Result {
         for ty in op.result_types() {
             let usable = match ty.kind() {
                 TypeKind::Vector { lanes, element } => lanes <= MAX_LANES && element.is_scalar(),
+                TypeKind::Other if ty.is_llvm() => op.target_dialect().is_some(),
                 TypeKind::Other | TypeKind::Unsigned(_) | TypeKind::Opaque => false,
                 TypeKind::Int(bits) => (1..=64).contains(&bits),
                 TypeKind::Index | TypeKind::Float(_) => true,

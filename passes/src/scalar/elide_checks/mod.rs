@@ -32,7 +32,9 @@ fn elide(function: Function) {
     {
         check.erase();
     }
-    for op in function.0.walk().into_iter().rev() {
+    // What a work-item prints before its fault must get out.
+    let may_move = function.as_kernel().is_none_or(|entry| !entry.prints());
+    for op in function.0.walk().into_iter().rev().filter(|_| may_move) {
         op.blocks().into_iter().for_each(|block| merge::merge(block, &ranges));
         if op.kind() == OpKind::For {
             hoist::hoist(For(op), &ranges);
