@@ -5,6 +5,7 @@ mod choices;
 #[path = "../../../examples/cascade/classifier.rs"]
 mod classifier;
 mod closures;
+mod debugging;
 mod halves;
 mod host;
 mod iterators;

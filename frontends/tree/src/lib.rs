@@ -25,7 +25,7 @@ mod wave;
 
 pub use emit::{MAX_REGION_DEPTH, TooDeep, emit};
 pub use fragment::{FRAGMENT_LANES, Fragment};
-pub use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE, SUBGROUP, Scalar};
+pub use hat_runtime::{Format, MAX_GROUP, MAX_LOCAL_SIZE, Printed, SUBGROUP, Scalar};
 pub use scalar::ScalarExt;
 pub use tree::*;
 pub use types::*;

@@ -130,7 +130,7 @@ impl Structurer<'_> {
     fn stmt(&mut self, stmt: Stmt, depth: usize, out: &mut Vec<Stmt>) -> Exits {
         let at = stmt.at;
         match stmt.kind {
-            StmtKind::Declare(..) | StmtKind::Eval(_) | StmtKind::Trap => {
+            StmtKind::Declare(..) | StmtKind::Eval(_) | StmtKind::Trap(_) => {
                 out.push(stmt);
                 Exits::new()
             }

@@ -106,8 +106,8 @@ pub enum StmtKind {
     Continue(Label),
     /// Leaves the function.
     Return(Option<Expr>),
-    /// Ends the launch with a fault.
-    Trap,
+    /// Ends the launch with a fault, which may have a message.
+    Trap(Option<String>),
 }
 
 /// A loop.
@@ -213,6 +213,8 @@ pub enum ExprKind {
     Barrier,
     /// Takes a pointer, for `CompareExchange` the expected value, and the operand. Gives the old value.
     Atomic(Atomic, Vec<Expr>),
+    /// Prints scalars in a [`Format`](crate::Format) that suits them.
+    Print(Box<str>, Vec<Expr>),
     /// Calls a function.
     Call(FunctionId, Vec<Expr>),
 }

@@ -71,7 +71,7 @@ impl Usage {
                     self.expr(value);
                     arms.iter().for_each(|arm| self.stmts(&arm.body));
                 }
-                StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Trap => {}
+                StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Trap(_) => {}
             }
         }
     }
@@ -106,7 +106,7 @@ impl Usage {
                 self.expr(body);
             }
             Barrier => self.has_other_effects = true,
-            Atomic(_, operands) | Subgroup(_, operands) | Call(_, operands) => {
+            Atomic(_, operands) | Subgroup(_, operands) | Call(_, operands) | Print(_, operands) => {
                 self.has_other_effects = true;
                 self.exprs(operands);
             }

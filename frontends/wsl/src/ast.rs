@@ -157,6 +157,8 @@ pub enum ExprKind<'a> {
     /// Digits that `f64` can parse, with a sign, or `inf` or `nan`.
     Float(String),
     Bool(bool),
+    /// A string as it is written, with its quotes.
+    Text(&'a str),
     Null,
     Name(Name<'a>),
     Prefix(Prefix, Box<Expr<'a>>),

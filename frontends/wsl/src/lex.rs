@@ -10,6 +10,8 @@ pub enum Kind {
     Fixed,
     /// Starts like a number; the parser reads it.
     Number,
+    /// A string, with its quotes.
+    Text,
     /// Characters that have been reported as invalid.
     Invalid,
     End,
@@ -69,6 +71,7 @@ fn next(first: char, text: &str) -> (Option<Kind>, usize) {
         '/' if second == b'/' => (None, line()),
         '/' if second == b'*' => text[2..].find("*/").map_or((Some(Kind::Invalid), text.len()), |end| (None, end + 4)),
         '#' => (Some(Kind::Invalid), line()),
+        '"' => string_length(text).map_or_else(|| (Some(Kind::Invalid), line()), |length| (Some(Kind::Text), length)),
         '0'..='9' => (Some(Kind::Number), number_length(text)),
         '.' if second.is_ascii_digit() => (Some(Kind::Number), number_length(text)),
         'a'..='z' | 'A'..='Z' | '_' => {
@@ -84,6 +87,18 @@ fn next(first: char, text: &str) -> (Option<Kind>, usize) {
     }
 }
 
+/// `None` unless the string ends on its line.
+fn string_length(text: &str) -> Option<usize> {
+    let mut is_escaped = true;
+    let mut bytes = text.bytes().take_while(|&byte| byte != b'\n');
+    let is_end = |byte| {
+        let is_plain = !is_escaped;
+        is_escaped = is_plain && byte == b'\\';
+        is_plain && byte == b'"'
+    };
+    bytes.position(is_end).map(|end| end + 1)
+}
+
 fn number_length(text: &str) -> usize {
     let bytes = text.as_bytes();
     let is_hex = matches!(bytes, [b'0', b'x' | b'X', ..]);
@@ -97,6 +112,7 @@ fn number_length(text: &str) -> usize {
 fn invalid(first: char) -> String {
     match first {
         '/' => "this comment is never closed".into(),
+        '"' => "this string is never closed".into(),
         '#' => "there is no preprocessor; declare a constant as `const uint N = 64;`".into(),
         _ if first.is_ascii_graphic() => format!("unexpected character `{first}`"),
         _ => format!("unexpected character U+{:04X}", u32::from(first)),

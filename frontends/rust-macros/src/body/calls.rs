@@ -3,13 +3,15 @@
 use super::expressions::resolve;
 use super::lookup::resolve_method;
 use super::methods::is_known_by_path;
+use super::printing::literal_text;
 use super::*;
 use crate::implementation::companion;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 
 const MACROS: &str = "\
-    assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne matches panic todo unimplemented unreachable";
+    assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne matches panic print println todo \
+    unimplemented unreachable";
 
 const CONSTRUCTORS: [&str; 4] = ["from", "from_bits", "from_f32", "from_f64"];
 
@@ -115,6 +117,7 @@ impl Translator {
             let arguments = match name.trim_start_matches("debug_") {
                 "assert" => quote!(true),
                 "assert_eq" | "assert_ne" | "matches" => quote!((), ()),
+                "print" => quote!(""),
                 _ => quote!(),
             };
             self.check(quote_spanned!(ident.span()=> use ::hat::reflect::macros::*; #ident!(#arguments);));
@@ -123,7 +126,7 @@ impl Translator {
         path.segments.len() == 2 && ["std", "core"].iter().any(|library| path.segments[0].ident == library)
     }
 
-    /// Rewrites the standard macros that can fault or test, and drops their messages.
+    /// Rewrites the standard macros that can fault, test or print. A message is kept as it is written.
     pub(super) fn invocation(&mut self, expr: &mut Expr) -> TokenStream {
         let Expr::Macro(ExprMacro { mac, .. }) = expr else { unreachable!("the caller has matched a macro") };
         let span = mac.path.span();
@@ -132,13 +135,20 @@ impl Translator {
             return self.unsupported(span, &format!("the macro `{name}!` is"));
         }
         let operands = || mac.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-        let check = |holds: TokenStream| quote_spanned!(span=> if #holds {} else { ::core::panic!() });
+        let check = |holds: TokenStream, shown: TokenStream, message: Option<&Expr>| {
+            let message = message.and_then(literal_text).unwrap_or_else(|| format!("assertion failed: {shown}"));
+            quote_spanned!(span=> if #holds {} else { ::core::panic!(#message) })
+        };
         let rewritten = match name.trim_start_matches("debug_") {
-            "assert" => operands().map(|operands| check(operands.first().map(|a| quote!((#a))).unwrap_or_default())),
+            "print" | "println" => return self.print(expr, span, name == "println"),
+            "assert" => operands().map(|operands| {
+                let holds = operands.first();
+                check(quote!((#holds)), quote!(#holds), operands.get(1))
+            }),
             kind @ ("assert_eq" | "assert_ne") => operands().map(|operands| {
                 let (left, right) = (operands.get(0), operands.get(1));
                 let operator = if kind == "assert_eq" { quote_spanned!(span=> ==) } else { quote_spanned!(span=> !=) };
-                check(quote!((#left) #operator (#right)))
+                check(quote!((#left) #operator (#right)), quote!(#left #operator #right), operands.get(2))
             }),
             "matches" => mac.parse_body_with(|input: ParseStream| {
                 let (value, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
@@ -146,8 +156,10 @@ impl Translator {
                 Ok(quote_spanned!(span=> match (#value) { #pattern => true, _ => false }))
             }),
             _ => {
+                let message = operands().ok().and_then(|operands| literal_text(operands.first()?));
+                let message = optional(message.map(|text| text.replace("{{", "{").replace("}}", "}")));
                 wrap(expr, |_| quote!(loop {}));
-                return node(span, quote!(Trap));
+                return node(span, quote!(Trap(#message)));
             }
         };
         match rewritten.and_then(parse2) {

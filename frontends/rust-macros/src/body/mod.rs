@@ -9,6 +9,7 @@ mod hoisting;
 mod lookup;
 mod methods;
 mod patterns;
+mod printing;
 
 use crate::function::{parameter_type, static_parameters};
 use proc_macro2::{Span, TokenStream};

@@ -88,7 +88,8 @@ impl Lowerer {
                 return self.jump(StmtKind::Continue(self.frame.targets[self.target(*name)].label), at);
             }
             Kind::Return(value) => return self.leave(value.as_ref(), at),
-            Kind::Trap => return self.jump(StmtKind::Trap, at),
+            Kind::Trap(message) => return self.jump(StmtKind::Trap(message.map(str::to_owned)), at),
+            Kind::Print(pieces, values) => self.print(pieces, values, at)?,
             _ => unreachable!("`value` lowers the other kinds"),
         }
         Ok(unit(at))
@@ -308,7 +309,7 @@ impl Lowerer {
 
     /// rustc has checked that some arm matches, so the last needs no test.
     fn arms(&mut self, subject: &Expr, arms: &[(Pattern, Option<Node>, Node)]) -> Outcome {
-        let [(pattern, guard, body), rest @ ..] = arms else { return self.jump(StmtKind::Trap, subject.at) };
+        let [(pattern, guard, body), rest @ ..] = arms else { return self.jump(StmtKind::Trap(None), subject.at) };
         let (scope, at) = (self.frame.scope.len(), self.at(body));
         let condition = match (self.destructure(pattern, subject.clone())?, guard) {
             (test, None) => test.filter(|_| !rest.is_empty()),

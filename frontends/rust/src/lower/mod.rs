@@ -17,6 +17,7 @@ mod numbers;
 mod options;
 mod patterns;
 mod places;
+mod printing;
 mod slices;
 mod unions;
 

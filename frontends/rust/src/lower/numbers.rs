@@ -168,7 +168,9 @@ impl Lowerer {
             ("leading_zeros", []) => count(x, Unary::LeadingZeros),
             ("trailing_zeros", []) => count(x, Unary::TrailingZeros),
             ("ilog2", []) => {
-                self.push(StmtKind::If(holds(x, LessEqual, zero), vec![StmtKind::Trap.at(x.at)], Vec::new()).at(x.at));
+                self.push(
+                    StmtKind::If(holds(x, LessEqual, zero), vec![StmtKind::Trap(None).at(x.at)], Vec::new()).at(x.at),
+                );
                 let zeros = count(x, Unary::LeadingZeros);
                 apply(&like(&zeros, bits - 1), Subtract, &zeros)
             }

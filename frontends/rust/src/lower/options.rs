@@ -46,7 +46,7 @@ impl Lowerer {
             "is_some" => return Ok(is_some),
             "is_none" => return Ok(is_some.unary(Unary::Not)),
             "unwrap" | "expect" => {
-                self.push(StmtKind::If(is_some, Vec::new(), vec![StmtKind::Trap.at(at)]).at(at));
+                self.push(StmtKind::If(is_some, Vec::new(), vec![StmtKind::Trap(None).at(at)]).at(at));
                 return Ok(payload);
             }
             "map" => return self.some_if(is_some, at, apply),

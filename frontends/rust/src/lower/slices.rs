@@ -113,7 +113,7 @@ impl Lowerer {
 
     fn require(&mut self, condition: Expr, at: Location) {
         if condition.fold().as_deref() != Some(&[1]) {
-            self.push(StmtKind::If(condition, Vec::new(), vec![StmtKind::Trap.at(at)]).at(at));
+            self.push(StmtKind::If(condition, Vec::new(), vec![StmtKind::Trap(None).at(at)]).at(at));
         }
     }
 

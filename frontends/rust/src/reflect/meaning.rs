@@ -309,5 +309,5 @@ builtins_of!([T: Data] &mut Buffer2D<T>, in Buffer2D<u8>: [as_mut_slice]);
 /// The macros that kernels have. Beside a glob import of these, a call of a namesake is ambiguous, which is an error.
 pub mod macros {
     pub use std::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
-    pub use std::{matches, panic, todo, unimplemented, unreachable};
+    pub use std::{matches, panic, print, println, todo, unimplemented, unreachable};
 }

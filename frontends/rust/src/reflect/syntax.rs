@@ -124,7 +124,21 @@ pub enum Kind {
     Break(Option<Name>, Option<Node>),
     Continue(Option<Name>),
     Return(Option<Node>),
-    Trap,
+    /// With its message.
+    Trap(Option<Name>),
+    /// Text and placeholders in turn, and the values that those refer to.
+    Print(&'static [(Name, Option<Placeholder>)], Vec<Node>),
+}
+
+/// `{value:align flags width .precision letter}` in a format, where `letter` is `?`, a radix or nothing.
+#[derive(Clone, Copy)]
+pub struct Placeholder {
+    pub value: usize,
+    pub align: Name,
+    pub flags: Name,
+    pub width: Option<usize>,
+    pub precision: Option<usize>,
+    pub letter: Name,
 }
 
 /// A closure, with the types that its arguments and its result are coerced to.

@@ -8,7 +8,7 @@ fn doubler() -> impl Fn(u32) -> u32 {
 
 #[kernel]
 fn printing(a: &[u32]) {
-    println!("{}", a[0]);
+    eprintln!("{}", a[0]);
 }
 
 #[kernel]

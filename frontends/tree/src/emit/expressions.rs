@@ -78,6 +78,7 @@ impl Emitter<'_> {
                 Value::Unit
             }
             ExprKind::Atomic(atomic, operands) => self.atomic(*atomic, operands, expr),
+            ExprKind::Print(format, values) => self.print(format, values, at),
             ExprKind::Call(callee, arguments) => self.call(*callee, arguments, expr),
         }
     }

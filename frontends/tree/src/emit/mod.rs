@@ -1,6 +1,7 @@
 //! Writes a program as kernel-level IR.
 
 mod branches;
+mod debugging;
 mod expressions;
 mod loops;
 mod numbers;
@@ -125,7 +126,7 @@ impl Emitter<'_> {
                 }
                 StmtKind::If(condition, then, otherwise) => self.if_stmt(condition, then, otherwise, stmt.at),
                 StmtKind::Loop(repeat) => self.repeat(repeat, stmt.at),
-                StmtKind::Trap => self.out.effect("hat.trap".into(), stmt.at),
+                StmtKind::Trap(message) => self.trap(message.as_deref(), stmt.at),
                 _ => unreachable!("structuring leaves no jumps"),
             }
         }

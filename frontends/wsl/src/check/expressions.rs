@@ -12,6 +12,7 @@ impl<'a> Checker<'a, '_> {
         self.deeper(span, |this| match &source.kind {
             Source::Integer(_) | Source::Float(_) => this.number(source, hint),
             Source::Bool(value) => Ok(Expr::truth(*value, span.location())),
+            Source::Text(_) => Err(this.error("only the statements `printf` and `assert` take a string", span)),
             Source::Null => this.null(hint, span),
             Source::Name(name) => this.name(*name, hint),
             Source::Prefix(operator, operand) => this.prefix(*operator, operand, hint, span),

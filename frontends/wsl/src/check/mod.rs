@@ -10,6 +10,7 @@ mod atomics;
 mod builtins;
 mod calls;
 mod constants;
+mod debugging;
 mod definitions;
 mod expressions;
 mod formulas;

@@ -82,7 +82,7 @@ impl<'a> Checker<'a, '_> {
                 None => Err(self.error("`continue` outside a loop", span)),
             },
             Source::Return(value) => self.return_value(value.as_ref(), span).map(StmtKind::Return),
-            Source::Trap => Ok(StmtKind::Trap),
+            Source::Trap => Ok(StmtKind::Trap(None)),
         };
         jump.map_or(Flow::Ends, |jump| {
             out.push(jump.at(at));
@@ -93,6 +93,7 @@ impl<'a> Checker<'a, '_> {
     fn effects(&mut self, expr: &'a ast::Expr, out: &mut Vec<Stmt>) {
         match &expr.kind {
             ast::ExprKind::Comma(parts) => parts.iter().for_each(|part| self.effects(part, out)),
+            _ if let Some(stmt) = self.debugging(expr) => out.extend(stmt),
             _ => out.extend(self.expr(expr, None).map(Expr::into_stmt)),
         }
     }

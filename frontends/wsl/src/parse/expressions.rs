@@ -49,7 +49,7 @@ impl<'a> Parser<'a, '_> {
     fn node(&mut self, kind: ExprKind<'a>, start: Span) -> Outcome<Expr<'a>> {
         use ExprKind as E;
         let operands: &[Expr] = match &kind {
-            E::Integer(_) | E::Float(_) | E::Bool(_) | E::Null | E::Name(_) => &[],
+            E::Integer(_) | E::Float(_) | E::Bool(_) | E::Text(_) | E::Null | E::Name(_) => &[],
             E::Prefix(_, operand) | E::Step(.., operand) | E::Member(operand, _) => std::slice::from_ref(operand),
             E::Infix(.., operands) | E::Assign(.., operands) | E::Index(operands) => &operands[..],
             E::Conditional(operands) => &operands[..],
@@ -206,6 +206,7 @@ impl<'a> Parser<'a, '_> {
                 let is_literal = matches!(text, "INFINITY" | "NAN") && !self.redefined.contains(text);
                 (ExprKind::Name(Name { text, span }), is_literal.then_some(Flexible::Float))
             }
+            _ if kind == Kind::Text => (ExprKind::Text(text), None),
             _ if kind == Kind::Number => {
                 let (kind, flexible) = number(text).map_err(|message| self.error(message, span))?;
                 (kind, Some(flexible))
