@@ -70,6 +70,12 @@ pub trait Backend: Send {
         unreachable!("`check` refuses it where threads do not run side by side")
     }
 
+    /// What ends a thread and all that run in step with it, for a processor that would otherwise let the others go on
+    /// before a thread that has left them records its fault.
+    fn end_of_wave(&self) -> Option<fn(Builder)> {
+        None
+    }
+
     /// Converts one of the ops for matrix units.
     fn tile_op<'c>(&self, _: Op<'c>, _: &Kernel<'c>) -> Vec<Value<'c>> {
         unreachable!("they are refused for a target without matrix units")

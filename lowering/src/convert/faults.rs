@@ -6,6 +6,8 @@ use hat_runtime::{FaultKind, FaultSite};
 
 /// Marks the op that stands for the end of the thread.
 const LEAVE: &str = "leave";
+/// See [`mark_urgent`].
+const URGENT: &str = "urgent";
 
 /// Ends the thread.
 pub fn leave(b: Builder) {
@@ -29,10 +31,23 @@ pub fn mark_unlikely(branch: Op) {
     }
 }
 
+/// Marks the faults after which other threads may wait for this one, or use what it never gave them.
+pub fn mark_urgent(root: Op) {
+    let ops = root.walk();
+    let Some(last) = ops.iter().rposition(|op| matches!(op.kind(), OpKind::Barrier | OpKind::Subgroup)) else { return };
+    let repeated = ops[last].ancestors().filter(|op| op.kind().is_loop()).last().map(Op::walk).unwrap_or_default();
+    for fault in ops[..last].iter().chain(&repeated).filter(|op| op.kind() == OpKind::Fault) {
+        fault.set_attr(URGENT, root.ir().unit_attr());
+    }
+}
+
 /// Turns each fault and each [`leave`] into a branch, and gives the sites in the order of their numbers, each with
 /// its message.
-pub fn connect(root: Op) -> Vec<(FaultSite, Option<String>)> {
-    let (mut sites, mut recorder, mut end) = (Vec::new(), None, None);
+///
+/// Faults share a block that records them and returns. With `end_of_wave`, an urgent one has its own, which ends the
+/// wave and seems to lead back, so that LLVM leaves it where it is.
+pub fn connect(root: Op, end_of_wave: Option<fn(Builder)>) -> Vec<(FaultSite, Option<String>)> {
+    let (mut sites, mut shared, mut end) = (Vec::new(), None, None);
     for op in root.walk().into_iter().filter(|op| op.kind() == OpKind::Fault || op.attr(LEAVE).is_some()) {
         let (block, word) = (op.parent_block(), op.ir().int(64));
         let (function, rest) = (block.parent(), block.add_block_after());
@@ -55,7 +70,15 @@ pub fn connect(root: Op) -> Vec<(FaultSite, Option<String>)> {
             words.resize(5, b.zero(word));
             words.rotate_left(3);
             words.insert(0, b.int(word, number as i64 + 1));
-            branch(b, b.bool(true), &words, [*recorder.get_or_insert_with(|| record(function)), rest]);
+            let recorder = match end_of_wave.filter(|_| op.attr(URGENT).is_some()) {
+                Some(end_wave) => {
+                    let last = jump(function, rest);
+                    end_wave(Builder::before(last));
+                    record(function, || jump(function, last.parent_block()))
+                }
+                None => *shared.get_or_insert_with(|| record(function, || returning(function))),
+            };
+            branch(b, b.bool(true), &words, [recorder, rest]);
         } else {
             branch(b, b.bool(true), &[], [*end.get_or_insert_with(|| returning(function).parent_block()), rest]);
         }
@@ -80,11 +103,17 @@ fn returning(function: Op) -> Op {
     Builder::at_end(function.add_block(0)).op(OpKind::Return, &[], &[], &[])
 }
 
-/// A block that takes the six words of a fault record, stores them if they are the first, and returns.
-fn record(function: Op) -> Block {
+/// The branch of a new block.
+fn jump<'c>(function: Op<'c>, to: Block<'c>) -> Op<'c> {
+    Builder::at_end(function.add_block(0)).create(OpSpec { name: "cf.br", successors: &[to], ..OpSpec::default() })
+}
+
+/// A block that takes the six words of a fault record, and stores them if they are the first. `finish` makes the
+/// blocks in which that ends, and gives their terminators.
+fn record<'c>(function: Op<'c>, finish: impl Fn() -> Op<'c>) -> Block<'c> {
     let (claim, fault) = (function.add_block(0), function.block(0).argument(0));
     let words: Vec<_> = (0..6).map(|_| claim.add_argument(function.ir().int(64))).collect();
-    let (first, later) = (returning(function), returning(function));
+    let (first, later) = (finish(), finish());
 
     let b = Builder::at_end(claim);
     let free = b.zero(words[0].ty());

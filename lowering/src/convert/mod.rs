@@ -71,7 +71,7 @@ fn convert(module: &mut Running, options: &Options) -> std::result::Result<(), R
     module.run_pipeline("convert-scf-to-cf")?;
     let has_exotic_vectors = module.edit(|root| {
         use OpKind::*;
-        for (number, (site, message)) in faults::connect(root).into_iter().enumerate() {
+        for (number, (site, message)) in faults::connect(root, backend.end_of_wave()).into_iter().enumerate() {
             interface.fault_sites.push(site);
             interface.contract.extras.messages.extend(message.map(|message| (number, message)));
         }
@@ -141,6 +141,7 @@ fn convert_hat_ops<'c>(root: Op<'c>, backend: &dyn Backend) -> Result<'c, Interf
     accepted::check(entry, backend)?;
     accepted::check_tile_ops(entry, backend.target())?;
     backend.check(entry, &contract)?;
+    faults::mark_urgent(entry.op());
     let products: Vec<_> = entry.op().find(OpKind::MultiplyTiles).into_iter().filter_map(TileProduct::of).collect();
     let loaded = backend.dialects().iter().chain(&["cf"]).all(|name| ir.load_dialect(name));
     assert!(loaded, "the context knows all upstream dialects");

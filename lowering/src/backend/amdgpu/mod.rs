@@ -1,9 +1,11 @@
 //! AMD GPUs.
 
 mod link;
+mod marks;
+mod workarounds;
 
 use super::gpu::{self, Gpu};
-use super::workarounds::zero_choices;
+use super::workarounds::float_to_bit;
 use super::{Backend, Code, DEFAULT_PASSES, Exchange, Ids, Machine, write_object};
 use crate::convert::Kernel;
 use crate::convert::atomics::Update;
@@ -85,6 +87,15 @@ impl Backend for Amdgpu {
         l.intrinsic("llvm.amdgcn.ds.bpermute", &[b.shl(thread, 2), exchange.value], Some(word)).result()
     }
 
+    /// LLVM must not know that the wave ends. The barrier keeps it from copying the block into the paths that lead
+    /// there, where some threads would end the wave before the one with the record has written it.
+    fn end_of_wave(&self) -> Option<fn(Builder)> {
+        Some(|b| {
+            Llvm(b).intrinsic("llvm.amdgcn.wave.barrier", &[], None);
+            Llvm(b).assembly("s_endpgm", "", &[], &[]);
+        })
+    }
+
     fn atomic<'c>(&self, b: Builder<'c>, update: Update<'c>, _: &Kernel<'c>) -> Value<'c> {
         GPU.atomic(b, update)
     }
@@ -94,7 +105,7 @@ impl Backend for Amdgpu {
     }
 
     fn arithmetic<'c>(&self, op: Op<'c>, _: &Kernel<'c>) -> Option<Value<'c>> {
-        gpu::any_lane(op)
+        gpu::any_lane(op).or_else(|| float_to_bit::convert(op))
     }
 
     fn kernel_marker(&self) -> Option<&'static str> {
@@ -107,7 +118,7 @@ impl Backend for Amdgpu {
     }
 
     fn machine(&self, _: &Interface) -> Machine {
-        let features = format!("+wavefrontsize{}", self.0.warp);
+        let features = format!("+wavefrontsize{},{}", self.0.warp, workarounds::WHOLE_REGISTERS);
         Machine { triple: "amdgcn-amd-amdhsa", processor: self.0.arch.clone(), features }
     }
 
@@ -116,7 +127,8 @@ impl Backend for Amdgpu {
     }
 
     fn work_around(&self, module: &Module) -> std::result::Result<(), BuilderError> {
-        zero_choices::hide_comparisons(module)
+        marks::add(module);
+        workarounds::apply(module)
     }
 
     fn object(&self, machine: &TargetMachine, module: &Module) -> Code {

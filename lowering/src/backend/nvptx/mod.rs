@@ -4,6 +4,7 @@ mod matrix;
 mod workarounds;
 
 use super::gpu::{self, Gpu};
+use super::workarounds::float_to_bit;
 use super::{Backend, Code, DEFAULT_PASSES, Exchange, Ids, Machine, write_assembly};
 use crate::convert::Kernel;
 use crate::convert::atomics::Update;
@@ -104,7 +105,7 @@ impl Backend for Nvptx {
     }
 
     fn arithmetic<'c>(&self, op: Op<'c>, _: &Kernel<'c>) -> Option<Value<'c>> {
-        gpu::any_lane(op).or_else(|| workarounds::float_to_bit::convert(op))
+        gpu::any_lane(op).or_else(|| float_to_bit::convert(op))
     }
 
     fn kernel_marker(&self) -> Option<&'static str> {

@@ -2,6 +2,7 @@
 
 mod countdowns;
 pub mod edit;
+pub mod float_to_bit;
 mod masked_loads;
 mod wrapping_subscripts;
 pub mod zero_choices;

@@ -2,7 +2,6 @@
 
 mod counters;
 mod differences;
-pub mod float_to_bit;
 mod opaque;
 pub mod ptx;
 mod shifts;

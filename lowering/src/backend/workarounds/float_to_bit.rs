@@ -1,4 +1,4 @@
-//! Converts a float to one bit by way of 32. LLVM 22 takes the direct conversion for a comparison with zero.
+//! Converts a float to one bit by way of 32. LLVM 22's back ends for GPUs take the direct conversion for a comparison.
 
 use crate::convert::numbers::saturate;
 use hat_dialect::{Builder, Op, OpKind, Value};
