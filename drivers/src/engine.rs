@@ -6,7 +6,9 @@ use crate::{Options, Source, printable};
 use clap::ValueEnum;
 use hat_passes::Target;
 use hat_runtime::{Device, Error, Executable, Kernel, Platform, Result, Variant};
+use std::io::Write;
 use std::num::NonZeroUsize;
+use std::sync::Once;
 
 /// What `--target` and `HAT_TARGET` can say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
@@ -52,7 +54,7 @@ impl Engine {
         let device = match name.platform(arch)? {
             Some(Platform::Cpu) => Device::cpu(threads),
             Some(platform) => Device::open(platform)?,
-            None => usable(Platform::Cuda).or_else(|_| usable(Platform::Hip)).unwrap_or_else(|_| Device::cpu(threads)),
+            None => first_usable_gpu().unwrap_or_else(|| Device::cpu(threads)),
         };
         Ok(Self { device, interpreted: name == TargetName::Interp })
     }
@@ -132,6 +134,23 @@ pub(crate) fn check_arch(platform: Platform, arch: &str, chooser: &str) -> Resul
         "the architecture `{arch}` is for {other}, but {chooser} selects {platform}; \
          use the target {other}, or an architecture such as {example}"
     ))
+}
+
+/// Says, once in a process, why it passes over a GPU that the machine has.
+fn first_usable_gpu() -> Option<Device> {
+    static NOTES: [(Platform, Once); 2] = [(Platform::Cuda, Once::new()), (Platform::Hip, Once::new())];
+    NOTES.iter().find_map(|(platform, note)| match usable(*platform) {
+        Ok(device) => Some(device),
+        Err(error) => {
+            note.call_once(|| {
+                if Device::is_attached(*platform) {
+                    // A note that cannot be written is no reason to stop.
+                    let _ = writeln!(std::io::stderr(), "note: passing over a GPU, since {error}");
+                }
+            });
+            None
+        }
+    })
 }
 
 /// The device of a platform, if it is present and we can compile for it.

@@ -42,6 +42,16 @@ impl Device {
         }
     }
 
+    /// Whether the machine has a device of a platform, usable or not.
+    #[doc(hidden)]
+    pub fn is_attached(platform: Platform) -> bool {
+        match platform {
+            Platform::Cpu => true,
+            Platform::Cuda => gpu::cuda::is_attached(),
+            Platform::Hip => gpu::hip::is_attached(),
+        }
+    }
+
     /// The host, with the given number of threads or one per core.
     pub fn cpu(threads: Option<NonZeroUsize>) -> Self {
         static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));

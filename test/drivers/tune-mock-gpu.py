@@ -69,7 +69,7 @@ hat("cache", "clear-code")
 assert threads("k.wsl", FIXED, *launch()) == 512
 hat("cache", "clear")
 assert threads("k.wsl", FIXED, *launch()) == threads("plain.hat", "--entry=step", *launch()) == 256
-assert [threads("k.hat", "--entry=step", "--arch=sm_90", *launch(size)) for size in (4000, 9000)] == [512, 256]
+assert [threads("k.hat", "--entry=step", "--arch=sm_120", *launch(size)) for size in (4000, 9000)] == [512, 256]
 
 # Each class has its own winner, and a later search replaces it, with the default too.
 for size, second in [(4000, ""), (9000, ""), (4000, "same:a")]:

@@ -71,8 +71,13 @@ pub(crate) const CACHE_LINE: i64 = 64;
 pub(crate) const TEAM: u32 = 32;
 
 const X86_LEVELS: [&str; 4] = ["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"];
-const CAPABILITIES: [u32; 6] = [75, 80, 86, 87, 89, 90];
-const AMD: [&str; 3] = ["gfx90a", "gfx942", "gfx1100"];
+const CAPABILITIES: [u32; 8] = [75, 80, 86, 87, 89, 90, 100, 120];
+/// AMD's GPUs with waves of 64 threads, and those with waves of 32.
+const CDNA: [&str; 4] = ["gfx908", "gfx90a", "gfx942", "gfx950"];
+const RDNA: [&str; 17] = [
+    "gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx1100", "gfx1101", "gfx1102",
+    "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx1200", "gfx1201",
+];
 
 /// An architecture that the platform does not have.
 #[derive(Debug, thiserror::Error)]
@@ -102,7 +107,7 @@ fn architectures(platform: Platform) -> Vec<(String, Isa)> {
             all.map(|(name, isa)| (name.to_owned(), isa)).collect()
         }
         Platform::Cuda => CAPABILITIES.map(|number| (format!("sm_{number}"), Isa::Nvptx(number))).into(),
-        Platform::Hip => AMD.map(|name| (name.to_owned(), Isa::Amdgpu)).into(),
+        Platform::Hip => CDNA.into_iter().chain(RDNA).map(|name| (name.to_owned(), Isa::Amdgpu)).collect(),
     }
 }
 
@@ -157,9 +162,16 @@ impl Target {
             Isa::AArch64 => (16, 32, 1, 16384 * KIB, 4096 * KIB),
             Isa::Nvptx(75) => (16, 0, 32, 64 * KIB, 512 * KIB),
             Isa::Nvptx(80 | 87) => (16, 0, 32, 163 * KIB, 512 * KIB),
-            Isa::Nvptx(90) => (16, 0, 32, 227 * KIB, 512 * KIB),
+            Isa::Nvptx(90 | 100) => (16, 0, 32, 227 * KIB, 512 * KIB),
             Isa::Nvptx(_) => (16, 0, 32, 99 * KIB, 512 * KIB),
-            Isa::Amdgpu => (16, 0, if arch == "gfx1100" { 32 } else { 64 }, 64 * KIB, 120 * KIB),
+            Isa::Amdgpu if arch == "gfx950" => (16, 0, 64, 160 * KIB, 120 * KIB),
+            Isa::Amdgpu if CDNA.contains(&arch.as_str()) => (16, 0, 64, 64 * KIB, 120 * KIB),
+            Isa::Amdgpu => (16, 0, 32, 64 * KIB, 120 * KIB),
+        };
+        let threadgroup_budget = match platform {
+            Platform::Cpu => threadgroup_bytes,
+            Platform::Cuda => MAX_DECLARED_BYTES,
+            Platform::Hip => 64 * KIB,
         };
         let (f16, bf16) = half_support(isa);
         let has_short_nans = platform == Platform::Cpu;
@@ -173,7 +185,7 @@ impl Target {
             warp,
             threadgroup_bytes,
             thread_bytes,
-            threadgroup_budget: if platform == Platform::Cuda { MAX_DECLARED_BYTES } else { threadgroup_bytes },
+            threadgroup_budget,
             f16,
             bf16,
             has_short_nans,

@@ -11,6 +11,8 @@ use std::sync::LazyLock;
 const LIBRARIES: [&str; 2] = ["libcuda.so.1", "libcuda.so"];
 const OLDEST_GENERATION: i32 = 75;
 
+const STUB_LIBRARY: c_int = 34;
+const NO_DEVICE: c_int = 100;
 const DEVICE_MULTIPROCESSORS: c_int = 16;
 const DEVICE_THREADS_PER_MULTIPROCESSOR: c_int = 39;
 const DEVICE_MAJOR: c_int = 75;
@@ -54,6 +56,12 @@ api! {
     fn cuEventElapsedTime(milliseconds: *mut f32, start: Pointer, end: Pointer);
 }
 
+/// The driver may start threads even if it fails, so it stays loaded.
+static API: LazyLock<Option<Api>> = LazyLock::new(|| {
+    // SAFETY: loading the driver runs only its own initialisers.
+    LIBRARIES.into_iter().find_map(|name| unsafe { Library::new(name) }.ok()).map(Api::new)
+});
+
 impl Api {
     fn describe(&self, status: c_int) -> String {
         let mut text = null();
@@ -83,14 +91,15 @@ pub(crate) fn open() -> Result<Gpu> {
     }
 }
 
+/// A driver that fails in another way than for the lack of a GPU counts as having one.
+pub(crate) fn is_attached() -> bool {
+    API.as_ref().is_some_and(|api| !matches!(api.cuInit(0), Err(Failure(Some(NO_DEVICE | STUB_LIBRARY), _))))
+}
+
 impl Cuda {
     fn new() -> Result<Self, String> {
-        // SAFETY: loading the driver runs only its own initialisers.
-        let library = LIBRARIES.into_iter().find_map(|name| unsafe { Library::new(name) }.ok());
-        let library =
-            library.ok_or("libcuda.so.1 was not found; install the NVIDIA driver (no CUDA toolkit is needed)")?;
-        // The driver may start threads even if it fails, so it stays loaded.
-        Self::first_device(Box::leak(Box::new(Api::new(library))))
+        let missing = "libcuda.so.1 was not found; install the NVIDIA driver (no CUDA toolkit is needed)";
+        Self::first_device(API.as_ref().ok_or(missing)?)
             .map_err(|error| format!("{error}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES"))
     }
 

@@ -44,6 +44,12 @@ api! {
     fn hipEventElapsedTime(milliseconds: *mut f32, start: Pointer, end: Pointer);
 }
 
+/// The runtime may start threads even if it fails, so it stays loaded.
+static API: LazyLock<Option<Api>> = LazyLock::new(|| {
+    // SAFETY: loading the runtime runs only its own initialisers.
+    LIBRARIES.into_iter().find_map(|name| unsafe { Library::new(name) }.ok()).map(Api::new)
+});
+
 impl Api {
     fn describe(&self, status: c_int) -> String {
         // SAFETY: the signature is the header's, and the result is a static string.
@@ -56,7 +62,7 @@ impl Api {
 
 struct Hip {
     info: GpuInfo,
-    api: Api,
+    api: &'static Api,
 }
 
 pub(crate) fn open() -> Result<Gpu> {
@@ -67,25 +73,22 @@ pub(crate) fn open() -> Result<Gpu> {
     }
 }
 
+pub(crate) fn is_attached() -> bool {
+    let mut count = 0;
+    API.as_ref().is_some_and(|api| api.hipGetDeviceCount(&mut count).is_ok()) && count > 0
+}
+
 impl Hip {
     fn new() -> Result<Self, String> {
-        // SAFETY: loading the runtime runs only its own initialisers.
-        let library = LIBRARIES.into_iter().find_map(|name| unsafe { Library::new(name) }.ok());
-        let api = Api::new(library.ok_or("libamdhip64.so was not found; install ROCm, or add it to LD_LIBRARY_PATH")?);
-        match first_device(&api) {
-            Ok(info) => Ok(Self { info, api }),
-            Err(error) => {
-                // The runtime may have started threads, so it must stay loaded.
-                std::mem::forget(api);
-                Err(format!("{error}; check `rocminfo` and HIP_VISIBLE_DEVICES"))
-            }
-        }
+        let api = API.as_ref().ok_or("libamdhip64.so was not found; install ROCm, or add it to LD_LIBRARY_PATH")?;
+        let info = first_device(api).map_err(|error| format!("{error}; check `rocminfo` and HIP_VISIBLE_DEVICES"))?;
+        Ok(Self { info, api })
     }
 
     /// The current device is per thread, and other libraries may change it.
     fn api(&self) -> Result<&Api> {
         self.api.hipSetDevice(0)?;
-        Ok(&self.api)
+        Ok(self.api)
     }
 }
 

@@ -62,12 +62,13 @@ API(hipEventRecord, (void *event, void *stream), )
 API(hipEventElapsedTime, (float *ms, void *start, void *end), *ms = milliseconds())
 LAUNCH(hipModuleLaunchKernel, (void *)3)
 
-// The mock is newer than any architecture that the compiler knows.
-API(cuInit, (unsigned flags), )
+// MOCK_STATUS is what starting the driver gives, and MOCK_MINOR the second part of the compute capability.
+API(cuInit, (unsigned flags), return setting("MOCK_STATUS"))
 API(cuGetErrorString, (int error, const char **text), *text = "mock error")
 API(cuDeviceGet, (int *device, int ordinal), *device = 0)
 API(cuDeviceGetName, (char *name, int size, int device), strcpy(name, "Mock"))
-API(cuDeviceGetAttribute, (int *value, int attribute, int device), *value = attribute == 75 ? 12 : 0)
+API(cuDeviceGetAttribute, (int *value, int attribute, int device),
+    *value = attribute == 75 ? 12 : attribute == 76 ? setting("MOCK_MINOR") : 0)
 API(cuDevicePrimaryCtxRetain, (void **context, int device), )
 API(cuCtxSetCurrent, (void *context), )
 API(cuStreamSynchronize, (void *stream), )
@@ -78,7 +79,7 @@ API(cuMemcpyHtoD_v2, (void *to, const void *from, size_t size), memcpy(to, from,
 API(cuMemcpyDtoH_v2, (void *to, const void *from, size_t size), memcpy(to, from, size))
 API(cuMemcpyDtoD_v2, (void *to, const void *from, size_t size), memcpy(to, from, size))
 API(cuModuleLoadDataEx, (void **module, const char *image, unsigned count, int *options, void **values),
-    return strstr(image, ".target sm_90") ? 0 : 218)
+    return strstr(image, ".target sm_120") ? 0 : 218)
 API(cuModuleUnload, (void *module), )
 API(cuModuleGetFunction, (void **function, void *module, const char *name), *function = strdup(name))
 API(cuFuncGetAttribute, (int *value, int attribute, void *function), *value = 100 + attribute)
