@@ -8,7 +8,7 @@ VENV := target/venv/bin
 CARGO = $(shell utils/setup.sh variables) cargo
 CARGO_FLAGS := --locked --profile $(PROFILE)
 
-.PHONY: build demo test lint docs dist setup-llvm setup-python
+.PHONY: build demo test lint docs dist aarch64 setup-llvm setup-python
 .NOTPARALLEL:
 
 build: setup-llvm
@@ -17,7 +17,7 @@ build: setup-llvm
 demo: build
 	$(BIN)/hat run examples/squares.mlir --arg 0=iota:32 --print 0
 
-test: build setup-python
+test: build setup-python aarch64
 	$(CARGO) test $(CARGO_FLAGS) --workspace
 	HAT_BIN=$(BIN) utils/lit.sh
 
@@ -29,6 +29,10 @@ lint: setup-llvm setup-python
 	$(VENV)/ruff format --check .
 	$(VENV)/mypy --exclude ^utils/bench/
 	$(VENV)/mypy utils/bench
+
+# Where the tools cannot be installed, set-up says so and the tests for AArch64 are skipped.
+aarch64: setup-llvm
+	@if utils/setup.sh aarch64; then utils/aarch64.sh; fi
 
 docs:
 	utils/pass-docs.py > docs/passes.md

@@ -3,6 +3,7 @@
 #
 #   utils/setup.sh llvm        LLVM 22 with MLIR, and a C++ compiler
 #   utils/setup.sh python      target/venv, with the packages of utils/requirements.txt
+#   utils/setup.sh aarch64     QEMU, a linker and Rust's library for AArch64, on an x86-64 host
 #   utils/setup.sh prefix      prints where LLVM 22 is
 #   utils/setup.sh variables   prints the variables through which cargo finds it
 #
@@ -104,6 +105,34 @@ python() {
   cp utils/requirements.txt $venv/
 }
 
+# Debian's rustc, with its library for both machines. It is unpacked here, since installing it would replace the user's.
+unpack_rustc() {
+  local folder=$1 state
+  state=$(mktemp -d)
+  mkdir -p "$state/lists/partial"
+  local apt=(apt-get -qq -o "Dir::State::lists=$state/lists" -o "Dir::Cache=$state" -o "APT::Sandbox::User=$(id -un)"
+    -o APT::Architectures::=amd64 -o APT::Architectures::=arm64)
+  echo "Unpacking Debian's rustc for AArch64 in $folder" >&2
+  "${apt[@]}" update >&2 || true
+  (
+    cd "$state" && "${apt[@]}" download rustc-web libstd-rust-web-dev{,:arm64} &&
+      "${apt[@]}" download "$(dpkg-deb -f libstd-*_amd64.deb Depends | cut -d' ' -f1)" &&
+      for package in *.deb; do dpkg-deb -x "$package" root || exit; done
+  ) && mkdir -p "$(dirname "$folder")" && mv "$state/root" "$folder"
+  local status=$?
+  rm -rf "$state"
+  return $status
+}
+
+aarch64() {
+  [[ $(uname -m) == x86_64 ]] || return 0
+  { has qemu-aarch64 && has aarch64-linux-gnu-gcc; } || install qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ||
+    fail "cannot install QEMU and a linker for AArch64 here" "Put qemu-aarch64 and aarch64-linux-gnu-gcc on PATH."
+  [[ -d $(rustc --print target-libdir --target aarch64-unknown-linux-gnu) || -d target/aarch64/rustc ]] ||
+    { has apt-get && unpack_rustc target/aarch64/rustc; } ||
+    fail "cannot install Rust's library for AArch64 here" "Run: rustup target add aarch64-unknown-linux-gnu"
+}
+
 variables() {
   local found
   found=$(prefix) || return 0
@@ -116,9 +145,9 @@ variables() {
 }
 
 case ${1:-} in
-llvm | python | prefix | variables) "$1" ;;
+llvm | python | aarch64 | prefix | variables) "$1" ;;
 *)
-  echo "usage: $0 llvm|python|prefix|variables" >&2
+  echo "usage: $0 llvm|python|aarch64|prefix|variables" >&2
   exit 2
   ;;
 esac

@@ -4,6 +4,7 @@ use crate::codegen::initialize;
 use crate::failures::llvm_error;
 use hat_dialect::Diagnostics;
 use hat_runtime::abi::GroupFn;
+use hat_runtime::runner::runner_for;
 use hat_runtime::{Device, Error, Executable, Platform, Program};
 use inkwell::llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use inkwell::llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
@@ -79,7 +80,7 @@ fn has_line_tables(object: &[u8]) -> bool {
 
 /// Loads a program that [`compile`](crate::compile) made onto a device.
 pub fn load(device: &Device, program: Program) -> hat_runtime::Result<Executable> {
-    if program.platform != Platform::Cpu {
+    if program.platform != Platform::Cpu || runner_for(&program).is_some() {
         return Executable::load(device, program);
     }
     Executable::check_suits(device, &program)?;

@@ -1,7 +1,7 @@
 //! Loaded code, and the choice between the variants of a kernel.
 
 use crate::abi::GroupFn;
-use crate::cpu::CpuCode;
+use crate::cpu::{CpuCode, runner};
 use crate::gpu::GpuCode;
 use crate::{Arg, Contract, Device, Error, Geometry, NDRange, Niche, Origin, Program, Queue, Result, Variant};
 use std::any::Any;
@@ -45,6 +45,9 @@ impl Executable {
     /// Loads a program that `hat` compiled. It is machine code, so load only what you would trust as a library.
     pub fn load(device: &Device, program: Program) -> Result<Self> {
         Self::check_suits(device, &program)?;
+        if let Some(runner) = runner::runner_for(&program) {
+            return Ok(runner::load(runner, program));
+        }
         Ok(Self(match device.gpu() {
             Some((gpu, _)) => Code::Gpu(Arc::new(GpuCode::load(gpu, program)?)),
             None => Code::Cpu(CpuCode::load(program)?),

@@ -33,6 +33,8 @@ pub use axes::{Axes, Formula, Formulas, Input, Operator, Origin, Specializations
 pub use buffer::{Buffer, Buffer2D, HeaderBuffer};
 pub use bundle::Bundle;
 pub use contract::{Access, Contract, Grouping, Param, ParamKind, SMALL_LIMIT, Subgroups, Variant};
+#[doc(hidden)]
+pub use cpu::runner;
 pub use data::Data;
 pub use data_type::{DataType, Field, Scalar};
 pub use device::{Device, Transfers};

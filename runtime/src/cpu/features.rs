@@ -1,9 +1,14 @@
 //! What the host's processor is, and which code it can run.
 
-use crate::Program;
+use super::runner::runner_for;
+use crate::{Platform, Program};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::sync::LazyLock;
+
+/// ELF's number for the host's instruction set.
+pub(super) const HOST_MACHINE: u16 =
+    if cfg!(target_arch = "aarch64") { elf::abi::EM_AARCH64 } else { elf::abi::EM_X86_64 };
 
 /// The processor's marketing name, or else its architecture.
 pub(crate) fn name() -> &'static str {
@@ -15,12 +20,16 @@ pub(crate) fn name() -> &'static str {
     NAME.as_deref().unwrap_or(std::env::consts::ARCH)
 }
 
+/// Whether it is code for another instruction set.
+pub(super) fn is_foreign(program: &Program) -> bool {
+    let object = elf::ElfBytes::<elf::endian::LittleEndian>::minimal_parse(&program.code);
+    program.platform == Platform::Cpu && object.is_ok_and(|object| object.ehdr.e_machine != HOST_MACHINE)
+}
+
 /// The number of extensions that `program` uses, or why it cannot run here.
 pub(crate) fn rank(program: &Program) -> Result<usize, String> {
-    let host = if cfg!(target_arch = "aarch64") { elf::abi::EM_AARCH64 } else { elf::abi::EM_X86_64 };
-    let object = elf::ElfBytes::<elf::endian::LittleEndian>::minimal_parse(&program.code);
-    if object.is_ok_and(|object| object.ehdr.e_machine != host) {
-        return Err(format!("this processor is {}", std::env::consts::ARCH));
+    if is_foreign(program) {
+        return runner_for(program).map(|_| 0).ok_or_else(|| format!("this processor is {}", std::env::consts::ARCH));
     }
     let used = program.features.iter().filter(|name| !name.starts_with('-')).map(|name| name.trim_start_matches('+'));
     let missing: Vec<_> = used.clone().filter(|name| is_missing(name)).collect();

@@ -4,6 +4,7 @@ mod accumulate;
 mod features;
 mod loader;
 mod pool;
+pub mod runner;
 mod schedule;
 mod tiling;
 

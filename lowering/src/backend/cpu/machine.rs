@@ -51,8 +51,9 @@ fn host_features() -> String {
 
 pub fn describe(target: &Target, interface: &Interface) -> Machine {
     let (processor, mut features) = match (target.arch.as_str(), target.isa) {
-        ("native", _) => (TargetMachine::get_host_cpu_name().to_string_lossy().into_owned(), host_features()),
+        // Also as the host. Its extensions bring other instructions for halves, and vectors of unknown length.
         (_, Isa::AArch64) => ("generic".to_owned(), "+neon".to_owned()),
+        ("native", _) => (TargetMachine::get_host_cpu_name().to_string_lossy().into_owned(), host_features()),
         (level, _) => (level.to_owned(), String::new()),
     };
     if target.isa == Isa::X86(4) && !uses_avx512(target, interface) {
@@ -68,7 +69,7 @@ pub fn describe(target: &Target, interface: &Interface) -> Machine {
 /// The extensions that code for this target may use.
 pub fn required_features(target: &Target) -> Vec<String> {
     match (target.arch.as_str(), target.isa) {
-        ("native", _) => {
+        ("native", Isa::X86(_)) => {
             host_features().split(',').filter_map(|feature| feature.strip_prefix('+')).map(str::to_owned).collect()
         }
         (_, Isa::X86(level)) => X86_LEVELS[..level.into()].concat().into_iter().map(str::to_owned).collect(),

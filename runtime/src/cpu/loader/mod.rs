@@ -1,5 +1,10 @@
-//! Links one relocatable x86-64 ELF object into memory, so that bundles run without LLVM.
+//! Links one relocatable ELF object for the host into memory, so that bundles run without LLVM.
 
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+mod host;
+
+use super::features::HOST_MACHINE;
 use crate::abi::GroupFn;
 use crate::{Error, Result};
 use elf::ElfBytes;
@@ -8,11 +13,45 @@ use elf::endian::LittleEndian;
 use memmap2::{Mmap, MmapMut};
 use std::ffi::{c_int, c_void};
 
-/// Every symbol gets a slot: its address, then `jmp [rip - 14]`, which jumps through that address.
+/// Every symbol gets a slot: its address, then code that jumps through that address.
 const SLOT_SIZE: usize = 16;
-const JUMP: [u8; 6] = [0xff, 0x25, 0xf2, 0xff, 0xff, 0xff];
+const OUT_OF_RANGE: &str = "an offset is out of range";
 
 type Problem = Box<dyn std::error::Error>;
+
+/// A place that refers to a symbol.
+struct Relocation<'a> {
+    kind: u32,
+    /// The image from the place on, and its address.
+    bytes: &'a mut [u8],
+    address: u64,
+    /// The addresses of the symbol and of its slot, each with the addend.
+    target: u64,
+    slot: u64,
+}
+
+impl Relocation<'_> {
+    fn distance(&self, to: u64) -> i64 {
+        to.wrapping_sub(self.address) as i64
+    }
+
+    fn room<const N: usize>(&mut self) -> Result<&mut [u8; N], Problem> {
+        Ok(self.bytes.first_chunk_mut().ok_or(OUT_OF_RANGE)?)
+    }
+
+    fn put<const N: usize>(&mut self, bytes: [u8; N]) -> Result<(), Problem> {
+        self.room().map(|room| *room = bytes)
+    }
+
+    /// Puts a distance of 32 bits.
+    fn put_near(&mut self, to: u64) -> Result<(), Problem> {
+        self.put(i32::try_from(self.distance(to))?.to_le_bytes())
+    }
+
+    fn unknown(&self) -> Problem {
+        format!("it has a relocation of the unknown type {}", self.kind).into()
+    }
+}
 
 /// The function `symbol`, and the memory that holds it.
 pub(super) fn load(object: &[u8], symbol: &str) -> Result<(GroupFn, Mmap)> {
@@ -21,8 +60,8 @@ pub(super) fn load(object: &[u8], symbol: &str) -> Result<(GroupFn, Mmap)> {
 
 fn link(bytes: &[u8], entry_name: &str) -> Result<(GroupFn, Mmap), Problem> {
     let object = ElfBytes::<LittleEndian>::minimal_parse(bytes)?;
-    if object.ehdr.e_machine != EM_X86_64 {
-        return Err("only x86-64 code loads without the compiler".into());
+    if object.ehdr.e_machine != HOST_MACHINE {
+        return Err("it is for another instruction set".into());
     }
     let sections = object.section_headers().ok_or("it has no sections")?;
     let (symbols, names) = object.symbol_table()?.ok_or("it has no symbols")?;
@@ -57,9 +96,9 @@ fn link(bytes: &[u8], entry_name: &str) -> Result<(GroupFn, Mmap), Problem> {
             }
             None => symbol.st_value,
         };
-        put(&mut image, position * SLOT_SIZE, &[&address.to_le_bytes()[..], &JUMP].concat())?;
+        put(&mut image, position * SLOT_SIZE, &[&address.to_le_bytes()[..], host::JUMP].concat())?;
         let slot = base + (position * SLOT_SIZE) as u64;
-        // An import may be too far away for a 32-bit displacement, but its slot is not.
+        // An import may be too far away for a displacement, but its slot is not.
         addresses.push((if symbol.is_undefined() { slot + 8 } else { address }, slot));
         if name == entry_name && symbol.st_symtype() == STT_FUNC {
             entry = Some(address);
@@ -71,27 +110,22 @@ fn link(bytes: &[u8], entry_name: &str) -> Result<(GroupFn, Mmap), Problem> {
         for relocation in object.section_data_as_relas(&section)? {
             let &(address, slot) = addresses.get(relocation.r_sym as usize).ok_or("a relocation has no symbol")?;
             let at = start.saturating_add(relocation.r_offset as usize);
-            let absolute = |target: u64| target.wrapping_add_signed(relocation.r_addend);
-            let relative = |target| absolute(target).wrapping_sub(base).wrapping_sub(at as u64) as i64;
-            let near = |target| i32::try_from(relative(target)).map(i32::to_le_bytes);
-            match relocation.r_type {
-                R_X86_64_64 => put(&mut image, at, &absolute(address).to_le_bytes())?,
-                R_X86_64_PC64 => put(&mut image, at, &relative(address).to_le_bytes())?,
-                R_X86_64_PC32 | R_X86_64_PLT32 => put(&mut image, at, &near(address)?)?,
-                R_X86_64_GOTPCREL | R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX => put(&mut image, at, &near(slot)?)?,
-                other => return Err(format!("it has a relocation of the unknown type {other}").into()),
-            }
+            let [target, slot] = [address, slot].map(|symbol| symbol.wrapping_add_signed(relocation.r_addend));
+            let bytes = image.get_mut(at..).ok_or(OUT_OF_RANGE)?;
+            host::apply(Relocation { kind: relocation.r_type, bytes, address: base + at as u64, target, slot })?;
         }
     }
 
     let entry = entry.ok_or_else(|| format!("it does not define `{entry_name}`"))?;
+    let image = image.make_exec()?;
+    host::make_visible(&image);
     // SAFETY: the compiler gives every CPU entry this signature.
-    Ok((unsafe { std::mem::transmute::<usize, GroupFn>(entry as usize) }, image.make_exec()?))
+    Ok((unsafe { std::mem::transmute::<usize, GroupFn>(entry as usize) }, image))
 }
 
 fn put(image: &mut [u8], at: usize, bytes: &[u8]) -> Result<(), Problem> {
     let room = image.get_mut(at..).and_then(|rest| rest.get_mut(..bytes.len()));
-    room.ok_or("an offset is out of range")?.copy_from_slice(bytes);
+    room.ok_or(OUT_OF_RANGE)?.copy_from_slice(bytes);
     Ok(())
 }
 
