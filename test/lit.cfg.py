@@ -14,7 +14,7 @@ suite = Path(__file__).resolve().parent
 root = suite.parent
 sys.path.insert(0, str(suite / "support"))
 
-from variants import VariantFormat  # noqa: E402
+from variants import VARIANTS, VariantFormat, emulated, under_qemu  # noqa: E402
 
 
 def find_binaries() -> Path:
@@ -35,12 +35,22 @@ def has_cuda_device() -> bool:
     return subprocess.run([sys.executable, "-c", probe], capture_output=True, check=False).returncode == 0
 
 
+def find_emulator() -> str:
+    """The library path under which `hat` takes the AMD emulator for HIP, if it is built."""
+    command = [root / "utils/amd-emulator/run.sh", "gfx942", "printenv", "LD_LIBRARY_PATH"]
+    environment = {**os.environ, "HAT_BIN": str(binaries)}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stdout.strip()
+
+
 binaries = find_binaries()
+emulator = find_emulator()
+runner = root / "target/aarch64/runner"
+amd_gpus = lit_config.params.get("amd", "gfx942,gfx1100").split(",")
 folders = [binaries, suite / "support", *Path(sysconfig.get_path("purelib")).glob("nvidia/*/bin")]
 path = os.pathsep.join(filter(None, [*map(str, folders), os.environ.get("HAT_LLVM_BIN"), os.environ["PATH"]]))
 
 config.name = "hat"
-config.test_format = VariantFormat()
+config.test_format = VariantFormat([*VARIANTS, under_qemu(runner), *(emulated(arch, emulator) for arch in amd_gpus)])
 config.suffixes = [".mlir", ".wsl", ".test", ".py"]
 config.excludes = ["Inputs", "support", "lit.cfg.py", "lit.local.cfg.py"]
 config.test_source_root = str(suite)
@@ -50,6 +60,8 @@ config.environment.update(PATH=path, PYTHONPATH=str(suite / "support"), OPENBLAS
 config.environment.update(HAT_CACHE="off", HAT_CACHE_DIR=str(root / "target" / "lit" / "cache"))
 config.environment.update({name: os.environ[name] for name in ("HOME", "CUDA_VISIBLE_DEVICES") if name in os.environ})
 config.substitutions += [
+    (r"%emulate\{(\w+)\}", rf"env LD_LIBRARY_PATH={shlex.quote(emulator)} HAT_EMULATOR_ARCH=\1"),
+    ("%qemu", f"env HAT_CPU_RUNNER={shlex.quote(str(runner))}"),
     ("%examples", shlex.quote(str(root / "examples"))),
     ("%root", shlex.quote(str(root))),
     ("%python", shlex.quote(sys.executable)),
@@ -59,6 +71,10 @@ config.available_features.add(platform.machine())
 config.available_features.update(tool for tool in ("ptxas", "ld.lld") if shutil.which(tool, path=path))
 if (cpuinfo := Path("/proc/cpuinfo")).exists():
     config.available_features.update({"avx2", "avx512f"} & set(cpuinfo.read_text().split()))
+if emulator and "ld.lld" in config.available_features:
+    config.available_features.add("amd-emulator")
+if runner.exists() and shutil.which("qemu-aarch64"):
+    config.available_features.add("qemu-aarch64")
 if has_cuda_device():
     config.available_features.add("cuda")
 

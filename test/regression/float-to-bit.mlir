@@ -1,4 +1,4 @@
-// On NVIDIA GPUs, the conversion of a float to `i1` became a comparison with zero.
+// The conversion of a float to `i1` became a comparison: with zero on NVIDIA's GPUs, and with one on AMD's.
 // RUN: %run %s --arg 0=[0,0.5,1,1.5,7,-0.5,-1,-7,nan] --arg 1=zeros:9 --arg 2=zeros:9 --print 1 --print 2 | FileCheck %s
 // CHECK: 0 0 1 1 1 0 0 0 0
 // CHECK: 0 0 0 0 0 0 1 1 0

@@ -15,6 +15,8 @@ import numpy as np
 ROOT = Path(__file__).resolve().parent.parent.parent
 EXAMPLES = ROOT / "examples"
 INPUTS = Path(sys.argv[0]).resolve().parent / "Inputs"
+# Whether the variant interprets the kernel or its machine code.
+IS_SLOW = not {"interp", "hip", "aarch64"}.isdisjoint(sys.argv)
 
 Array = np.ndarray[Any, np.dtype[Any]]
 
@@ -27,6 +29,11 @@ def output_of(*words: object, cwd: Path | None = None) -> str:
     if result.returncode:
         sys.exit(f"{result.stdout}error: exit status {result.returncode} of {shlex.join(command)}")
     return result.stdout
+
+
+def gpu_command() -> list[str]:
+    """The variant's command, with which the interpreter runs what the passes make for a GPU."""
+    return [*sys.argv[1:], *(["--arch", "sm_90"] if "interp" in sys.argv else [])]
 
 
 def documented_commands(example: Path) -> list[str]:

@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import os
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 import lit.main
+from variants import NEEDS
 
 SUITE = Path(__file__).resolve().parent.parent
 OUTCOMES = {"PASS": "passed", "XFAIL": "passed", "UNSUPPORTED": "skipped", "SKIPPED": "skipped", "EXCLUDED": "excluded"}
@@ -15,7 +17,7 @@ OUTCOMES = {"PASS": "passed", "XFAIL": "passed", "UNSUPPORTED": "skipped", "SKIP
 
 def main() -> int:
     arguments = sys.argv[1:]
-    if not any(Path(argument).resolve().is_relative_to(SUITE) for argument in arguments if Path(argument).exists()):
+    if not any(Path(argument).resolve().is_relative_to(SUITE) for argument in arguments if os.path.exists(argument)):
         arguments.append(str(SUITE))
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
@@ -26,8 +28,10 @@ def main() -> int:
             return 2
         tests = json.loads(report.read_text())["tests"]
     counts = Counter(OUTCOMES.get(test["code"], "failed") for test in tests)
-    if no_gpu := sum("need a usable CUDA device" in test["output"] for test in tests if test["code"] == "UNSUPPORTED"):
-        print(f"{no_gpu} skipped tests need a usable CUDA device; see `hat devices`")
+    reasons = Counter(test["output"] for test in tests if test["code"] == "UNSUPPORTED")
+    for reason, count in reasons.items():
+        if reason.startswith(NEEDS):
+            print(f"{count} skipped tests need {reason.removeprefix(NEEDS)}")
     print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
     return 1 if counts["failed"] else 0
 

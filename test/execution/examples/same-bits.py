@@ -1,14 +1,12 @@
 # RUN: %python %s %run
-# VARIANTS: interp, cuda
+# VARIANTS: interp, gpu
 """Every example leaves the same bits in every buffer as it does on the CPU."""
 
-import sys
-
 from floats import assert_same_bf16
-from harness import assert_same
+from harness import IS_SLOW, assert_same
 from Inputs.cases import large_cases, small_cases
 
-for case in small_cases() + ([] if "interp" in sys.argv else large_cases()):
+for case in small_cases() + ([] if IS_SLOW else large_cases()):
     compare = assert_same_bf16 if case.example == "bf16" else assert_same
     on_cpu = case.run(["hat", "run", "--target", "cpu"])
     for name, values in case.run().items():

@@ -1,5 +1,5 @@
 # RUN: %python %s %run
-# VARIANTS: interp, cpu, cuda
+# VARIANTS: interp, cpu, gpu
 """A group of 1,024 launches although its kernel wants more registers than that many GPU threads can have."""
 
 import numpy as np

@@ -1,12 +1,12 @@
 # RUN: %python %s %run
-# VARIANTS: interp, cpu, cpu-v3, cuda
+# VARIANTS: interp, cpu, cpu-v3, gpu
 """Every requested work-item runs exactly once, and no other, also in grids beyond the hardware's limits."""
 
 import math
 import sys
 
 import numpy as np
-from harness import INPUTS, assert_same, launch
+from harness import INPUTS, IS_SLOW, assert_same, launch
 
 launches = [
     *(("plain", size) for size in [(0,), (1,), (255,), (257,), (65_537,), (33, 7)]),
@@ -14,12 +14,9 @@ launches = [
     *(("grouped", size) for size in [(0,), (257,), (510, 2), (1, 65_539)]),
 ]
 if "interp" not in sys.argv:
-    launches += [
-        ("free", (3_000_017,)),
-        ("plain", (2, 2_100_001)),
-        ("free", (3, 1, 70_001)),
-        ("grouped", (2, 1, 65_539)),
-    ]
+    launches += [("free", (3, 1, 70_001)), ("grouped", (2, 1, 65_539))]
+if not IS_SLOW:
+    launches += [("free", (3_000_017,)), ("plain", (2, 2_100_001))]
 
 for entry, size in launches:
     count = math.prod(size)

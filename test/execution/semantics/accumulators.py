@@ -1,6 +1,6 @@
 # Buffers that are only accumulated into, of which CPU threads get copies unless the buffers are large.
 # RUN: %python %s %run --threads 3
-# VARIANTS: cpu, cpu-v3, cpu-scalar, cuda
+# VARIANTS: cpu, cpu-v3, aarch64, cpu-scalar, gpu
 import numpy as np
 from harness import INPUTS, Array, assert_same, launch
 

@@ -1,6 +1,6 @@
 # Atomic sums of floats come in any order, but are never regrouped: 2^24 + 1 is 2^24, however often.
 # RUN: %python %s %run --threads 3
-# VARIANTS: cpu, cpu-v3, cpu-scalar, cuda
+# VARIANTS: cpu, cpu-v3, aarch64, cpu-scalar, gpu
 import numpy as np
 from harness import INPUTS, assert_same, launch
 

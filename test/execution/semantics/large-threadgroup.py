@@ -1,5 +1,5 @@
 # RUN: %python %s %run
-# VARIANTS: interp, cpu, cuda
+# VARIANTS: interp, cpu, gpu
 """More threadgroup memory than PTX can declare, in two arrays. Every supported GPU has this much."""
 
 import numpy as np

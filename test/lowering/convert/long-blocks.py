@@ -1,5 +1,5 @@
 # RUN: %python %s %run
-# VARIANTS: cpu, cuda
+# VARIANTS: cpu, gpu
 """A block with hundreds of branches is converted in pieces, through which its values still reach its end."""
 
 import numpy as np

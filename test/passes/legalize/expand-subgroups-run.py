@@ -1,5 +1,5 @@
 # RUN: %python %s %run
-# VARIANTS: interp, cuda
+# VARIANTS: interp, gpu
 """A subgroup that is spread over a GPU's threads gives the same bits at every width."""
 
 import sys

@@ -1,5 +1,6 @@
 # No carry, borrow or shifted bit crosses from one packed byte into the next.
 # RUN: %python %s hat run --target interp --arch sm_90 --widen 8
+# RUN: %if amd-emulator %{ %emulate{gfx1100} %python %s hat run --target hip --widen 8 %}
 import numpy as np
 from harness import INPUTS, assert_same, launch
 

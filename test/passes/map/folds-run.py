@@ -1,14 +1,13 @@
 # RUN: %python %s %run
-# VARIANTS: interp, cuda
+# VARIANTS: interp, gpu
 """Spread and batched loops give the bits of the source, without races, on awkward sizes and with faults."""
 
 import subprocess
-import sys
 
 import numpy as np
-from harness import INPUTS, assert_same, launch, output_of
+from harness import INPUTS, assert_same, gpu_command, launch, output_of
 
-SOURCE, TARGET = INPUTS / "folds.wsl", ["--target", sys.argv[sys.argv.index("--target") + 1], "--arch", "sm_90"]
+SOURCE, TARGET = INPUTS / "folds.wsl", gpu_command()[2:]
 CREWS = ("crew=256", "crew=64 group=64 tile=8", "crew=32 group=4 tile=64")
 
 

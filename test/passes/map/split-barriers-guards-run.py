@@ -1,6 +1,6 @@
 # Guards with every bound from below zero to past the group, and at the ends of the type.
 # RUN: %python %s %run
-# VARIANTS: cpu, cpu-v3, cpu-scalar
+# VARIANTS: cpu, cpu-v3, aarch64, cpu-scalar
 import numpy as np
 from harness import INPUTS, assert_same, launch
 

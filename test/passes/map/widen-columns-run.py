@@ -1,7 +1,7 @@
 # Accesses that are contiguous along y are transposed in registers, for loads and for stores.
 # RUN: hat compile %S/Inputs/columns.wsl --arch x86-64-v4 --after hat-widen \
 # RUN:   --disable-pass hat-swap-axes | FileCheck %s
-# VARIANTS: cpu, cpu-v3, cuda
+# VARIANTS: cpu, cpu-v3, aarch64, gpu
 # RUN: %python %s %run
 # CHECK: hat.read {{.*}} -> vector<8xi16>
 # CHECK: hat.write {{.*}} : vector<8xi32>

@@ -1,10 +1,10 @@
 # Widening along y: a transposed store, rows that return early, a shared loop, and sizes that no width divides.
 # RUN: %python %s %run
 # RUN: %python %s %run --widen 8,4 --unchecked
-# RUN: %python %s hat run --target interp --arch x86-64-v3 --widen 1,8
-# RUN: %python %s hat run --target interp --arch sm_90 --widen 4,4
-# RUN: %python %s hat run --target interp --arch sm_90 --widen 1,2 --unchecked
-# VARIANTS: cpu, cuda
+# RUN: %once %python %s hat run --target interp --arch x86-64-v3 --widen 1,8
+# RUN: %once %python %s hat run --target interp --arch sm_90 --widen 4,4
+# RUN: %once %python %s hat run --target interp --arch sm_90 --widen 1,2 --unchecked
+# VARIANTS: cpu, aarch64, gpu
 import numpy as np
 from harness import INPUTS, assert_same, launch
 

@@ -1,8 +1,8 @@
 # A kernel with a barrier, in groups that are narrower than a thread, of odd width, and full.
 # RUN: %python %s %run
 # RUN: %python %s %run --widen 4,2
-# RUN: %python %s hat run --target interp --arch sm_90 --widen 4,2
-# VARIANTS: cpu, cuda
+# RUN: %once %python %s hat run --target interp --arch sm_90 --widen 4,2
+# VARIANTS: cpu, aarch64, gpu
 import numpy as np
 from harness import INPUTS, assert_same, launch
 

@@ -1,10 +1,10 @@
 # Wrapped subscripts, inactive lanes and divergent loops give each work-item its own result at every width.
 # RUN: %python %s %run
 # RUN: %python %s %run --widen 4 --unchecked
-# RUN: %python %s hat run --target interp --arch x86-64-v4 --widen 64
-# RUN: %python %s hat run --target interp --arch sm_90 --widen 4
-# RUN: %python %s hat run --target interp --arch gfx942 --widen 2,2 --unchecked
-# VARIANTS: cpu, cuda
+# RUN: %once %python %s hat run --target interp --arch x86-64-v4 --widen 64
+# RUN: %once %python %s hat run --target interp --arch sm_90 --widen 4
+# RUN: %once %python %s hat run --target interp --arch gfx942 --widen 2,2 --unchecked
+# VARIANTS: cpu, aarch64, gpu
 import numpy as np
 from harness import INPUTS, assert_same, launch
 

@@ -1,7 +1,7 @@
 # Accesses to neighbouring elements, which are built together. The interpreter sees any access out of range.
 # RUN: %python %s %run
 # RUN: %python %s hat run --target interp --arch x86-64-v4 --widen 16
-# VARIANTS: cpu, cpu-v3
+# VARIANTS: cpu, cpu-v3, aarch64
 import numpy as np
 from harness import INPUTS, Array, assert_same, launch
 

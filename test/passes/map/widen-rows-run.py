@@ -1,8 +1,8 @@
 # `id % w` and `id / w` where rows are shorter than a thread, cross threads, or hold whole teams, and for negative `w`.
 # RUN: %python %s %run
-# RUN: %python %s hat run --target interp --arch x86-64-v4 --widen 8 --unchecked
-# RUN: %python %s hat run --target interp --arch sm_90 --widen 4
-# VARIANTS: cpu, cuda
+# RUN: %once %python %s hat run --target interp --arch x86-64-v4 --widen 8 --unchecked
+# RUN: %once %python %s hat run --target interp --arch sm_90 --widen 4
+# VARIANTS: cpu, aarch64, gpu
 import numpy as np
 from harness import INPUTS, assert_same, launch
 

@@ -1,7 +1,7 @@
 # Results just inside and just outside 8 and 16 bits, and operands that were negative bytes.
 # RUN: %python %s %run
-# RUN: %python %s hat run --target interp --arch sm_90 --widen 8
-# VARIANTS: cpu, cpu-v3, cuda
+# RUN: %once %python %s hat run --target interp --arch sm_90 --widen 8
+# VARIANTS: cpu, cpu-v3, aarch64, gpu
 import numpy as np
 from harness import INPUTS, assert_same, launch
 

@@ -1,7 +1,7 @@
 # Images with and without an interior, and remainders whose dividends wrap.
 # RUN: %python %s %run
-# RUN: %python %s hat run --target interp --arch sm_90
-# VARIANTS: cpu, cpu-v3, cuda
+# RUN: %once %python %s hat run --target interp --arch sm_90
+# VARIANTS: cpu, cpu-v3, aarch64, gpu
 import numpy as np
 from harness import INPUTS, assert_same, launch
 

@@ -1,12 +1,11 @@
 # RUN: %python %s %run
-# VARIANTS: interp, cuda
+# VARIANTS: interp, gpu
 """Groups that accumulate into copies give what the atomics of the source give."""
 
 import subprocess
-import sys
 
 import numpy as np
-from harness import assert_same, launch, saved
+from harness import assert_same, gpu_command, launch, saved
 
 SOURCE = saved("""
 compute void kernel(device int[] values, device int[] counts, device int[] least, uint w, uint h) {
@@ -17,7 +16,7 @@ compute void kernel(device int[] values, device int[] counts, device int[] least
     InterlockedMin(&least[value % 5], value - int(gix()));
 }
 """)
-COMMAND = [*sys.argv[1:], "--arch", "sm_90"]
+COMMAND = gpu_command()
 
 for w, h, length, schedule in ((71, 37, 256, "bins=256"), (5003, 1, 2048, "width=8"), (9, 3, 2049, "width=1")):
     values = np.random.default_rng(w).integers(0, length, (h, w), dtype=np.int32)

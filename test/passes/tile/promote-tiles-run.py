@@ -2,6 +2,7 @@
 # RUN: for kernel in product pairs window; do \
 # RUN:   hat explain %S/Inputs/tiles.wsl --entry $kernel --arch sm_90 | FileCheck %s || exit 1; done
 # RUN: %python %s hat run --target interp --arch sm_90
+# RUN: %if amd-emulator %{ %emulate{gfx942} %python %s hat run --target hip %}
 # RUN: %python %s hat run --target interp --arch gfx942 --widen 2,2 --unchecked
 # CHECK: this loop reads from threadgroup tiles
 import numpy as np

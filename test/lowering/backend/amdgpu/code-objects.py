@@ -2,6 +2,7 @@
 # REQUIRES: ld.lld
 """AMD code objects are linked and self-contained, and their kernel descriptors agree with their metadata."""
 
+import itertools
 import re
 import struct
 import sys
@@ -11,7 +12,8 @@ from harness import output_of
 from kernels import example_files, execution_files, kernels_of
 
 code_object = Path(f"{sys.argv[1]}.hsaco")
-WAVE_SIZES = {"gfx90a": 64, "gfx942": 64, "gfx1100": 32}
+CDNA = ["gfx908", "gfx90a", "gfx942", "gfx950"]
+RDNA = [f"gfx{number}" for number in (*range(1030, 1037), *range(1100, 1104), *range(1150, 1154), 1200, 1201)]
 # The launch's frame, which comes before the kernel's own arguments.
 FRAME_BYTES = 13 * 8
 # The least threadgroup memory in bytes, and the largest group that a launch may ask for.
@@ -28,6 +30,8 @@ def check(file: Path, entry: str, arch: str) -> None:
     output_of(*compile_it, "--emit", "obj", "-o", code_object)
     elf = output_of("llvm-readelf", "--file-header", "--program-headers", "--dyn-syms", "--notes", code_object)
     assert re.search(r"Type:\s+DYN", elf) and re.search(rf"Flags:.*\b{arch}\b", elf), elf
+    # That is code object version 5.
+    assert re.search(r"ABI Version:\s+3\b", elf), elf
     assert f"amdgcn-amd-amdhsa--{arch}" in elf, elf
     assert not re.search(r" UND +\S", elf), elf
 
@@ -47,7 +51,7 @@ def check(file: Path, entry: str, arch: str) -> None:
     assert group == int(metadata("group_segment_fixed_size")) <= 64 * 1024
     assert private == int(metadata("private_segment_fixed_size"))
     assert arguments == int(metadata("kernarg_segment_size")) >= FRAME_BYTES
-    assert (32 if properties >> 10 & 1 else 64) == int(metadata("wavefront_size")) == WAVE_SIZES[arch]
+    assert (32 if properties >> 10 & 1 else 64) == int(metadata("wavefront_size")) == (64 if arch in CDNA else 32)
     assert metadata("uses_dynamic_stack") == "false"
 
     if entry in GROUPS:
@@ -59,8 +63,5 @@ def check(file: Path, entry: str, arch: str) -> None:
         assert group >= least_bytes and int(metadata("max_flat_workgroup_size")) * per_thread >= work_items, elf
 
 
-for kernel in kernels_of(example_files()):
-    for arch in WAVE_SIZES:
-        check(*kernel, arch)
-for position, kernel in enumerate(kernels_of(execution_files())):
-    check(*kernel, list(WAVE_SIZES)[position % 3])
+for kernel, arch in zip(kernels_of(example_files() + execution_files()), itertools.cycle(CDNA + RDNA)):
+    check(*kernel, arch)
