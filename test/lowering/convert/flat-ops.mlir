@@ -197,8 +197,7 @@ func.func @floats(%a: f32, %b: f32, %n: i32) attributes {hat.kernel, hat.width =
   // CHECK: llvm.select %{{.*}}, %[[PLAIN]],
   %short = hat.convert signed %a : f32 to i16
   // CPU: llvm.fptoui %[[A]] : f32 to i1
-  // NVPTX: llvm.fptoui %[[A]] : f32 to i32
-  // AMDGPU: llvm.fptoui %[[A]] : f32 to i1
+  // GPU: llvm.fptoui %[[A]] : f32 to i32
   %bit = hat.convert unsigned %a : f32 to i1
   // CHECK: %[[HIDDEN:.*]] = llvm.call_intrinsic "llvm.arithmetic.fence"(%[[A]])
   // CHECK: llvm.fptrunc %[[HIDDEN]] : f32 to f16

@@ -118,7 +118,7 @@ impl Backend for Amdgpu {
     }
 
     fn machine(&self, _: &Interface) -> Machine {
-        let features = format!("+wavefrontsize{},{}", self.0.warp, workarounds::WHOLE_REGISTERS);
+        let features = format!("+wavefrontsize{},{}", self.0.warp, workarounds::WITHOUT.join(","));
         Machine { triple: "amdgcn-amd-amdhsa", processor: self.0.arch.clone(), features }
     }
 

@@ -9,9 +9,13 @@ use crate::backend::workarounds::zero_choices;
 use inkwell::builder::BuilderError;
 use inkwell::module::Module;
 
-/// A feature of the machine. If it allocates halves of registers, as it would from RDNA 3 on, LLVM 22 takes two pairs
-/// that have one half in common for the same.
-pub const WHOLE_REGISTERS: &str = "-real-true16";
+/// The features of the machine that LLVM 22 is not given.
+pub const WITHOUT: [&str; 2] = [
+    // With halves of registers, from RDNA 3 on, it takes two pairs that have one half in common for the same.
+    "-real-true16",
+    // It finds a dot product of bytes in `(a * b) * 3 + c * d`, with 3 for its first term.
+    "-dot7-insts",
+];
 
 pub fn apply(module: &Module) -> Result<(), BuilderError> {
     spills::reserve_registers(module);
