@@ -169,6 +169,8 @@ fn conversions(t: &mut Table) {
     let pack = |low: f16, high: f16| u32::from(low.to_bits()) | u32::from(high.to_bits()) << 16;
     t.add("v_pack_b32_f16", pack);
     t.add("v_cvt_pk_f16_f32", move |a: f32, b: f32| pack(f16::from_f32(a), f16::from_f32(b)));
+    t.add("v_cvt_pk_u16_f32", |a: f32, b: f32| u32::from(a as u16) | u32::from(b as u16) << 16);
+    t.add("v_cvt_pk_i16_f32", |a: f32, b: f32| u32::from(a as i16 as u16) | u32::from(b as i16 as u16) << 16);
     for byte in 0..4 {
         t.add(&format!("v_cvt_f32_ubyte{byte}"), move |a: u32| f32::from(a.to_le_bytes()[byte]));
     }
