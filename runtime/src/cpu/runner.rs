@@ -30,7 +30,7 @@ enum Shape {
 #[derive(Serialize, Deserialize)]
 enum Outcome {
     Done,
-    Fault { site: FaultSite, work_item: [u64; 3], index: i64, length: u64 },
+    Fault { site: FaultSite, work_item: [u64; 3], index: i64, length: u64, assertion: Option<String> },
     Failed(String),
 }
 
@@ -44,8 +44,8 @@ pub(crate) fn load(runner: OsString, program: Program) -> Executable {
     let bundle = Bundle::new(vec![program]).to_bytes();
     Executable::emulated(contract, move |range, args| match launch(&runner, &bundle, range, args) {
         Ok(Outcome::Done) => Ok(()),
-        Ok(Outcome::Fault { site, work_item, index, length }) => {
-            Err(Fault::new(&name, site, work_item, (index, length)).into())
+        Ok(Outcome::Fault { site, work_item, index, length, assertion }) => {
+            Err(Fault::new(&name, site, work_item, (index, length)).saying(assertion).into())
         }
         Ok(Outcome::Failed(message)) => Err(Error::Device(message)),
         Err(error) => Err(Error::Device(format!("HAT_CPU_RUNNER ({}) failed: {error}", runner.display()))),
@@ -79,7 +79,10 @@ fn launch(runner: &OsStr, bundle: &[u8], range: &NDRange, args: &mut [Arg]) -> i
 pub fn serve() -> io::Result<()> {
     let input = &mut io::stdin().lock();
     let bundle = Bundle::from_bytes(&receive(input)?).map_err(io::Error::other)?;
-    let program = bundle.programs().first().cloned().ok_or_else(|| io::Error::other("the bundle is empty"))?;
+    let mut program = bundle.programs().first().cloned().ok_or_else(|| io::Error::other("the bundle is empty"))?;
+    // The other process prints, so here the log is a buffer like any other.
+    program.contract = program.contract.with_log().into_owned();
+    program.contract.extras.prints.clear();
     let Request { global, local, args: shapes } = serde_json::from_slice(&receive(input)?)?;
     let kinds = || program.contract.params.iter().map(|param| &param.kind).zip(&shapes);
     let buffers: Result<Vec<_>> = kinds().map(|(kind, &shape)| buffer_for(kind, shape)).collect();
@@ -97,8 +100,8 @@ pub fn serve() -> io::Result<()> {
     let outcome = match kernel.and_then(|kernel| kernel.launch(NDRange { global, local }, &mut args)) {
         Ok(()) => Outcome::Done,
         Err(Error::Fault(fault)) => {
-            let Fault { site, work_item, index, length, .. } = *fault;
-            Outcome::Fault { site, work_item, index, length }
+            let Fault { site, work_item, index, length, assertion, .. } = *fault;
+            Outcome::Fault { site, work_item, index, length, assertion }
         }
         Err(error) => Outcome::Failed(error.to_string()),
     };
