@@ -1,5 +1,5 @@
 # RUN: %python %s %run
-# VARIANTS: interp, cpu, cuda
+# VARIANTS: interp, cpu, gpu
 """Upstream's kernels give what NumPy does."""
 
 import numpy as np
