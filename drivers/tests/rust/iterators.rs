@@ -49,6 +49,17 @@ same_as_host!(adapters_combine, octets(40), |a: [i32; 8]| -> [i32; 6] {
     ]
 });
 
+same_as_host!(reversed_closures_see_what_the_host_shows_them, octets(20), |a: [i32; 8]| -> [i32; 3] {
+    let mut seen = 0;
+    let mut see = |x: i32| {
+        seen = (seen * 3 + x) % 1000;
+        seen
+    };
+    let first = a.iter().take(5).zip(&a[2..]).map(|(x, y)| see(x - y)).rev().sum();
+    let second = a.into_iter().map(see).enumerate().rev().take(3).map(|(i, x)| i as i32 * x).sum();
+    [first, second, seen]
+});
+
 same_as_host!(searches_stop_early, octets(60), |a: [i32; 8]| -> [i32; 8] {
     let (part, mut calls) = (&a[..a[0].unsigned_abs() as usize], 0);
     let has_large = part.iter().any(|&x| {

@@ -227,6 +227,14 @@ refused! {
 
     skipping_mapped_items: "`skip` after `map` is not supported" {} |a| { a[0] = a.iter().map(|x| x + 1.0).skip(1).sum(); }
 
+    reversing_the_first_mapped_items: "`rev` after `map` and `take` is not supported" {} |a| {
+        a[0] = a.iter().map(|x| x + 1.0).take(2).enumerate().rev().map(|(i, x)| i as f32 * x).sum();
+    }
+
+    reversing_pairs_of_mapped_items: "`rev` after `map` and `zip` is not supported" {} |a| {
+        a[0] = a[1..].iter().zip(a.iter().map(|x| x + 1.0)).rev().map(|(x, y)| x * y).sum();
+    }
+
     counting_filtered_items: "`enumerate` after `filter` is not supported" {} |a| {
         a[0] = a.iter().filter(|x| **x > 0.0).enumerate().map(|(i, x)| i as f32 * x).sum();
     }

@@ -14,6 +14,8 @@ pub(super) struct Sequence {
     item: Item,
     /// The first adapter whose closure must see the items, and so keeps later adapters from leaving any out.
     observer: Option<Name>,
+    /// An adapter that may leave out the last items of a `map`. Going backwards, the host maps those too.
+    shortener: Option<Name>,
     is_filtered: bool,
 }
 
@@ -31,13 +33,22 @@ enum Source {
 impl Sequence {
     /// `count` is a `usize` that is cheap to repeat.
     pub fn new(count: Expr, item: impl Fn(&mut Lowerer, Expr) -> Outcome + 'static) -> Self {
-        Self { source: Source::Positions(count), item: Rc::new(item), observer: None, is_filtered: false }
+        Self::over(Source::Positions(count), Rc::new(item))
+    }
+
+    fn over(source: Source, item: Item) -> Self {
+        Self { source, item, observer: None, shortener: None, is_filtered: false }
     }
 
     /// Changes each item.
     fn then(self, change: impl Fn(&mut Lowerer, Expr) -> Outcome + 'static) -> Self {
         let item = self.item;
         Self { item: Rc::new(move |this, counter| item(this, counter).and_then(|item| change(this, item))), ..self }
+    }
+
+    /// Notes that an adapter may leave out the last items.
+    fn shortened_by(self, adapter: Name) -> Self {
+        Self { shortener: self.observer.and(Some(adapter)), ..self }
     }
 
     /// Counts another source, from whose values `inner` gives those of the present one.
@@ -88,8 +99,7 @@ impl Lowerer {
             _ => (end, range.is_inclusive || range.end.is_none()),
         };
         let source = Source::Range { start, end, is_inclusive, step: 1 };
-        let items = Sequence { source, item: Rc::new(|_, value| Ok(value)), observer: None, is_filtered: false };
-        Ok(self.iterator(items, at))
+        Ok(self.iterator(Sequence::over(source, Rc::new(|_, value| Ok(value))), at))
     }
 
     pub(super) fn iterator(&mut self, items: Sequence, at: Location) -> Expr {
@@ -188,6 +198,10 @@ impl Lowerer {
         }
         let items = match (name, operands.first().cloned()) {
             ("into_iter", _) => items,
+            ("rev", _) if let Some(adapter) = items.shortener => {
+                let message = format!("`rev` after `map` and `{adapter}` is not supported in kernels; map last");
+                return refuse(message, at);
+            }
             ("rev", _) => self.reversed(items),
             ("copied", _) => items.then(|_, item| Ok(plain(item))),
             ("cloned", _) => items.then(move |this, item| {
@@ -210,7 +224,7 @@ impl Lowerer {
             ("step_by", Some(step)) => self.step_by(items, step),
             ("take", Some(most)) => {
                 let count = self.by_position(&mut items).binary(Binary::Min, most);
-                items.through(self.keep(count), |position| position)
+                items.through(self.keep(count), |position| position).shortened_by(name)
             }
             ("skip", Some(skipped)) => {
                 let count = self.by_position(&mut items);
@@ -223,7 +237,7 @@ impl Lowerer {
             }
             ("zip", Some(other)) => match self.sequence(other)? {
                 other if other.is_filtered => return refuse("`zip` with a `filter` is not supported in kernels", at),
-                other => self.zip(items, other, at),
+                other => self.zip(items, other, at).shortened_by(name),
             },
             ("nth", Some(position)) => {
                 let exists = position.clone().compare(Comparison::Less, self.by_position(&mut items));
@@ -236,12 +250,12 @@ impl Lowerer {
 
     fn zip(&mut self, mut first: Sequence, mut second: Sequence, at: Location) -> Sequence {
         let count = self.by_position(&mut first).binary(Binary::Min, self.by_position(&mut second));
-        let observer = first.observer.or(second.observer);
+        let (observer, shortener) = (first.observer.or(second.observer), first.shortener.or(second.shortener));
         let pair = move |this: &mut Self, position: Expr| {
             let members = this.in_order([&first, &second], |this, items| (items.item)(this, position.clone()))?;
             this.tuple(members, at)
         };
-        Sequence { observer, ..Sequence::new(self.keep(count), pair) }
+        Sequence { observer, shortener, ..Sequence::new(self.keep(count), pair) }
     }
 
     /// The value, now cheap to repeat, and what a closure says of a reference to it.

@@ -61,7 +61,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn argument(&mut self, source: &'a ast::Expr, hint: Option<&Type>) -> Outcome<Argument<'a>> {
-        Ok(Argument { source, checked: source.flexible.is_none().then(|| self.expr(source, hint)).transpose()? })
+        let checked = if self.is_flexible(source)? { None } else { Some(self.expr(source, hint)?) };
+        Ok(Argument { source, checked })
     }
 
     /// The argument, with literals typed by the hint.

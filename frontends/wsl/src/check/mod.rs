@@ -24,6 +24,7 @@ mod operator_rules;
 mod operators;
 mod overloads;
 mod places;
+mod shifts;
 mod statements;
 mod switches;
 mod types;
@@ -100,6 +101,7 @@ struct Frame<'a> {
     locals: Vec<Variable>,
     read_only: HashSet<Local>,
     tables: constants::Tables,
+    early_counts: shifts::EarlyCounts,
     /// For each name its declarations, from the outermost in.
     names: HashMap<&'a str, Vec<Declaration>>,
     /// The names that each open scope declares.

@@ -28,6 +28,11 @@ pub(super) fn number_type(ty: &Type) -> Option<Scalar> {
     if let Type::Matrix(scalar, ..) = ty { Some(*scalar) } else { lane_type(ty) }
 }
 
+/// Whether an operand is made of literals, with no call of the program's shift that gives it another kind of type.
+fn is_literal(source: &ast::Expr, ty: Option<&Type>) -> bool {
+    source.flexible.is_some_and(|kind| !kind.is_number() || ty.is_none_or(|ty| matches!(ty, Type::Scalar(_))))
+}
+
 /// Whether any or all lanes of a truth value hold, by `Or` or `And`. The value is read once for each lane.
 pub(super) fn reduce(value: &Expr, operator: Binary) -> Expr {
     let Some(lanes) = value.ty.lanes() else { return value.clone() };
@@ -77,7 +82,8 @@ impl<'a> Checker<'a, '_> {
             Prefix::Complement => ("~", Binary::Xor),
         };
         let operand = self.expr(source, hint)?;
-        let own = self.exact(&symbol_name(text), vec![operand.ty.clone()]).filter(|_| source.flexible.is_none());
+        let own =
+            self.exact(&symbol_name(text), vec![operand.ty.clone()]).filter(|_| !is_literal(source, Some(&operand.ty)));
         if let Some(id) = own {
             return self.invoke(id, vec![operand], span);
         }
@@ -113,15 +119,14 @@ impl<'a> Checker<'a, '_> {
         };
         let shifts = matches!(operator, Infix::Arithmetic(operator) if is_shift(operator));
         let operands = if shifts {
-            let (first, count) = (self.expr(left, hint), self.argument(right, Some(&UINT)));
-            [Argument::of(first?, left), count?]
+            self.shift_operands(token, sources, hint)?
         } else if left.flexible.is_some() == right.flexible.is_some() {
             let [first, second] = self.pair(left, right, hint)?;
             [Argument::of(first, left), Argument::of(second, right)]
         } else {
             [self.argument(left, hint)?, self.argument(right, hint)?]
         };
-        let expr = match sources.iter().all(|operand| operand.flexible.is_some()) {
+        let expr = match operands.iter().all(|operand| is_literal(operand.source, operand.ty())) {
             true => self.built_in(operator, token, operands)?,
             false => self.binary(operator, if token.text == "!=" { "==" } else { token.text }, token, operands)?,
         };

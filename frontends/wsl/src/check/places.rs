@@ -136,6 +136,9 @@ impl<'a> Checker<'a, '_> {
         if let Some(part) = unaddressed_part(&place) {
             return Err(self.error(format!("{part} has no address"), span));
         }
+        if self.frame.tables.has(place.root()) {
+            return Err(self.error("a constant has no address; copy it to a variable first", span));
+        }
         let space = self.lvalue(&place, "take the address of", span)?;
         Ok(pointer_to(place, space).located(span.location()))
     }
