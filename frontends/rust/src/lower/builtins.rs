@@ -122,7 +122,7 @@ impl Lowerer {
     fn method_of_value(&mut self, name: Name, operands: &[Expr], result: Type, at: Location) -> Outcome {
         let first = &operands[0];
         match (self.as_static(first).cloned(), name) {
-            (Some(Static::Iterator(items)), _) => self.iterate(name, items, &operands[1..], result, at),
+            (Some(Static::Iterator(items)), _) => self.iterate(name, *items, &operands[1..], result, at),
             (_, "from_fn") => self.array_from(first, None, &result, at),
             (_, "map") if matches!(first.ty, Type::Array(..)) => {
                 self.array_from(&operands[1], Some(first), &result, at)

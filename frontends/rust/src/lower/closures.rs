@@ -17,7 +17,7 @@ const MAX_INLINED: usize = 100_000;
 #[derive(Clone)]
 pub(super) enum Static {
     Closure(Rc<Lambda>, Surroundings),
-    Iterator(Sequence),
+    Iterator(Box<Sequence>),
 }
 
 /// What the names and positions in a body refer to.

@@ -103,7 +103,7 @@ impl Lowerer {
     }
 
     pub(super) fn iterator(&mut self, items: Sequence, at: Location) -> Expr {
-        self.static_value(Static::Iterator(items), at)
+        self.static_value(Static::Iterator(items.into()), at)
     }
 
     pub(super) fn kept(&mut self, node: &Node) -> Outcome {
@@ -113,7 +113,7 @@ impl Lowerer {
     /// The items of an iterator, of an array, or behind a reference.
     pub(super) fn sequence(&mut self, collection: Expr) -> Outcome<Sequence> {
         if let Some(Static::Iterator(items)) = self.as_static(&collection) {
-            return Ok(items.clone());
+            return Ok(Sequence::clone(items));
         }
         let (at, by_reference) = (collection.at, is_pointer(&collection.ty) || self.types.is_view(&collection.ty));
         let elements = match collection.kind {
