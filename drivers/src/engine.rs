@@ -6,9 +6,7 @@ use crate::{Options, Source, printable};
 use clap::ValueEnum;
 use hat_passes::Target;
 use hat_runtime::{Device, Error, Executable, Kernel, Platform, Result, Variant};
-use std::io::Write;
 use std::num::NonZeroUsize;
-use std::sync::Once;
 
 /// What `--target` and `HAT_TARGET` can say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
@@ -136,21 +134,9 @@ pub(crate) fn check_arch(platform: Platform, arch: &str, chooser: &str) -> Resul
     ))
 }
 
-/// Says, once in a process, why it passes over a GPU that the machine has.
 fn first_usable_gpu() -> Option<Device> {
-    static NOTES: [(Platform, Once); 2] = [(Platform::Cuda, Once::new()), (Platform::Hip, Once::new())];
-    NOTES.iter().find_map(|(platform, note)| match usable(*platform) {
-        Ok(device) => Some(device),
-        Err(error) => {
-            note.call_once(|| {
-                if Device::is_attached(*platform) {
-                    // A note that cannot be written is no reason to stop.
-                    let _ = writeln!(std::io::stderr(), "note: passing over a GPU, since {error}");
-                }
-            });
-            None
-        }
-    })
+    let open = |platform| usable(platform).inspect_err(|error| Device::pass_over(platform, error)).ok();
+    [Platform::Cuda, Platform::Hip].into_iter().find_map(open)
 }
 
 /// The device of a platform, if it is present and we can compile for it.

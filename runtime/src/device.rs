@@ -2,10 +2,11 @@
 
 use crate::cpu::{self, Pool};
 use crate::gpu::{self, Gpu};
-use crate::{Platform, Program, Result, lock};
+use crate::{Error, Platform, Program, Result, lock};
 use std::fmt;
+use std::io::Write;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, Once, OnceLock};
 
 /// Numbers of copies between the host and GPUs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,14 +43,22 @@ impl Device {
         }
     }
 
-    /// Whether the machine has a device of a platform, usable or not.
+    /// Says, once in a process, why a platform's GPU is not chosen, if the machine has one.
     #[doc(hidden)]
-    pub fn is_attached(platform: Platform) -> bool {
-        match platform {
-            Platform::Cpu => true,
-            Platform::Cuda => gpu::cuda::is_attached(),
-            Platform::Hip => gpu::hip::is_attached(),
-        }
+    pub fn pass_over(platform: Platform, reason: &Error) {
+        static CUDA: Once = Once::new();
+        static HIP: Once = Once::new();
+        let (note, is_attached): (_, fn() -> bool) = match platform {
+            Platform::Cpu => return,
+            Platform::Cuda => (&CUDA, gpu::cuda::is_attached),
+            Platform::Hip => (&HIP, gpu::hip::is_attached),
+        };
+        note.call_once(|| {
+            if is_attached() {
+                // A note that cannot be written is no reason to stop.
+                let _ = writeln!(std::io::stderr(), "note: passing over a GPU, since {reason}");
+            }
+        });
     }
 
     /// The host, with the given number of threads or one per core.

@@ -71,19 +71,26 @@ impl Bundle {
         distinct(self.programs.iter().map(|program| program.contract.name.as_str()))
     }
 
-    /// The first usable of CUDA, HIP and the CPU for which the bundle has code.
+    /// The first usable of CUDA, HIP and the CPU for which the bundle has code. A note on standard error says why a GPU
+    /// that the machine has is passed over.
     pub fn first_usable_device(&self) -> Result<Device> {
-        let mut problem = Error::Bundle("the bundle is empty".to_owned());
+        let mut unusable = Vec::new();
         for platform in [Platform::Cuda, Platform::Hip, Platform::Cpu] {
             if self.programs.iter().any(|program| program.platform == platform) {
                 match Device::open(platform).and_then(|device| best(&self.programs, &device).map(|_| device)) {
-                    Ok(device) => return Ok(device),
-                    Err(error @ Error::Bundle(_)) => problem = error,
-                    Err(error) => problem = no_code(&self.programs, &error.to_string()),
+                    Ok(device) => {
+                        unusable.iter().for_each(|(platform, reason)| Device::pass_over(*platform, reason));
+                        return Ok(device);
+                    }
+                    Err(error) => unusable.push((platform, error)),
                 }
             }
         }
-        Err(problem)
+        Err(match unusable.pop() {
+            Some((_, error @ Error::Bundle(_))) => error,
+            Some((_, error)) => no_code(&self.programs, &error.to_string()),
+            None => Error::Bundle("the bundle is empty".to_owned()),
+        })
     }
 
     /// Loads the best code that the bundle has for a kernel on `device`. It is machine code, so open only bundles that
