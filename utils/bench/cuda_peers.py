@@ -133,15 +133,22 @@ class CudaPeers:
         ]
         return peers.best(self.median_ms, problem, candidates, tolerance)
 
-    def nvcc(self, restrict: bool, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
+    def launch(self, restrict: bool, case: Case, problem: Problem, tensors: Tensors, block: Shape) -> None:
         kernel = self.module(case.set, restrict).get_function(case.kernel)
+        pointers = {name: np.uint64(tensor.data_ptr()) for name, tensor in tensors.items()}
+        kernel(peers.groups(problem.grid, block), block, tuple(problem.peer_args(pointers)))
 
-        def launch(tensors: Tensors, block: Shape) -> None:
-            pointers = {name: np.uint64(tensor.data_ptr()) for name, tensor in tensors.items()}
-            kernel(peers.groups(problem.grid, block), block, tuple(problem.peer_args(pointers)))
-
+    def nvcc(self, restrict: bool, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
         blocks = [problem.local] if problem.local else BLOCKS[len(problem.grid)]
+        launch = partial(self.launch, restrict, case, problem)
         return self.best(problem, inputs, launch, blocks) | {"same_source": not restrict}
+
+    def launch_profiled(self, case: Case, problem: Problem) -> None:
+        inputs = {name: upload(problem, name) for name in problem.buffers()}
+        block = tuple(map(int, self.nvcc(False, case, problem, inputs)["group"].split("x")))
+        with torch.cuda.profiler.profile():
+            self.launch(False, case, problem, inputs, block)
+            torch.cuda.synchronize()
 
     def triton(self, case: Case, problem: Problem, inputs: Tensors) -> Measurement:
         import triton_kernels
