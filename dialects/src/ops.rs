@@ -167,7 +167,10 @@ kinds! {
     "hat", NARROW => { Advance "advance", }
     "hat", SPECIAL.varying(Variation::Always) => { LaneId "lane_id", SubgroupId "subgroup_id", }
     "hat", SPECIAL.varying(Variation::Always).costing(Cost::Costly) => { Subgroup "subgroup", }
-    "hat", UNKNOWN => { MultiplyFragments "multiply_fragments", CopyBytes "copy", AwaitCopies "await_copies", MultiplyTiles "multiply_tiles", }
+    "hat", UNKNOWN => {
+        MultiplyFragments "multiply_fragments", CopyBytes "copy", AwaitCopies "await_copies",
+        MultiplyTiles "multiply_tiles", AwaitSums "await_sums",
+    }
 }
 
 impl OpKind {
@@ -209,7 +212,7 @@ impl OpKind {
 
     /// Whether several work-items must reach the op together, so that no branch between them may be put around it.
     pub fn is_convergent(self) -> bool {
-        matches!(self, Self::Barrier | Self::Subgroup | Self::MultiplyFragments | Self::MultiplyTiles)
+        matches!(self, Self::Barrier | Self::Subgroup | Self::MultiplyFragments | Self::MultiplyTiles | Self::AwaitSums)
     }
 
     /// Whether the op is an `scf.for` or an `scf.while`.

@@ -21,7 +21,7 @@ def Hat_AwaitCopiesOp : Hat_Op<"await_copies", [Hat_ReadsAndWrites]> {
 }
 
 def Hat_MultiplyTilesOp : Hat_Op<"multiply_tiles", [Hat_ReadsAndWrites, AllTypesMatch<["sums", "result"]>]> {
-  let summary = "Adds a thread's part of the product of two tiles in threadgroup memory to its sums, in any order";
+  let summary = "Starts to add a thread's part of the product of two tiles in threadgroup memory to its sums, in any order";
   let description = [{
     All threads of the block run it together. `thread` is the position among them. The tiles, at offsets that are
     multiples of 1,024, have 128 bytes of factors for each row and for each column of the product. `shape` gives the
@@ -35,6 +35,16 @@ def Hat_MultiplyTilesOp : Hat_Op<"multiply_tiles", [Hat_ReadsAndWrites, AllTypes
   let assemblyFormat = [{
     $sums `,` $base `[` $rows `,` $columns `]` `thread` $thread attr-dict `:` type($sums) `,` qualified(type($base))
   }];
+}
+
+def Hat_AwaitSumsOp : Hat_Op<"await_sums", [Hat_ReadsAndWrites, AllTypesMatch<["sums", "result"]>]> {
+  let summary = "Waits for all but the last `pending` of the thread's `hat.multiply_tiles`, and hands on its sums";
+  let description = [{
+    Until a multiplication has been waited for, its tiles must stay as they are, and only these two ops may use its sums.
+  }];
+  let arguments = (ins AnyType:$sums, I64Attr:$pending);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$sums `pending` $pending attr-dict `:` type($sums)";
 }
 
 #endif

@@ -207,6 +207,7 @@ func.func @tiles(%from: !hat.base<device>, %to: !hat.base<threadgroup>, %i: inde
   %more = hat.multiply_tiles %sums, %to[%i, %i] thread %n
       {elements = "s8.u8", shape = array<i32: 64, 64, 32>, transposed = array<i32: 0, 0>}
       : vector<32xi32>, !hat.base<threadgroup>
+  %done = hat.await_sums %more pending 0 : vector<32xi32>
   return
 }
 

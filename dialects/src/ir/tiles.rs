@@ -126,6 +126,11 @@ impl TileProduct {
         b.op(OpKind::MultiplyTiles, &[sums, base, offsets[0], offsets[1], thread], &[sums.ty()], &attributes).result()
     }
 
+    /// Whether four warps multiply together, while their threads go on.
+    pub fn is_for_warp_groups(self) -> bool {
+        self.warp_rows == 16
+    }
+
     /// The threads of the block: a warp for every 16 rows.
     pub fn threads(self) -> u32 {
         2 * self.rows.extent

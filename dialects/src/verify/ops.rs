@@ -55,6 +55,13 @@ pub fn check(op: Op) -> Verdict {
                 (product.sums_type(op.ir()), op.operand(1).ty().space() == Some(Space::Threadgroup));
             require(op.result().ty() == sums && is_shared, || format!("needs threadgroup memory, and {sums}"))
         }
+        OpKind::AwaitSums => {
+            let ty = op.result().ty();
+            let is_sums = ty.lanes().is_some() && [op.ir().int(32), op.ir().float(Float::F32)].contains(&ty.lane());
+            require(is_sums && matches!(op.int_attr("pending"), Some(0 | 1)), || {
+                "takes a vector of f32 or i32, with 0 or 1 pending".into()
+            })
+        }
         OpKind::Check => details(op, 1),
         OpKind::Fault => details(op, 3),
         _ => MemoryAccess::of(op).map_or(Ok(()), access),

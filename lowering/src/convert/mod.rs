@@ -263,7 +263,7 @@ impl<'c> Converter<'_, 'c> {
             }
             Update => backend.atomic(b, atomics::Update::of(op), &self.kernel),
             Subgroup => backend.exchange(b, Exchange::of(op, &self.kernel)),
-            CopyBytes | AwaitCopies | MultiplyTiles | MultiplyFragments => {
+            CopyBytes | AwaitCopies | AwaitSums | MultiplyTiles | MultiplyFragments => {
                 return Some(backend.tile_op(op, &self.kernel));
             }
             Barrier => {

@@ -6,8 +6,8 @@ use crate::Target;
 use hat_dialect::{Axis, Entry, Float, For, Op, OpKind, Sign, Tile, TileElement, TileProduct, TypeKind, Value};
 use hat_runtime::{Grouping, Variant};
 
-/// The tiles of each factor that are in threadgroup memory at a time: one in use, and two on their way.
-pub const STAGES: u32 = 3;
+/// The tiles of each factor that are on their way to threadgroup memory.
+pub const AHEAD: u32 = 2;
 
 /// Which neighbours of an element are its neighbours in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,9 +107,20 @@ pub fn sums_pitch(tiles: TileProduct) -> u32 {
     4 * (tiles.columns.extent + 8)
 }
 
+/// The multiplications that are still under way when the next starts. A group of the larger kind has a multiprocessor
+/// to itself, so no other fills its gaps.
+pub fn pending(tiles: TileProduct) -> u32 {
+    (tiles.is_for_warp_groups() && tiles.rows.extent + tiles.columns.extent == 384).into()
+}
+
+/// The tiles of each factor that are in threadgroup memory at a time.
+pub fn stages(tiles: TileProduct) -> u32 {
+    AHEAD + 1 + pending(tiles)
+}
+
 /// The threadgroup memory for the tiles, and after them for the sums.
 pub fn room(tiles: TileProduct) -> u64 {
-    (STAGES * (tiles.rows.bytes() + tiles.columns.bytes())).max(tiles.rows.extent * sums_pitch(tiles)).into()
+    (stages(tiles) * (tiles.rows.bytes() + tiles.columns.bytes())).max(tiles.rows.extent * sums_pitch(tiles)).into()
 }
 
 /// Whether an offset keeps its stride even for a work-item that a guard keeps out, whose subscript may be negative.

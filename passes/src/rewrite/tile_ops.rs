@@ -8,7 +8,7 @@ pub fn spell_out(root: Op) {
     for op in root.walk() {
         let b = Builder::before(op);
         match op.kind() {
-            OpKind::AwaitCopies => op.erase(),
+            OpKind::AwaitCopies | OpKind::AwaitSums => op.replace(&op.operands()),
             OpKind::CopyBytes => {
                 let count = b.splat(op.operand(4), Tile::PIECE);
                 let (wanted, bytes) = (b.cmp(Ult, b.ramp(count.ty(), 1), count), b.ir().int(8).vector(Tile::PIECE));

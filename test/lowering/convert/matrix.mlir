@@ -28,5 +28,8 @@ func.func @tiles(%factors: !hat.ref<f16, device>, %thread: i32) attributes {
   %sums = hat.multiply_tiles %zeros, %tiles[%c0, %c0] thread %thread
       {elements = "f16.f16", shape = array<i32: 64, 64, WARP_ROWS>, transposed = array<i32: 0, 1>}
       : vector<32xf32>, !hat.base<threadgroup>
+  // GROUPS: wgmma.wait_group.sync.aligned 1;
+  // WARPS-NOT: wgmma
+  %done = hat.await_sums %sums pending 1 : vector<32xf32>
   return
 }

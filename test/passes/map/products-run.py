@@ -45,11 +45,12 @@ SHAPES = [
     (33, 67, 133, 0, "128x128"),
     (64, 64, 400, 0, "64x64"),
     (17, 264, 72, 0, "256x128"),
+    (35, 41, 393, 0, "256x128"),
 ]
 layouts = list(itertools.product(["bfloats", "bytes"], [True, False], [True, False]))
 for (number, (entry, a_by_rows, b_by_rows)), (turn, arch) in itertools.product(enumerate(layouts), enumerate(ARCHES)):
     for m, n, depth, slack, group in [
-        SHAPES[(number + 2 * turn + more) % 4] for more in range(1 + ("cuda" in sys.argv))
+        SHAPES[(number + 2 * turn + more) % 5] for more in range(1 + ("cuda" in sys.argv))
     ]:
         reach = 5 if entry == "bfloats" else 128
         a, b = random.integers(-reach, reach, (m, depth), np.int8), random.integers(0, 2 * reach, (depth, n), np.uint8)

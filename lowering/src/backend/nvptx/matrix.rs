@@ -12,10 +12,6 @@ const STEP_BYTES: u32 = 32;
 /// The rows that four warps multiply together.
 const GROUP_ROWS: u32 = 64;
 
-pub fn is_for_warp_groups(product: TileProduct) -> bool {
-    product.warp_rows == 16
-}
-
 pub fn convert<'c>(op: Op<'c>, kernel: &Kernel<'c>, target: &Target) -> Vec<Value<'c>> {
     let (b, l) = (Builder::before(op), Llvm(Builder::before(op)));
     match op.kind() {
@@ -29,6 +25,13 @@ pub fn convert<'c>(op: Op<'c>, kernel: &Kernel<'c>, target: &Target) -> Vec<Valu
             let fence = if kernel.interface.extension.is_some() { "\n\tfence.proxy.async.shared::cta;" } else { "" };
             l.assembly(&format!("cp.async.commit_group;\n\tcp.async.wait_group 1;{fence}"), "", &[], &[])
         }
+        OpKind::AwaitSums if kernel.interface.extension.is_some() => {
+            let pending = op.int_attr("pending").expect("the op is verified");
+            converge(b);
+            let text = format!("wgmma.wait_group.sync.aligned {pending};");
+            vec![b.vector_of(&accumulate(b, &text, &lanes(b, op.operand(0)), &[], ""))]
+        }
+        OpKind::AwaitSums => op.operands(),
         OpKind::MultiplyFragments => fragments(b, op),
         _ => {
             let product = TileProduct::of(op).expect("the op is verified");
@@ -38,11 +41,14 @@ pub fn convert<'c>(op: Op<'c>, kernel: &Kernel<'c>, target: &Target) -> Vec<Valu
             }
             converge(b);
             let tiles = [2, 3].map(|offset| address(b, op.operand(1), op.operand(offset), SHARED_SPACE, 32));
-            let sums = (0..product.columns.extent / 2).map(|sum| b.lane(op.operand(0), sum)).collect();
-            let multiply = if is_for_warp_groups(product) { by_warp_groups } else { by_warps };
-            vec![b.vector_of(&multiply(b, product, tiles, op.operand(4), sums))]
+            let multiply = if product.is_for_warp_groups() { by_warp_groups } else { by_warps };
+            vec![b.vector_of(&multiply(b, product, tiles, op.operand(4), lanes(b, op.operand(0))))]
         }
     }
+}
+
+fn lanes<'c>(b: Builder<'c>, sums: Value<'c>) -> Vec<Value<'c>> {
+    (0..sums.ty().lanes().expect("the op is verified")).map(|sum| b.lane(sums, sum)).collect()
 }
 
 /// The warp must be together, and LLVM must not copy the assembly that follows into the branches before it.
@@ -136,7 +142,7 @@ fn load<'c>(
     Llvm(b).assembly(&text, "=r,=r,=r,=r,r", &[b.add(start, tile.offset(b, position, k))], &[word; 4])
 }
 
-/// The instructions run asynchronously, so they and the wait for them are one piece of assembly.
+/// The instructions run asynchronously. `ptxas` keeps their sums in place until the wait for them.
 fn by_warp_groups<'c>(
     b: Builder<'c>,
     TileProduct { rows, columns, .. }: TileProduct,
@@ -157,9 +163,7 @@ fn by_warp_groups<'c>(
         format!("wgmma.mma_async.sync.aligned.m64n{width}k16.f32.{name}.{name} {operands};\n\t")
     };
     let all: String = steps.map(multiply).collect();
-    let text = format!(
-        "wgmma.fence.sync.aligned;\n\t{all}wgmma.commit_group.sync.aligned;\n\twgmma.wait_group.sync.aligned 0;"
-    );
+    let text = format!("wgmma.fence.sync.aligned;\n\t{all}wgmma.commit_group.sync.aligned;");
     accumulate(b, &text, &sums, &descriptors, "l")
 }
 

@@ -93,7 +93,7 @@ impl Backend for Nvptx {
     }
 
     fn extension(&self, products: &[TileProduct]) -> Option<&'static str> {
-        products.iter().any(|&product| matrix::is_for_warp_groups(product)).then_some("sm_90a")
+        products.iter().any(|product| product.is_for_warp_groups()).then_some("sm_90a")
     }
 
     fn atomic<'c>(&self, b: Builder<'c>, update: Update<'c>, _: &Kernel<'c>) -> Value<'c> {

@@ -7,7 +7,7 @@
 mod staging;
 
 use crate::Target;
-use crate::analysis::products::{self, Product, STAGES};
+use crate::analysis::products::{self, AHEAD, Product};
 use crate::analysis::stage::work_item_kernels;
 use crate::analysis::tiles::common_start;
 use crate::analysis::{impossible, recompute};
@@ -89,6 +89,10 @@ fn index<'c>(b: Builder<'c>, word: Value<'c>) -> Value<'c> {
     b.resize(Sign::Unsigned, word, b.ir().index())
 }
 
+fn await_sums<'c>(b: Builder<'c>, sums: Value<'c>, pending: u32) -> Value<'c> {
+    b.op(OpKind::AwaitSums, &[sums], &[sums.ty()], &[("pending", b.ir().i64_attr(pending.into()))]).result()
+}
+
 /// Builds a value that follows from the start of the kernel by pure ops, wherever those are.
 fn anew<'c>(b: Builder<'c>, value: Value<'c>, mapping: &mut Mapping<'c>) -> Value<'c> {
     recompute(b, value, mapping, &|value| value.op().is_some_and(Op::is_pure))
@@ -102,7 +106,7 @@ impl<'c> Block<'c> {
         let (span, depth, ty, word) = (b.span(op.sign(), lower, upper), rows.depth(), lower.ty(), b.ir().int(32));
         let has_rest = b.cmp(IntPredicate::Ne, b.and(span, b.int(ty, (depth - 1).into())), b.zero(ty));
         let count = b.add(b.shr(Sign::Unsigned, span, depth.ilog2()), b.resize(Sign::Unsigned, has_rest, ty));
-        let (ahead, stage) = (i64::from(STAGES - 1), i64::from(rows.bytes() + columns.bytes()));
+        let (ahead, stage) = (i64::from(AHEAD), i64::from(rows.bytes() + columns.bytes()));
         let bounds = [b.zero(ty), b.add_int(count, ahead), b.int(ty, 1)];
         let stagers = [(0, rows), (1, columns)].map(|(side, tile)| Stager {
             block: self,
@@ -115,22 +119,27 @@ impl<'c> Block<'c> {
         });
         let courses = stagers.each_ref().map(|stager| stager.course(b));
         let inits = [b.zero(self.tiles.sums_type(b.ir())), b.zero(word)];
-        b.for_loop(Sign::Unsigned, bounds, &inits, |b, step, carried| {
+        let pending = products::pending(self.tiles);
+        let all = i64::from(products::stages(self.tiles)) * stage;
+        let sums = b.for_loop(Sign::Unsigned, bounds, &inits, |b, step, carried| {
             let (sums, filled) = (carried[0], carried[1]);
+            let later = |stages: i64| {
+                let offset = b.add_int(filled, stages * stage);
+                b.select(b.cmp(IntPredicate::Ult, offset, b.int(word, all)), offset, b.add_int(offset, -all))
+            };
             b.op(OpKind::AwaitCopies, &[], &[], &[]);
             b.barrier();
-            for ((stager, course), before) in stagers.iter().zip(&courses).zip([0, rows.bytes()]) {
-                stager.build(b, step, b.add_int(filled, before.into()), course.as_ref());
-            }
-            // The stage after the one that is being filled is the oldest.
-            let is_last = b.cmp(IntPredicate::Eq, filled, b.int(word, ahead * stage));
-            let oldest = b.select(is_last, b.zero(word), b.add_int(filled, stage));
+            let oldest = later(1 + i64::from(pending));
             let offsets = [oldest, b.add_int(oldest, rows.bytes().into())].map(|offset| index(b, offset));
             let sums = b.if_else(b.cmp(IntPredicate::Uge, step, b.int(ty, ahead)), |b, has_arrived| {
                 vec![if has_arrived { self.tiles.build(b, sums, self.memory, offsets, self.thread) } else { sums }]
             });
-            vec![sums[0], oldest]
-        })[0]
+            for ((stager, course), before) in stagers.iter().zip(&courses).zip([0, rows.bytes()]) {
+                stager.build(b, step, b.add_int(filled, before.into()), course.as_ref());
+            }
+            vec![await_sums(b, sums[0], pending), later(1)]
+        });
+        await_sums(b, sums[0], 0)
     }
 
     fn sum_offset(&self, b: Builder<'c>, [row, column]: [Value<'c>; 2]) -> Value<'c> {

@@ -1,17 +1,19 @@
-//! Fills a thread's pieces of one tile. Factors past the last iteration or outside their array become zero.
+//! Fills a thread's pieces of one tile. Factors past the last iteration become zero.
 //!
 //! Pieces that are dense and aligned in their array are copied while the thread goes on. Those that are only dense are
-//! cut out of two aligned loads. Any others are read element by element. Where a thread can tell before the loop that its
-//! pieces are of the first kind, it tests nothing for them.
+//! cut out of two aligned loads. Any others are read element by element. Where a thread can tell before the loop where its
+//! pieces lie, it tests nothing for them.
 
 use super::{Block, anew, index};
 use crate::analysis::products::{Dense, Factor};
-use hat_dialect::IntPredicate::{Eq, Ne, Ult};
+use hat_dialect::IntPredicate::{Eq, Ne, Sge, Ult};
 use hat_dialect::Sign::{Signed, Unsigned};
 use hat_dialect::{Axis, Builder, Mapping, OpKind, Tile, Value};
 
 const PIECE: i64 = Tile::PIECE as i64;
 const PIECES_IN_LINE: u32 = Tile::LINE / Tile::PIECE;
+/// The unaligned pieces that a thread has registers for.
+const IN_FLIGHT: usize = 4;
 
 /// One factor throughout the loop.
 pub struct Stager<'a, 'c> {
@@ -25,12 +27,14 @@ pub struct Stager<'a, 'c> {
     pub count: Value<'c>,
 }
 
-/// The pieces of the first tiles, as far as they are whole, aligned, in their array and evenly spaced.
+/// The pieces of the first tiles, as far as they are whole, evenly spaced, equally aligned and clear of their array's end.
+///
+/// One that starts past that end is for no work-item that runs, and repeats another.
 pub struct Course<'c> {
     tiles: Value<'c>,
-    /// The offset of the first, and the distances to the thread's next piece and to the next tile.
+    /// The offset of the first, and the distances to each of the thread's pieces and to the next tile.
     first: Value<'c>,
-    to_next_piece: Value<'c>,
+    distances: Vec<Value<'c>>,
     to_next_tile: Value<'c>,
 }
 
@@ -94,21 +98,29 @@ impl<'c> Stager<'_, 'c> {
         });
         let (first, to_next_tile) = (firsts[0], b.sub(seconds[0], firsts[0]));
         let to_next_piece = b.sub(firsts.get(1).copied().unwrap_or(first), first);
-        let all_offsets = b.or(b.or(first, to_next_piece), to_next_tile);
+        let distance = |round: usize| b.mul_int(to_next_piece, round as i64);
         let is_small = |value| b.cmp(Ult, value, b.index(1 << 31));
-        let mut tests = vec![is_aligned(b, all_offsets), is_small(to_next_tile), is_small(index(b, last))];
-        let room = b.span(Unsigned, b.index(PIECE - 1), end);
-        for (round, ((&early, &second), &late)) in (0..).zip(firsts.iter().zip(&seconds).zip(&lasts)) {
+        let mut tests = vec![is_aligned(b, b.or(to_next_piece, to_next_tile)), b.cmp(Sge, first, b.index(0))];
+        tests.extend([to_next_piece, distance(firsts.len() - 1), to_next_tile, index(b, last)].map(is_small));
+        for (round, ((&early, &second), &late)) in firsts.iter().zip(&seconds).zip(&lasts).enumerate() {
             let expected = [
-                (early, b.add(first, b.mul_int(to_next_piece, round))),
+                (early, b.add(first, distance(round))),
                 (second, b.add(early, to_next_tile)),
                 (late, b.add(early, b.mul(to_next_tile, index(b, last)))),
             ];
             tests.extend(expected.map(|(found, expected)| b.cmp(Eq, found, expected)));
-            tests.extend([early, late].map(|offset| b.cmp(Ult, offset, room)));
         }
         let holds = tests.into_iter().fold(b.bool(true), |all, test| b.and(all, test));
-        Some(Course { tiles: b.select(holds, whole, b.zero(whole.ty())), first, to_next_piece, to_next_tile })
+
+        let if_inside = |round: usize, value| b.select(b.cmp(Ult, firsts[round], end), value, b.index(0));
+        let narrowed = |value| b.resize(Unsigned, value, zero.ty());
+        let distances: Vec<_> = (0..firsts.len()).map(|round| narrowed(if_inside(round, distance(round)))).collect();
+        let (first, to_next_tile) = (if_inside(0, first), if_inside(0, to_next_tile));
+        let farthest = distances.iter().fold(zero, |most, &next| b.max(Unsigned, most, next));
+        let reach = (b.add(first, index(b, farthest)), to_next_tile);
+        let tiles = b.min(Unsigned, index(b, whole), tiles_inside(b, reach, end));
+        let tiles = b.select(holds, b.resize(Unsigned, tiles, whole.ty()), b.zero(whole.ty()));
+        Some(Course { tiles, first, distances, to_next_tile: narrowed(to_next_tile) })
     }
 
     /// Fills the tile with this number, if there is one, at an offset in threadgroup memory.
@@ -127,15 +139,26 @@ impl<'c> Stager<'_, 'c> {
                 with_care(b);
                 return Vec::new();
             }
-            let mut from = b.add(course.first, b.mul(course.to_next_tile, index(b, number)));
-            for piece in stage.pieces(b) {
-                let operands = [self.block.memory, stage.destination(b, piece), base, from, b.int(start.ty(), PIECE)];
-                b.op(OpKind::CopyBytes, &operands, &[], &[]);
-                from = b.add(from, course.to_next_piece);
-            }
+            stage.follow(b, course, index(b, number), base);
             Vec::new()
         });
     }
+}
+
+/// For how many tiles the aligned loads for a piece, which starts at one offset and gains another, stay in their array.
+fn tiles_inside<'c>(b: Builder<'c>, (start, gain): (Value<'c>, Value<'c>), end: Value<'c>) -> Value<'c> {
+    let (first_end, gain) = (floor(b, b.add_int(start, 2 * PIECE - 1)), b.max(Unsigned, gain, b.index(1)));
+    b.quotient(Unsigned, b.span(Unsigned, first_end, b.add(end, gain)), gain)
+}
+
+fn floor<'c>(b: Builder<'c>, offset: Value<'c>) -> Value<'c> {
+    b.and(offset, b.index(-PIECE))
+}
+
+fn read_quad<'c>(b: Builder<'c>, base: Value<'c>, offset: Value<'c>) -> Value<'c> {
+    let quad = b.read(base, offset, None, b.ir().int(32).vector(4));
+    quad.op().inspect(|read| read.set_attr("align", b.ir().i64_attr(PIECE)));
+    quad
 }
 
 fn is_aligned<'c>(b: Builder<'c>, offset: Value<'c>) -> Value<'c> {
@@ -143,6 +166,28 @@ fn is_aligned<'c>(b: Builder<'c>, offset: Value<'c>) -> Value<'c> {
 }
 
 impl<'c> Stage<'_, 'c> {
+    fn follow(&self, b: Builder<'c>, course: &Course<'c>, number: Value<'c>, base: Value<'c>) {
+        let start = b.add(floor(b, course.first), b.mul(index(b, course.to_next_tile), number));
+        let places = self.pieces(b).into_iter().map(|piece| self.destination(b, piece));
+        let sources = course.distances.iter().map(|&distance| b.add(start, index(b, distance)));
+        let (pieces, bytes): (Vec<_>, _) = (places.zip(sources).collect(), b.int(self.left.ty(), PIECE));
+        b.if_else(is_aligned(b, course.first), |b, is_aligned| {
+            if is_aligned {
+                for &(to, from) in &pieces {
+                    b.op(OpKind::CopyBytes, &[self.block.memory, to, base, from, bytes], &[], &[]);
+                }
+                return Vec::new();
+            }
+            for some in pieces.chunks(IN_FLIGHT) {
+                let around = |&(_, from): &(_, _)| [0, PIECE].map(|by| read_quad(b, base, b.add_int(from, by)));
+                for (&(to, _), quads) in some.iter().zip(some.iter().map(around).collect::<Vec<_>>()) {
+                    self.write(b, to, &cut(b, &Run { to, from: course.first, bytes }, quads));
+                }
+            }
+            Vec::new()
+        });
+    }
+
     fn fill(&self, b: Builder<'c>, base: Value<'c>, end: Value<'c>) {
         let runs: Vec<_> = self.pieces(b).into_iter().map(|piece| self.run(b, piece)).collect();
         let all_offsets = runs.iter().fold(b.index(0), |all, run| b.or(all, run.from));
@@ -169,7 +214,7 @@ impl<'c> Stage<'_, 'c> {
         (0..self.count()).map(|round| self.piece(b, b.int(self.left.ty(), round.into()))).collect()
     }
 
-    /// Neighbouring threads take neighbours in the array.
+    /// Neighbouring threads take neighbours in the array, and a thread's own pieces are evenly spaced.
     fn piece(&self, b: Builder<'c>, round: Value<'c>) -> Piece<'c> {
         let (thread, threads) = (self.block.thread, self.block.tiles.threads());
         let low = |value: Value<'c>, power: u32| b.and(value, b.int(value.ty(), (power - 1).into()));
@@ -179,15 +224,10 @@ impl<'c> Stage<'_, 'c> {
             let k = b.mul_int(high(number, self.tile.extent), self.length().into());
             return Piece { position: low(number, self.tile.extent), k };
         }
-        let line = b.add(high(thread, PIECES_IN_LINE), b.mul_int(round, (threads / PIECES_IN_LINE).into()));
-        let within = b.mul_int(low(thread, PIECES_IN_LINE), self.length().into());
-        match self.tile.is_transposed {
-            true => {
-                let k = low(line, self.tile.depth());
-                Piece { position: b.add(b.sub(line, k), within), k }
-            }
-            false => Piece { position: line, k: within },
-        }
+        let in_row = if self.tile.is_transposed { self.tile.extent / self.length() } else { PIECES_IN_LINE };
+        let row = b.add(high(thread, in_row), b.mul_int(round, (threads / in_row).into()));
+        let within = b.mul_int(low(thread, in_row), self.length().into());
+        if self.tile.is_transposed { Piece { position: within, k: row } } else { Piece { position: row, k: within } }
     }
 
     fn source(&self, b: Builder<'c>, Piece { position, k }: Piece<'c>) -> Value<'c> {
@@ -229,8 +269,7 @@ impl<'c> Stage<'_, 'c> {
 
     /// A thread whose loads would meet the end of the array goes by elements.
     fn realign(&self, b: Builder<'c>, runs: &[Run<'c>], base: Value<'c>, end: Value<'c>) {
-        let (floor, quad) = (|offset| b.and(offset, b.index(-PIECE)), b.ir().int(32).vector(4));
-        let starts: Vec<_> = runs.iter().map(|run| floor(run.from)).collect();
+        let starts: Vec<_> = runs.iter().map(|run| floor(b, run.from)).collect();
         let is_near_end = |&start: &Value<'c>| b.cmp(Ult, b.sub(end, start), b.index(2 * PIECE));
         b.if_else(starts.iter().map(is_near_end).fold(b.bool(false), |any, next| b.or(any, next)), |b, meets_end| {
             if meets_end {
@@ -239,9 +278,7 @@ impl<'c> Stage<'_, 'c> {
             }
             let load = |offset| {
                 b.if_else(b.cmp(Ult, offset, end), |b, exists| {
-                    let quad = if exists { b.read(base, offset, None, quad) } else { b.zero(quad) };
-                    quad.defined_by(OpKind::Read).inspect(|read| read.set_attr("align", b.ir().i64_attr(PIECE)));
-                    vec![quad]
+                    vec![if exists { read_quad(b, base, offset) } else { b.zero(b.ir().int(32).vector(4)) }]
                 })[0]
             };
             let loaded: Vec<_> = starts.iter().map(|&start| [load(start), load(b.add_int(start, PIECE))]).collect();
