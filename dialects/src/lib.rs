@@ -37,7 +37,7 @@ pub use ir::{
     Value, While,
 };
 #[doc(hidden)]
-pub use ir::{MemRef, Tile, TileElement, TileProduct, unless_dynamic};
+pub use ir::{Dot, MemRef, Tile, TileElement, TileProduct, unless_dynamic};
 pub use kernel::{Config, Entry, Schedule, Stage, Width};
 /// The release of melior whose types the handles convert to.
 pub use melior;

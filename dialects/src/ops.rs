@@ -153,7 +153,7 @@ kinds! {
     }
     "hat", TYPED.varying(Variation::Always) => { Atomic "atomic", }
     "hat", NARROW.until(Stage::Flat) => { Subscript "subscript", Deref "deref", Trap "trap", }
-    "hat", LANEWISE => { Convert "convert", Narrow "narrow", Min "min", Max "max", InRange "in_range", }
+    "hat", LANEWISE => { Convert "convert", Narrow "narrow", Min "min", Max "max", InRange "in_range", Dot "dot", }
     "hat", LANEWISE.costing(Cost::Costly) => { Div "div", Rem "rem", ReduceAngle "reduce_angle", }
     "hat", LANEWISE.costing(Cost::Library) => { Math "math", }
     "hat", SPECIAL => {

@@ -80,6 +80,16 @@ def Hat_MathOp : Hat_Op<"math", [Pure, SameOperandsAndResultType]> {
   let assemblyFormat = "$function $arguments attr-dict `:` type($result)";
 }
 
+def Hat_DotOp : Hat_Op<"dot", [Pure, SameOperandsAndResultType]> {
+  let summary = "Adds the products of the small integers in two words to a sum, which wraps";
+  let description = [{
+    It works on i32 and its 1-D vectors. `elements` is `s16.s16`, or two of `s8` and `u8`, as in `s8.u8`.
+  }];
+  let arguments = (ins AnyType:$lhs, AnyType:$rhs, AnyType:$sum, StrAttr:$elements);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$elements $lhs `,` $rhs `,` $sum attr-dict `:` type($result)";
+}
+
 def Hat_ReduceAngleOp : Hat_Op<"reduce_angle", [Pure, AllTypesMatch<["angle", "rest", "steps"]>]> {
   let summary = "The long and rare part of `sin`, `cos` and `tan`, which is kept as one op until `hat-to-llvm`";
   let description = [{

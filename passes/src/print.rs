@@ -65,7 +65,7 @@ fn dependences(entry: Entry) -> Result {
     show(entry.0, "dependences", |op| {
         let is_outer = op.kind() == OpKind::For && op.ancestors().skip(1).all(|outer| !outer.kind().is_loop());
         let mut symbols = is_outer.then(Symbols::new)?;
-        Some(match independent(entry, For(op), &mut symbols) {
+        Some(match independent(entry, &[For(op)], &mut symbols) {
             Ok(()) => symbols.needs.iter().fold("none".to_owned(), |text, need| format!("{text}; needs {need}")),
             Err((_, why)) => why.to_owned(),
         })

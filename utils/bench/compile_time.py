@@ -75,7 +75,8 @@ def seconds(hat: str, source: str, arch: str, runs: int, limit: float) -> float:
     for _ in range(runs):
         start = time.perf_counter()
         try:
-            subprocess.run(command, input=source.encode(), stdout=subprocess.DEVNULL, check=True, timeout=limit)
+            # Without a pipe to wait on, Python would look for the end only every 50 ms.
+            subprocess.run(command, input=source.encode(), stdout=subprocess.PIPE, check=True, timeout=limit)
         except subprocess.TimeoutExpired:
             break
         best = min(best, time.perf_counter() - start)

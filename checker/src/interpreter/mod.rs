@@ -65,8 +65,9 @@ pub struct Interpreter {
 impl Interpreter {
     /// Decodes the only kernel of a module, at any level above the LLVM dialect.
     pub fn new(module: &Module) -> Result<Self, Diagnostics> {
-        use OpKind::{AwaitCopies, AwaitSums, CopyBytes, MultiplyFragments, MultiplyTiles};
-        let is_for_tiles = |op: Op| matches!(op.kind(), CopyBytes | AwaitCopies | AwaitSums | MultiplyTiles | MultiplyFragments);
+        use OpKind::{AwaitCopies, AwaitSums, CopyBytes, Dot, MultiplyFragments, MultiplyTiles};
+        let is_for_tiles =
+            |op: Op| matches!(op.kind(), CopyBytes | AwaitCopies | AwaitSums | MultiplyTiles | MultiplyFragments | Dot);
         if module.inspect(|root| root.walk().into_iter().any(is_for_tiles)) {
             let plain = module.clone();
             plain.inspect(hat_passes::spell_out_tile_ops);

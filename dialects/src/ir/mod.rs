@@ -57,6 +57,7 @@ macro_rules! printed {
 
 mod attribute;
 mod block;
+mod dot;
 mod edit;
 mod function;
 mod layout;
@@ -73,6 +74,7 @@ mod views;
 
 pub use attribute::Attribute;
 pub use block::Block;
+pub use dot::Dot;
 pub use function::Function;
 pub use layout::{Field, Layout};
 pub use loan::Ir;

@@ -2,7 +2,7 @@
 
 use super::{Verdict, require, types};
 use crate::{
-    AtomicKind, FaultKind, Float, Function, MathFunction, MemoryAccess, Op, OpKind, Sign, Space, SubgroupKind,
+    AtomicKind, Dot, FaultKind, Float, Function, MathFunction, MemoryAccess, Op, OpKind, Sign, Space, SubgroupKind,
     TileProduct, Type, TypeKind, Value,
 };
 
@@ -31,6 +31,9 @@ pub fn check(op: Op) -> Verdict {
                 format!("takes {} operands for {function}", function.arity())
             })
         }
+        OpKind::Dot => require(Dot::of(op).is_some() && op.result().ty().lane() == op.ir().int(32), || {
+            "works on i32 and its 1-D vectors, with the elements `s16.s16` or two of `s8` and `u8`".into()
+        }),
         OpKind::ReduceAngle => {
             let is_wide = matches!(op.operand(0).ty().lane().float(), Some(Float::F32 | Float::F64));
             require(is_wide, || "works on f32, f64 and their 1-D vectors".into())

@@ -32,7 +32,8 @@ pub fn check_tile_ops<'c>(entry: Entry<'c>, target: &Target) -> Result<'c> {
         OpKind::CopyBytes | OpKind::AwaitCopies | OpKind::AwaitSums => target.has_matrix_units(),
         OpKind::MultiplyFragments => target.has_matrix_units() && op.operand(0).ty().size() == 2 && [x, y] == [1, 1],
         OpKind::MultiplyTiles => TileProduct::of(op).is_some_and(|product| {
-            let has_warps = !product.is_for_warp_groups() || (target.has_warp_groups() && product.rows.element.size() == 2);
+            let has_warps =
+                !product.is_for_warp_groups() || (target.has_warp_groups() && product.rows.element.size() == 2);
             target.has_matrix_units() && has_warps && shape[0] / x * (shape[1] / y) * shape[2] == product.threads()
         }),
         _ => true,

@@ -3,7 +3,7 @@
 use super::llvm::Llvm;
 use crate::backend::Backend;
 use crate::backend::workarounds::edit::FENCE;
-use hat_dialect::{Builder, Float, FloatPredicate, IntPredicate, Op, OpKind, Sign, Type, Value};
+use hat_dialect::{Builder, Dot, Float, FloatPredicate, IntPredicate, Op, OpKind, Sign, Type, Value};
 
 pub const CONTRACT: &str = "#arith.fastmath<contract>";
 
@@ -17,6 +17,7 @@ pub fn convert<'c>(op: Op<'c>, may_fuse: bool, backend: &dyn Backend) -> Option<
     Some(match op.kind() {
         Div | Rem => divide(b, op),
         Convert => convert_number(b, op.optional_keyword(), x(), ty()),
+        Dot => dot(b, op),
         Narrow => b.value(IndexCastUI, &[x()], ty()),
         InRange => b.value(IndexCast, &[x()], ty()),
         Min => Llvm(b).intrinsic("llvm.minimumnum", &op.operands(), Some(ty())).result(),
@@ -40,6 +41,18 @@ pub fn convert<'c>(op: Op<'c>, may_fuse: bool, backend: &dyn Backend) -> Option<
         }
         _ => return None,
     })
+}
+
+/// LLVM knows this form of the sums of pairs, for vectors of any length.
+fn dot<'c>(b: Builder<'c>, op: Op<'c>) -> Value<'c> {
+    let Some(lanes) = op.result().ty().lanes().filter(|_| Dot::of(op) == Some(Dot::Shorts)) else {
+        return Dot::spell_out(op);
+    };
+    let shorts = |side| b.value(OpKind::VectorBitcast, &[op.operand(side)], b.ir().int(16).vector(2 * lanes));
+    let [x, y] = [0, 1].map(|side| b.resize(Sign::Signed, shorts(side), b.ir().int(32)));
+    let products = b.mul(x, y);
+    let [even, odd] = [0, 1].map(|first| b.shuffle(products, products, (first..2 * lanes).step_by(2)));
+    b.add(op.operand(2), b.add(even, odd))
 }
 
 /// The operands of a `hat.div` or `hat.rem`, made safe.

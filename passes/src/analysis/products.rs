@@ -59,7 +59,7 @@ impl<'c> Product<'c> {
         let (mut reads, recurrences) = (Candidate::new(op, facts)?.reads, Recurrences::new(op));
         let mut factor = |axis| {
             let along = |read: &Read| matches!(read.sharing, Sharing::Along(own, _) if own == axis);
-            let is_window = |read: &Read| read.sharing == Sharing::Window && axis == Axis::X;
+            let is_window = |read: &Read| matches!(read.sharing, Sharing::Window(_)) && axis == Axis::X;
             let read = reads.swap_remove(reads.iter().position(|read| along(read) || is_window(read))?);
             let element = elements.iter().find(|element| element.0 == read.access.op)?.1;
             let dense = match recurrences.growth(read.access.offset) {
@@ -141,7 +141,7 @@ fn is_linear<'c>(read: &Read<'c>, recurrences: &Recurrences<'c>) -> bool {
 type Element<'c> = (Op<'c>, TileElement);
 
 /// The two factors of a loop that carries nothing but the sum of their products.
-fn multiplied(op: For) -> Option<[Element; 2]> {
+pub fn multiplied(op: For) -> Option<[Element; 2]> {
     let [sum] = op.carried()[..] else { return None };
     let update = op.body().terminator().operand(0).op()?;
     let product = match (update.kind(), &update.operands()[..]) {

@@ -21,9 +21,10 @@ pub const PLANNING: &str = plan::PASS.name;
 /// The last pass. It is in the crate `hat-lowering`.
 pub const CONVERSION: &str = "hat-to-llvm";
 /// The passes that may give a kernel axes or conditions of its own. The literal variant is compiled without them.
-pub const NEW_AXES: [&str; 8] = [
+pub const NEW_AXES: [&str; 9] = [
     scalar::lift_strides::PASS.name,
     scalar::bound_loops::PASS.name,
+    scalar::delegate_checks::PASS.name,
     scalar::lift_loops::PASS.name,
     scalar::split_ids::PASS.name,
     scalar::join_loops::PASS.name,
@@ -84,6 +85,7 @@ static LIST: &[Item] = &[
     Ours(&scalar::count_loops::PASS),
     // Clamps are found among selects.
     Ours(&scalar::flatten_branches::PASS),
+    Ours(&scalar::delegate_checks::PASS),
     Ours(&scalar::lift_loops::PASS),
     Ours(&scalar::split_ids::PASS),
     // More loops have a known length now, and those that could be axes are.
@@ -100,6 +102,7 @@ static LIST: &[Item] = &[
     If(Target::has_threads, &scalar::assume_strides::PASS),
     Ours(&legalize::expand_fragments::PASS),
     Ours(&legalize::expand_math::PASS),
+    If(|target| target.dot_factors().is_some(), &scalar::pack_products::PASS),
     Ours(&scalar::narrow_integers::PASS),
     Ours(&plan::PASS),
     If(Target::has_matrix_units, &map::products::PASS),

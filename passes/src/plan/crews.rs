@@ -65,7 +65,8 @@ impl<'c> Crews<'c> {
         let (entry, is_asked) = (profile.entry, schedule.crew > Some(0));
         let is_open =
             schedule.crew.is_none() && schedule.width.is_none() && schedule.tile.is_none() && schedule.group.is_none();
-        let for_few = schedule.small_launch == Some(true) && self.few(profile).is_some();
+        let is_small = schedule.small_launch == Some(true);
+        let for_few = is_small && self.few(profile).is_some();
         let for_rows = self.walk_rows() && !profile.rows_share_reads();
         if !(is_asked || (is_open && (for_few || for_rows))) {
             return Ok(false);
@@ -74,7 +75,7 @@ impl<'c> Crews<'c> {
         if let (true, Some((op, why))) = (self.loops.is_empty(), self.refused.first()) {
             return Err(impossible(entry, *op, format!("no loop can be spread, since {why}")));
         }
-        let [threads, mut items, cells] = if for_few || is_asked { FOR_FEW } else { FOR_MANY };
+        let [threads, mut items, cells] = if is_small || is_asked { FOR_FEW } else { FOR_MANY };
         // The rows of all resident groups should stay in the cache from one pass to the next.
         if for_few && self.loops.iter().filter(|spread| spread.walks_rows).count() > 1 {
             items /= 2;

@@ -20,6 +20,8 @@ const MANY_READS: usize = 9;
 const SMALL_PRODUCT: u64 = 1 << 21;
 /// With at most this many, the GPU has room for all of them at once, and none to spare for widening.
 const RESIDENT: u64 = 1 << 18;
+/// With at most this many, each scheduler has one warp even if that is half full. Scattered accesses then go faster.
+const SPARSE: u64 = 1 << 13;
 /// The iterations whose loads are in flight together.
 const BATCH: u32 = 8;
 /// A loop with more ops would run out of registers with so many.
@@ -34,7 +36,13 @@ const MAX_NEAR: u64 = 16;
 pub fn small_launch(profile: &Profile, crews: Option<&Crews>) -> Option<u64> {
     let in_rows = profile.read_that_rows_share().or(window_loop(profile));
     let widened = profile.contraction().map(|_| SMALL_PRODUCT).or(in_rows.map(|_| RESIDENT));
-    crews.and_then(|crews| crews.few(profile)).or(widened.filter(|_| profile.entry.grouping() == Grouping::Free))
+    let plain = widened.or(loops_along_x(profile).then_some(SPARSE));
+    crews.and_then(|crews| crews.few(profile)).or(plain.filter(|_| profile.entry.grouping() == Grouping::Free))
+}
+
+fn loops_along_x(profile: &Profile) -> bool {
+    let ids = [Axis::X, Axis::Y, Axis::Z].map(|axis| profile.uses_id(axis));
+    ids == [true, false, false] && profile.loops().next().is_some()
 }
 
 pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
@@ -158,8 +166,8 @@ fn in_groups<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
     }
 }
 
-/// Completes a schedule that has its width.
-pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result<'c> {
+/// Completes a schedule that has its width. `small_launch` is the size up to which a launch counts as small.
+pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, small_launch: Option<u64>) -> Result<'c> {
     let for_cpus = [("prefetch", schedule.prefetch), ("panels", schedule.panels), ("autovec", schedule.autovec)];
     refuse_keys(profile, &for_cpus.map(|(key, value)| (key, value == Some(true))))?;
     (schedule.prefetch, schedule.panels, schedule.autovec) = (None, None, None);
@@ -172,16 +180,20 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result
     }
     bins::choose(profile, schedule)?;
     if profile.entry.grouping() == Grouping::Free && schedule.group.is_none() {
-        schedule.group = Some(group(profile, schedule.sizes()));
+        let is_sparse = schedule.small_launch == Some(true) && small_launch == Some(SPARSE);
+        schedule.group = Some(group(profile, schedule.sizes(), is_sparse));
     }
     schedule.groups_per_block = groups_per_block(profile, schedule)?;
     Ok(())
 }
 
-fn group(profile: &Profile, [x, y]: [u32; 2]) -> [u32; 3] {
+fn group(profile: &Profile, [x, y]: [u32; 2], is_sparse: bool) -> [u32; 3] {
     let threads = if [x, y] == [1, 1] { BLOCK_THREADS } else { BLOCK_THREADS / 2 };
     let [across, down] = match (profile.entry.is_once(), profile.uses_id(Axis::Y)) {
         (true, _) => [1, 1],
+        (_, false) if is_sparse => [profile.target.warp / 2, 1],
+        // Threads with loops are often few, and smaller groups reach more multiprocessors.
+        (_, false) if loops_along_x(profile) => [BLOCK_THREADS / 2, 1],
         (_, false) => [threads, 1],
         // A warp then covers whole sectors of memory along both axes.
         _ if x == 1 && profile.column_access().is_some() => [8, threads / 8],

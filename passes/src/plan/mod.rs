@@ -101,7 +101,8 @@ fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, S
         entry.set_specializations(specializations::conditions(profile, &asked, &schedule));
         return Ok(schedule);
     }
-    entry.set_small_launch(is_open.then(|| gpu::small_launch(profile, crews.as_ref())).flatten());
+    let small_launch = profile.target.is_gpu().then(|| gpu::small_launch(profile, crews.as_ref())).flatten();
+    entry.set_small_launch(small_launch.filter(|_| is_open));
     let has_crew = crews.map_or(Ok(false), |crews| crews.choose(profile, &mut schedule))?;
     if schedule.crew > Some(0) && !has_crew {
         return Err(impossible(entry, entry.op(), "a crew is for the loops of a kernel on a GPU"));
@@ -113,7 +114,7 @@ fn decide<'c>(profile: &Profile<'_, 'c>, mut schedule: Schedule) -> Result<'c, S
     let outcome = if [x, y] == [1, 1] { "not widened".to_owned() } else { format!("widened {x} by {y}") };
     cause.unwrap_or(entry.op()).remark(format!("`{}` is {outcome}: {reason}", entry.0.name()));
     if profile.target.is_gpu() {
-        gpu::arrange(profile, &mut schedule)?;
+        gpu::arrange(profile, &mut schedule, small_launch)?;
     } else {
         cpu::arrange(profile, &mut schedule, is_given)?;
     }

@@ -1,7 +1,7 @@
-//! What the ops for matrix units mean, in plain ops. The interpreter runs these.
+//! What `hat.dot` and the ops for matrix units mean, in plain ops. The interpreter runs these.
 
 use hat_dialect::IntPredicate::Ult;
-use hat_dialect::{Builder, Op, OpKind, Sign, SubgroupKind, Tile, TileElement, TileProduct, Value};
+use hat_dialect::{Builder, Dot, Op, OpKind, Sign, SubgroupKind, Tile, TileElement, TileProduct, Value};
 
 /// Replaces each of them. A copy is complete at once, and products are summed in order.
 pub fn spell_out(root: Op) {
@@ -17,6 +17,7 @@ pub fn spell_out(root: Op) {
                 accesses.for_each(|access| access.set_attr("align", b.ir().i64_attr(Tile::PIECE.into())));
                 op.erase();
             }
+            OpKind::Dot => op.replace(&[Dot::spell_out(op)]),
             OpKind::MultiplyFragments => multiply_fragments(op),
             OpKind::MultiplyTiles => op.replace(&[multiply(b, op, TileProduct::of(op).expect("the op is verified"))]),
             _ => {}

@@ -8,13 +8,14 @@
 //! Any other `scf.for` becomes an `scf.while`. A small innermost loop gets both forms, under a test of its bound.
 //!
 //! Other integers that advance evenly in a counted loop, as a running subscript does, are computed from its counter.
+//! A small innermost loop that skips values from a constant on counts its iterations instead.
 
 use crate::analysis::stage::work_item_functions;
 use crate::analysis::{LIKELY, Ranges};
 use crate::rewrite::counting::{Counting, greatest};
 use crate::rewrite::{inductions, loops, simplify::simplify};
 use crate::step::Step;
-use hat_dialect::{Builder, For, Function, IntPredicate, Mapping, Op, OpKind, Stage, Value, While};
+use hat_dialect::{Builder, For, Function, IntPredicate, Mapping, Op, OpKind, Sign, Stage, Value, While};
 use std::cell::LazyCell;
 
 pub static PASS: Step = Step {
@@ -30,6 +31,8 @@ pub static PASS: Step = Step {
 
 /// The most ops in a loop that gets both forms.
 const MAX_COPIED_OPS: usize = 200;
+/// A longer step is that of a group's threads, or of tiles.
+const MAX_SKIPPING_STEP: i64 = 16;
 
 fn count(function: Function) {
     let (ranges, mut changed) = (LazyCell::new(|| Ranges::new(function)), false);
@@ -61,6 +64,24 @@ fn count(function: Function) {
             }
         }
     }
+    if function.0.find(OpKind::For).into_iter().filter_map(|op| number_iterations(For(op))).count() > 0 {
+        simplify(function);
+    }
+}
+
+fn number_iterations(op: For) -> Option<()> {
+    let step = op.step().as_int().filter(|step| (2..=MAX_SKIPPING_STEP).contains(step))?;
+    let (first, ty) = (op.lower().as_int()?, op.counter().ty());
+    (first >= 0 && ty.bits() >= Some(32) && is_worth_a_copy(op.0, op.upper())).then_some(())?;
+    let (b, one) = (Builder::before(op.0), Builder::before(op.0).int(ty, 1));
+    let (whole, rest) =
+        (b.quotient(Sign::Unsigned, op.span(b), op.step()), b.remainder(Sign::Unsigned, op.span(b), op.step()));
+    let bounds = [b.zero(ty), b.add(whole, b.min(Sign::Unsigned, rest, one)), one];
+    op.0.remark("this loop counts its iterations, so that later passes see a step of 1");
+    op.0.replace(&b.for_loop(op.sign(), bounds, &op.inits(), |b, number, carried| {
+        b.take_block(op.body(), &[&[b.add_int(b.mul_int(number, step), first)], carried].concat())
+    }));
+    Some(())
 }
 
 /// Whether a loop with this bound is small enough for both forms, and gains anything from being counted.

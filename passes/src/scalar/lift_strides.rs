@@ -79,7 +79,7 @@ fn axes<'c>(entry: Entry<'c>, op: For<'c>) -> Result<Axes, (Op<'c>, &'static str
         return Err((op.0, "it reads the id or the size along x for more"));
     }
     let mut symbols = Symbols::new();
-    independent(entry, op, &mut symbols)?;
+    independent(entry, &[op], &mut symbols)?;
     let count = symbols.exact(op.upper(), op.sign()).and_then(|count| symbols.formula(&count));
     let count = count.ok_or((op.0, "its bound differs between work-items"))?;
     let (size, mut axes) = (Formula::from(Input::Size(0)), Axes { needs: symbols.needs, ..Axes::default() });

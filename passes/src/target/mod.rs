@@ -229,6 +229,15 @@ impl Target {
         matches!(self.isa, Isa::Nvptx(80..))
     }
 
+    /// How many products of bytes one `hat.dot` sums, if an instruction does that.
+    pub(crate) fn dot_factors(&self) -> Option<u32> {
+        match self.isa {
+            Isa::X86(_) => Some(2),
+            Isa::Nvptx(_) => Some(4),
+            Isa::AArch64 | Isa::Amdgpu => None,
+        }
+    }
+
     /// Whether four warps can multiply tiles of halves together, straight from threadgroup memory.
     #[doc(hidden)]
     pub fn has_warp_groups(&self) -> bool {

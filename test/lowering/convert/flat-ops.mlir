@@ -253,3 +253,14 @@ func.func @angles(%a: !hat.ref<f32, device>, %x: f32) attributes {hat.kernel, ha
   hat.write %second#0, %base[%zero] : f32, !hat.base<device>
   return
 }
+
+// -----
+
+// CHECK-LABEL: symbol = "hat_dots"
+func.func @dots(%x: i32) attributes {hat.kernel, hat.width = array<i32: 1, 1>} {
+  // CPU:    llvm.mul
+  // NVPTX:  llvm.nvvm.idp4a.s.u
+  // AMDGPU: llvm.mul
+  %sum = hat.dot "s8.u8" %x, %x, %x : i32
+  return
+}

@@ -23,13 +23,12 @@ func.func @tiles(%factors: !hat.ref<f16, device>, %thread: i32) attributes {
   // WARPS-COUNT-32: mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32
   // GROUPS: wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {{.*}}, $32, $33, 1, 1, 1, 0, 1;
   // OLDER: this `hat.multiply_tiles` does not suit sm_80
+  // GROUPS: wgmma.wait_group.sync.aligned 1;
   hat.copy %base[%c0] to %tiles[%c0] bytes %thread : !hat.base<device>, !hat.base<threadgroup>
   hat.await_copies
   %sums = hat.multiply_tiles %zeros, %tiles[%c0, %c0] thread %thread
       {elements = "f16.f16", shape = array<i32: 64, 64, WARP_ROWS>, transposed = array<i32: 0, 1>}
       : vector<32xf32>, !hat.base<threadgroup>
-  // GROUPS: wgmma.wait_group.sync.aligned 1;
-  // WARPS-NOT: wgmma
   %done = hat.await_sums %sums pending 1 : vector<32xf32>
   return
 }

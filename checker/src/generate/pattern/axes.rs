@@ -63,6 +63,34 @@ impl Generator {
         Node::statement(text, terms)
     }
 
+    /// A product that adds to a whole row in each step. Loops may clear and scale the row, or read a neighbour in it.
+    pub(super) fn row_updates(&mut self, ty: Type) -> Node {
+        let (index, count) = (self.subscript_type(), self.shape.count);
+        let [p, q, k, factor] = ["p", "q", "k", "factor"].map(|prefix| self.name(prefix));
+        let length = self.pick(&[5, 17, 21, 33]).min(self.most_trips(1)).max(1);
+        let trips = self.pick(&[0, 3, 17, 33]).min(self.most_trips(length));
+        let (own, m, depth) = (self.own_number(index), self.size(index, length), self.size(index, trips));
+        let out = self.destination(ty, count * (length + 1));
+        let terms = [
+            self.read(ty, &format!("{p} * {depth} + {k}"), count * trips),
+            self.read(ty, &format!("{k} * {m} + {q}"), trips * length + length),
+        ];
+        let at = |column: &str| format!("{out}[{p} * ({m} + 1) + {column}]");
+        let (cell, each) = (at(&q), format!("for ({index} {q} = 0; {q} < {m}; {q}++)"));
+        let before = self.pick(&[String::new(), format!("{each} {cell} = {ty}(1);"), format!("{} = {ty}(2);", at(&m))]);
+        let source = self.pick(&[cell.clone(), cell.clone(), cell.clone(), at(&format!("{q} + 1")), at("0")]);
+        let after = self.pick(&[
+            String::new(),
+            format!("{each} {cell} *= {ty}(3);"),
+            format!("{each} {cell} += {};", at(&format!("({m} - 1 - {q})"))),
+        ]);
+        let text = format!(
+            "{index} {p} = {own};\n{before}\nfor ({index} {k} = 0; {k} < {depth}; {k}++) {{\n{ty} {factor} = #;\n\
+             {each} {cell} = {source} + {factor} * #;\n}}\n{after}"
+        );
+        Node::statement(text, terms)
+    }
+
     /// A batch of matrix products whose row, column and batch are digits of the work-item's number.
     pub(super) fn flat_product(&mut self, ty: Type) -> Node {
         let (index, count, trips) = (self.subscript_type(), self.shape.count, self.trip_count(1));

@@ -35,6 +35,7 @@ pub(super) enum Pattern {
     SmallIntegers,
     Histogram,
     Nest,
+    RowUpdates,
     FlatProduct,
     Sweep,
     Triangle,
@@ -50,13 +51,13 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 50] = [
+    pub(super) const CHOICES: [Self; 53] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
         Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct, Sweep, Sweep, Sweep, Sweep, Triangle,
         Triangle, Filter, Filter, Filter, ColumnMajor, GridStride, GridStride, Batches, Batches, NarrowProduct,
-        NarrowProduct, NarrowProduct,
+        NarrowProduct, NarrowProduct, RowUpdates, RowUpdates, RowUpdates,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
@@ -66,7 +67,7 @@ impl Pattern {
             Stencil | Convolution | Contraction | Filter | Batches => &[1, 2, 2],
             Window | Clamped => &[1, 2],
             Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest | Sweep => &[1, 1, 1, 2],
-            FlatProduct | GridStride => &[1],
+            FlatProduct | GridStride | RowUpdates => &[1],
         }
     }
 }
@@ -102,6 +103,7 @@ impl Generator {
             Interleaved | Transposition | ColumnMajor | GridStride => vec![self.interleaved(ty)],
             SmallIntegers => self.small_integers(),
             Histogram => self.histogram(),
+            RowUpdates => vec![self.row_updates(ty)],
             Nest => vec![self.nest(ty)],
             FlatProduct => vec![self.flat_product(ty)],
         }

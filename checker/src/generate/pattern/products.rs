@@ -36,6 +36,7 @@ impl Generator {
             (format!("{k} * w + x"), width),
             (format!("x * {m} + {k}"), width),
             (format!("i + {k}"), shape.count + trips),
+            (format!("x + {m} - {k}"), shape.width + trips),
         ];
         let body = self.nested(|this| {
             this.scope.scalars.push(Scalar::counter(&k, trips, true));

@@ -1,9 +1,9 @@
-//! The ops for matrix units: `cp.async`, and `ldmatrix` with `mma.sync`, or on sm_90 `wgmma`.
+//! The ops for matrix units: `cp.async`, and `ldmatrix` with `mma.sync`, or on sm_90 `wgmma`. And `dp4a`.
 
 use crate::backend::gpu::{GLOBAL_SPACE, SHARED_SPACE};
 use crate::convert::Kernel;
 use crate::convert::llvm::{self, Llvm};
-use hat_dialect::{Builder, Op, OpKind, Sign, Tile, TileElement, TileProduct, Value};
+use hat_dialect::{Builder, Dot, Op, OpKind, Sign, Tile, TileElement, TileProduct, Value};
 use hat_passes::Target;
 use std::ops::Range;
 
@@ -45,6 +45,16 @@ pub fn convert<'c>(op: Op<'c>, kernel: &Kernel<'c>, target: &Target) -> Vec<Valu
             vec![b.vector_of(&multiply(b, product, tiles, op.operand(4), lanes(b, op.operand(0))))]
         }
     }
+}
+
+pub fn dot(op: Op) -> Option<Value> {
+    let Dot::Bytes(signs) = Dot::of(Some(op).filter(|op| op.kind() == OpKind::Dot)?)? else { return None };
+    let (b, [left, right]) = (Builder::before(op), signs.map(|sign| if sign == Sign::Signed { 's' } else { 'u' }));
+    let name = format!("llvm.nvvm.idp4a.{left}.{right}");
+    let one = |operands: Vec<_>| Llvm(b).intrinsic(&name, &operands, Some(b.ir().int(32))).result();
+    let Some(count) = op.result().ty().lanes() else { return Some(one(op.operands())) };
+    let lane = |lane| one(op.operands().into_iter().map(|operand| b.lane(operand, lane)).collect());
+    Some(b.vector_of(&(0..count).map(lane).collect::<Vec<_>>()))
 }
 
 fn lanes<'c>(b: Builder<'c>, sums: Value<'c>) -> Vec<Value<'c>> {

@@ -105,7 +105,7 @@ impl Backend for Nvptx {
     }
 
     fn arithmetic<'c>(&self, op: Op<'c>, _: &Kernel<'c>) -> Option<Value<'c>> {
-        gpu::any_lane(op).or_else(|| float_to_bit::convert(op))
+        gpu::any_lane(op).or_else(|| float_to_bit::convert(op)).or_else(|| matrix::dot(op))
     }
 
     fn kernel_marker(&self) -> Option<&'static str> {

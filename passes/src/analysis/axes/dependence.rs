@@ -1,4 +1,4 @@
-//! Whether the iterations of a loop can run as work-items of their own.
+//! Whether the iterations of a loop, or of several with the same bounds, can run as work-items of their own.
 //!
 //! Work-items do not race, so only the accesses of one work-item are compared. The distance between two of them is
 //! written as a sum of strides times linear forms, as in `m * (p - q') + (q - p)`. If each stride exceeds all that the
@@ -7,6 +7,7 @@
 
 use super::symbols::Atom;
 use super::{Polynomial, Symbols, Term};
+use crate::analysis::crews::outer_loops;
 use crate::analysis::{Change, Recurrences, is_fast, is_read_only, parameter};
 use hat_dialect::{Entry, For, MemoryAccess, Op, OpKind};
 use hat_runtime::{Formula, Operator};
@@ -19,45 +20,64 @@ const MAX_ACCESSES: usize = 48;
 /// What stands in the way, and where.
 pub type Obstacle<'c> = (Op<'c>, &'static str);
 
-/// Proves that no iteration of an outermost loop depends on another, or on a store outside the loop, and that the code
-/// around the loop can run once for each, if its stores run only once.
-pub fn independent<'c>(entry: Entry<'c>, op: For<'c>, symbols: &mut Symbols<'c>) -> Result<(), Obstacle<'c>> {
-    if !is_fast(op.0) {
-        return Err((op.0, "this variant allows one buffer for two parameters"));
+/// Proves that no iteration of these loops depends on one with another counter, or on a store outside them, and that the
+/// code around them can run once for each counter, if its stores run only once. None of them holds another.
+pub fn independent<'c>(entry: Entry<'c>, loops: &[For<'c>], symbols: &mut Symbols<'c>) -> Result<(), Obstacle<'c>> {
+    for &op in loops {
+        if !is_fast(op.0) {
+            return Err((op.0, "this variant allows one buffer for two parameters"));
+        }
+        if !op.carried().is_empty() {
+            return Err((op.0, "it carries a value"));
+        }
     }
-    if !op.carried().is_empty() {
-        return Err((op.0, "it carries a value"));
+    let accesses = accesses(entry, loops)?;
+    for &op in loops {
+        let why = "its bounds do not follow from ids and arguments, or its step is no constant";
+        symbols.counter(op).ok_or((op.0, why))?;
     }
-    let accesses = accesses(entry, op)?;
-    symbols.counter(op).ok_or((op.0, "its bounds do not follow from ids and arguments, or its step is no constant"))?;
-    let recurrences = Recurrences::new(op);
-    let is_inside = |access: MemoryAccess<'c>| op.0.contains(access.op);
-    for (position, &a) in accesses.iter().enumerate() {
-        for &b in &accesses[..=position] {
-            let is_ordered = a.writes() && b.writes() && !is_inside(a) && !is_inside(b);
-            if parameter(a.base) != parameter(b.base) || !(a.writes() || b.writes()) || is_ordered {
+    let nests: Vec<_> = outer_loops(entry).into_iter().map(|op| Recurrences::new(For(op))).collect();
+    let locate = |access: MemoryAccess<'c>| Located {
+        access,
+        own: loops.iter().copied().find(|op| op.0.contains(access.op)),
+        nest: nests.iter().find(|nest| nest.op.0.contains(access.op)),
+    };
+    let accesses: Vec<_> = accesses.into_iter().map(locate).collect();
+    for (position, a) in accesses.iter().enumerate() {
+        for b in &accesses[..=position] {
+            let [writes, is_inside] = [[a, b].map(|it| it.access.writes()), [a, b].map(|it| it.own.is_some())];
+            let is_ordered = writes == [true; 2] && is_inside == [false; 2];
+            if parameter(a.access.base) != parameter(b.access.base) || writes == [false; 2] || is_ordered {
                 continue;
             }
-            let pair = if is_inside(a) { [a, b] } else { [b, a] };
-            let why = match pair.map(is_inside) {
+            let pair = if is_inside[0] { [a, b] } else { [b, a] };
+            let why = match is_inside {
                 [true, true] => "this access may meet one of another iteration",
                 _ => "this access may meet another, and one of them is outside the loop",
             };
-            let apart = |symbols: &mut Symbols<'c>, merges| symbols.attempt(|it| apart(pair, &recurrences, it, merges));
-            apart(symbols, true).or_else(|| apart(symbols, false)).ok_or((a.op, why))?;
+            let apart = |symbols: &mut Symbols<'c>, merges| symbols.attempt(|it| apart(pair, it, merges));
+            apart(symbols, true).or_else(|| apart(symbols, false)).ok_or((a.access.op, why))?;
         }
     }
     Ok(())
 }
 
+/// An access, with the loop in question that holds it, and the outermost that does.
+struct Located<'a, 'c> {
+    access: MemoryAccess<'c>,
+    own: Option<For<'c>>,
+    nest: Option<&'a Recurrences<'c>>,
+}
+
 /// The accesses to memory that the kernel writes.
-fn accesses<'c>(entry: Entry<'c>, outer: For<'c>) -> Result<Vec<MemoryAccess<'c>>, Obstacle<'c>> {
+fn accesses<'c>(entry: Entry<'c>, loops: &[For<'c>]) -> Result<Vec<MemoryAccess<'c>>, Obstacle<'c>> {
     use OpKind::*;
     let mut found = Vec::new();
     for op in entry.0.body().walk() {
         let refuse = |why| Err((op, why));
         match (op.kind(), MemoryAccess::of(op)) {
-            (For | While | Update, _) if !outer.0.contains(op) => {
+            (For, _) if loops.iter().any(|inner| op.contains(inner.0)) => {}
+            (For | While | Update, _) if !loops.iter().any(|outer| outer.0.contains(op)) => {
                 return refuse("this would run again for each iteration");
             }
             // It might never end in an iteration after one that faults.
@@ -76,20 +96,25 @@ fn accesses<'c>(entry: Entry<'c>, outer: For<'c>) -> Result<Vec<MemoryAccess<'c>
     Ok(found)
 }
 
-/// Shows that two accesses share no byte: in different iterations if both are in the loop, and otherwise at all. The
-/// first is in the loop if either is.
-fn apart<'c>(pair: [MemoryAccess<'c>; 2], it: &Recurrences<'c>, symbols: &mut Symbols<'c>, merges: bool) -> Option<()> {
+/// Shows that two accesses share no byte: for different counters if both are in the loops, and otherwise at all. The
+/// first is in one if either is.
+fn apart<'c>(pair: [&Located<'_, 'c>; 2], symbols: &mut Symbols<'c>, merges: bool) -> Option<()> {
+    let (own, theirs, nest) = (pair[0].own, pair[1].own, pair[1].nest);
+    let pair = pair.map(|located| located.access);
     let [first, second] = pair.map(|access| symbols.modular(access.offset, BITS));
-    let distance = first.minus(&in_other_iteration(&second, it, symbols)?)?;
+    let distance = first.minus(&in_other_iteration(&second, nest, symbols)?)?;
     let levels = levels(&distance, symbols, merges)?;
     let system = System::new(levels.iter().map(|(_, form)| form))?;
-    let [is_inside, are_inside] = pair.map(|access| it.op.0.contains(access.op));
 
-    let counter = symbols.modular(it.op.counter(), BITS);
-    let advance = counter.minus(&in_other_iteration(&counter, it, symbols)?)?;
-    let mut is_impossible = system.is_contradictory || (are_inside && system.reduce(&advance)?.as_number() == Some(0));
-    if is_inside && !is_impossible {
-        let (lower, upper) = (symbols.exact(it.op.lower(), it.op.sign())?, symbols.exact(it.op.upper(), it.op.sign())?);
+    let mut is_impossible = system.is_contradictory;
+    if let Some((own, theirs)) = own.zip(theirs) {
+        let [counter, other] = [own, theirs].map(|op| symbols.modular(op.counter(), BITS));
+        let advance = counter.minus(&in_other_iteration(&other, nest, symbols)?)?;
+        is_impossible |= system.reduce(&advance)?.as_number() == Some(0);
+    }
+    if let Some(op) = own.filter(|_| !is_impossible) {
+        let counter = symbols.modular(op.counter(), BITS);
+        let (lower, upper) = (symbols.exact(op.lower(), op.sign())?, symbols.exact(op.upper(), op.sign())?);
         let margins = [counter.minus(&lower)?, upper.minus(&counter)?.minus(&Polynomial::number(1))?];
         let is_negative = |margin| system.reduce(margin).and_then(|rest| rest.as_number()).is_some_and(|rest| rest < 0);
         is_impossible = margins.iter().any(is_negative);
@@ -105,14 +130,16 @@ fn apart<'c>(pair: [MemoryAccess<'c>; 2], it: &Recurrences<'c>, symbols: &mut Sy
     symbols.require(reach.at_most((1 << BITS) - 1))
 }
 
-/// The polynomial with a twin for each atom that may change in the loop.
+/// The polynomial with a twin for each atom that may change in a nest of loops.
 fn in_other_iteration<'c>(
     polynomial: &Polynomial,
-    it: &Recurrences<'c>,
+    nest: Option<&Recurrences<'c>>,
     symbols: &mut Symbols<'c>,
 ) -> Option<Polynomial> {
     let mut twin = |atom: usize| match symbols.atoms[atom] {
-        Atom::Value(value) if it.change(value) != Change::None => symbols.atom(Atom::Twin(atom)),
+        Atom::Value(value) if nest.is_some_and(|nest| nest.change(value) != Change::None) => {
+            symbols.atom(Atom::Twin(atom))
+        }
         _ => Polynomial::atom(atom),
     };
     let twins: rustc_hash::FxHashMap<_, _> = polynomial.atoms().map(|atom| (atom, twin(atom))).collect();

@@ -4,6 +4,7 @@
 //! nothing wraps, becomes a condition that the launcher tests.
 
 mod dependence;
+mod domain;
 mod polynomial;
 mod region;
 mod sources;
@@ -11,6 +12,7 @@ mod strides;
 mod symbols;
 
 pub use dependence::independent;
+pub use domain::Domain;
 pub use polynomial::{Polynomial, Term};
 pub use region::{Limit, limits};
 pub use sources::Sources;

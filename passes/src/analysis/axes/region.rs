@@ -20,7 +20,7 @@ pub struct Limit<'c> {
 pub fn limits<'c>(entry: Entry<'c>, symbols: &mut Symbols<'c>) -> [Option<Limit<'c>>; 3] {
     let (mut tests, mut block) = (Vec::new(), entry.0.body());
     while let Some((guard, side)) = only_guard(block) {
-        parts(guard.operand(0), side == guard.block(0), MAX_DEPTH, &mut tests);
+        parts(guard.operand(0), side == guard.block(0), &mut tests);
         block = side;
     }
     let mut found = [None, None, None];
@@ -63,28 +63,36 @@ fn is_common(value: Value, depth: u32) -> bool {
     })
 }
 
-/// The comparisons, with their outcomes, that follow from the outcome of a condition.
-fn parts<'c>(condition: Value<'c>, holds: bool, depth: u32, found: &mut Vec<(Value<'c>, bool)>) {
-    let Some(op) = condition.op().filter(|_| depth > 0) else { return };
-    match (op.kind(), holds) {
-        (OpKind::AndI, true) | (OpKind::OrI, false) => {
-            op.operands().into_iter().for_each(|part| parts(part, holds, depth - 1, found));
+/// The simplest conditions, with their outcomes, that follow from the outcome of this one.
+pub(super) fn parts<'c>(condition: Value<'c>, holds: bool, found: &mut Vec<(Value<'c>, bool)>) {
+    fn within<'c>(condition: Value<'c>, holds: bool, depth: u32, found: &mut Vec<(Value<'c>, bool)>) {
+        match (condition.op().filter(|_| depth > 0).map(|op| (op, op.kind())), holds) {
+            (Some((op, OpKind::AndI)), true) | (Some((op, OpKind::OrI)), false) => {
+                op.operands().into_iter().for_each(|part| within(part, holds, depth - 1, found));
+            }
+            (Some((op, OpKind::XOrI)), _) if op.operand(1).as_int() == Some(-1) => {
+                within(op.operand(0), !holds, depth - 1, found);
+            }
+            _ => found.push((condition, holds)),
         }
-        (OpKind::XOrI, _) if op.operand(1).as_int() == Some(-1) => parts(op.operand(0), !holds, depth - 1, found),
-        (OpKind::CmpI, _) => found.push((condition, holds)),
-        _ => {}
     }
+    within(condition, holds, MAX_DEPTH, found);
 }
 
-/// The axis along which a comparison has this outcome only for the first work-items, and how many those are.
-fn count<'c>(test: Value<'c>, holds: bool, symbols: &mut Symbols<'c>) -> Option<(usize, Polynomial)> {
+/// A polynomial that is positive exactly where an ordering of two integers has this outcome.
+pub(super) fn gap<'c>(test: Value<'c>, holds: bool, symbols: &mut Symbols<'c>) -> Option<Polynomial> {
     use IntPredicate::*;
-    let op = test.op()?;
+    let op = test.defined_by(OpKind::CmpI)?;
     let predicate = if holds { op.keyword::<IntPredicate>() } else { op.keyword::<IntPredicate>().negated() };
     let (less, more) = if matches!(predicate, Slt | Sle | Ult | Ule) { (0, 1) } else { (1, 0) };
     let sign = predicate.sign()?;
     let gap = symbols.exact(op.operand(more), sign)?.minus(&symbols.exact(op.operand(less), sign)?)?;
-    let gap = gap.plus(&Polynomial::number(matches!(predicate, Sle | Ule | Sge | Uge).into()))?;
+    gap.plus(&Polynomial::number(matches!(predicate, Sle | Ule | Sge | Uge).into()))
+}
+
+/// The axis along which a comparison has this outcome only for the first work-items, and how many those are.
+fn count<'c>(test: Value<'c>, holds: bool, symbols: &mut Symbols<'c>) -> Option<(usize, Polynomial)> {
+    let gap = gap(test, holds, symbols)?;
     let quotient = Polynomial::atom(gap.atoms().find(|&atom| !symbols.is_uniform(atom))?);
     let Digits { axis, low, .. } = symbols.digits(&quotient)?;
     let count = gap.plus(&quotient)?.times(&low.into())?;

@@ -41,9 +41,13 @@ impl<'c> Sources<'c> {
         sharers.contains(&Sharers::Column) && sharers.contains(&Sharers::Row)
     }
 
-    /// Such a loop inside `scope` that is the same along both sets.
+    /// Whether a counted loop has those, and is the same along both sets.
+    pub fn is_product(&self, op: Op<'c>, x: u32, y: u32) -> bool {
+        self.of_bounds(op) & (x | y) == 0 && self.shares_reads(op, x, y)
+    }
+
+    /// Such a loop inside `scope`.
     pub fn product(&self, scope: Op<'c>, x: u32, y: u32) -> Option<Op<'c>> {
-        let mut loops = scope.find(OpKind::For).into_iter().filter(|&op| op != scope);
-        loops.find(|&op| self.of_bounds(op) & (x | y) == 0 && self.shares_reads(op, x, y))
+        scope.find(OpKind::For).into_iter().find(|&op| op != scope && self.is_product(op, x, y))
     }
 }

@@ -344,7 +344,7 @@ fn power(shift: Op) -> Option<i64> {
 }
 
 /// How a minimum or maximum of integers compares, and which it is.
-fn extremum(op: Op) -> Option<(Sign, Operator)> {
+pub(super) fn extremum(op: Op) -> Option<(Sign, Operator)> {
     Some(match op.kind() {
         OpKind::MinSI => (Sign::Signed, Operator::Min),
         OpKind::MinUI => (Sign::Unsigned, Operator::Min),

@@ -80,8 +80,8 @@ pub enum Sharing {
     All,
     /// Those that differ only along the other axis. The flag says whether neighbours read neighbouring elements.
     Along(Axis, bool),
-    /// As along x, and each reads what its neighbour read in the iteration before.
-    Window,
+    /// As along x, and each reads what a neighbour read in the iteration before: the next one, or with the flag the last.
+    Window(bool),
 }
 
 pub struct Read<'c> {
@@ -157,7 +157,9 @@ fn read<'c>(
     let along = |axis| Sharing::Along(axis, facts.step(access.offset, axis) == Step::Stride(access.ty().size() as i64));
     let sharing = match Sharers::of(access.offset, &facts.shapes) {
         Sharers::All => Sharing::All,
-        Sharers::Column if slides(access.offset, recurrences, facts) => Sharing::Window,
+        Sharers::Column if let Some(is_backwards) = slides(access.offset, recurrences, facts) => {
+            Sharing::Window(is_backwards)
+        }
         Sharers::Column => along(Axis::X),
         Sharers::Row => along(Axis::Y),
         Sharers::None => return Err("each work-item reads its own element"),
@@ -178,15 +180,19 @@ fn read<'c>(
     Ok(Read { access, buffer, sharing, staged })
 }
 
-/// Whether an offset depends on the id along x and on the counter only through their sum.
-fn slides<'c>(offset: Value<'c>, recurrences: &Recurrences<'c>, facts: &Facts<'c>) -> bool {
+/// If an offset depends on the id along x and on the counter only through their sum or their difference: whether the latter.
+fn slides<'c>(offset: Value<'c>, recurrences: &Recurrences<'c>, facts: &Facts<'c>) -> Option<bool> {
     let moving = |&(term, _): &(Value<'c>, i64)| recurrences.change(term) != Change::None;
     let sum = match Linear::of(offset).terms[..] {
         [(term, _)] if term.defined_by(OpKind::InRange).is_some() => term.op().map_or(offset, |op| op.operand(0)),
         _ => offset,
     };
     match Linear::of(sum).terms.into_iter().filter(moving).collect::<Vec<_>>()[..] {
-        [(term, by)] => term == recurrences.op.counter() && facts.step(sum, Axis::X) == Step::Stride(by),
-        _ => false,
+        [(term, by)] if term == recurrences.op.counter() => facts
+            .step(sum, Axis::X)
+            .stride()
+            .filter(|&stride| stride == by || stride == by.wrapping_neg())
+            .map(|stride| stride != by),
+        _ => None,
     }
 }

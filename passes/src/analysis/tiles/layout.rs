@@ -62,7 +62,7 @@ impl Tiling {
         let line = |length| Tile { lines: 1, length, pitch: length };
         match read.sharing {
             Sharing::All => line(self.depth),
-            Sharing::Window => line(self.group[0] + self.depth - 1),
+            Sharing::Window(_) => line(self.group[0] + self.depth - 1),
             Sharing::Along(axis, neighbours) => {
                 // Threads that fill a tile across its lines would otherwise meet in one bank.
                 let (length, access) = (self.group[axis as usize], self.width[axis as usize].min(4));

@@ -53,9 +53,19 @@ fn split(entry: Entry) -> Result {
     splitter.ops(b, &old, &[]);
     old.into_iter().for_each(Op::erase);
     entry.op().erase_dead_code();
+    sink_allocations(body);
     entry.set_per_group();
     entry.op().advance_to(Stage::Mapped);
     Ok(())
+}
+
+/// With many addresses that are live from the start, LLVM's register allocator would take quadratic time.
+fn sink_allocations(body: Block) {
+    let mut waiting: FxHashSet<_> = body.body().into_iter().filter(|op| op.kind() == OpKind::Alloc).collect();
+    for op in body.body() {
+        let sources = op.walk().into_iter().flat_map(Op::operands).filter_map(Value::op);
+        sources.filter(|source| waiting.remove(source)).for_each(|alloc| Builder::before(op).take(alloc));
+    }
 }
 
 /// A value that control flow passes on, and the argument or result that receives it.

@@ -130,7 +130,10 @@ impl<'c> Tiler<'_, 'c> {
             };
             match read.sharing {
                 Sharing::All => Element { slot: number, iteration: number, item: [zero; 2], exists },
-                Sharing::Window => Element { slot: number, iteration: zero, item: [number, zero], exists },
+                Sharing::Window(is_backwards) => {
+                    let iteration = if is_backwards { b.int(ty, (self.tiling.depth - 1).into()) } else { zero };
+                    Element { slot: number, iteration, item: [number, zero], exists }
+                }
                 Sharing::Along(axis, neighbours) => {
                     let (major, minor) = split(if neighbours { tile.length } else { tile.lines });
                     let (iteration, along) = if neighbours { (major, minor) } else { (minor, major) };
@@ -210,7 +213,10 @@ impl<'c> Tiler<'_, 'c> {
         for (read, &tile) in self.reads.iter().zip(&self.tiles) {
             let slot = match read.sharing {
                 Sharing::All => line,
-                Sharing::Window => b.add(b.geometry(OpKind::LocalId, Axis::X), line),
+                Sharing::Window(false) => b.add(b.geometry(OpKind::LocalId, Axis::X), line),
+                Sharing::Window(true) => {
+                    b.sub(b.add_int(b.geometry(OpKind::LocalId, Axis::X), (self.tiling.depth - 1).into()), line)
+                }
                 Sharing::Along(axis, _) => {
                     b.add(b.geometry(OpKind::LocalId, axis), b.mul_int(line, self.tiling.tile(read).pitch.into()))
                 }
