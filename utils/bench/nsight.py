@@ -9,7 +9,9 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 from cases import CASES, HERE, Case
@@ -92,7 +94,7 @@ def launch_peers(cases: list[Case]) -> None:
         peers.launch_profiled(case, case.problem(Sizes(True, 1, False)))
 
 
-def limits(options: argparse.Namespace, cases: list[Case], folder: Path, pool: ThreadPoolExecutor) -> list[str]:
+def limits(options: argparse.Namespace, cases: list[Case], folder: Path, pool: ThreadPoolExecutor) -> Iterator[str]:
     sections = [f"--section={name}" for name in SECTIONS]
 
     def of_hat(case: Case) -> list[str]:
@@ -100,12 +102,12 @@ def limits(options: argparse.Namespace, cases: list[Case], folder: Path, pool: T
         runs = [(mode, counters(sections, command + MODES[mode] + case.flags)) for mode in options.modes]
         return [limits_row(case, f"hat {mode}", found[0]) for mode, found in runs]
 
-    rows = sum(pool.map(of_hat, cases), [])
+    for rows in pool.map(of_hat, cases):
+        yield from rows
     if peers := [case for case in cases if case.has_peer and not options.no_peers]:
         command = [sys.executable, __file__, "peers", "--only", ",".join(case.name for case in peers)]
         found = counters([*sections, "--profile-from-start=off"], command)
-        rows += [limits_row(case, "nvcc", each) for case, each in zip(peers, found, strict=True)]
-    return sorted(rows)
+        yield from (limits_row(case, "nvcc", each) for case, each in zip(peers, found, strict=True))
 
 
 def main() -> None:
@@ -123,11 +125,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(6) as pool:
         if options.table == "model":
             titles = ["Kernel", *COUNTS]
-            rows = list(pool.map(lambda case: model_row(options.hat, case, Path(folder)), cases))
+            rows = pool.map(lambda case: model_row(options.hat, case, Path(folder)), cases)
         else:
             titles = ["Kernel", "Code", "ms", "M instructions", *SHARES, "Busiest pipes", "Stalled warps"]
             rows = limits(options, cases, Path(folder), pool)
-    print(row(*titles), row(*["---"] * len(titles)), *rows, sep="\n")
+        for line in chain([row(*titles), row(*["---"] * len(titles))], rows):
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

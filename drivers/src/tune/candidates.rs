@@ -12,6 +12,11 @@ use std::time::{Duration, Instant};
 /// The neighbours of a schedule that is this many times slower than the best are not worth a try.
 const HOPELESS: u32 = 2;
 
+/// A GPU's driver takes many seconds for code that is far longer than the default's, and that does not win. So a thread
+/// gets at most this many times the default's work-items, or 16, and the code twice its bytes, or this many.
+const MAX_WIDENING: u32 = 4;
+const MAX_CODE_BYTES: usize = 512 << 10;
+
 /// A whole schedule with its code.
 pub(super) struct Candidate {
     pub(super) schedule: Schedule,
@@ -33,6 +38,8 @@ pub(super) struct Frontier {
     device: Device,
     /// What candidates are compiled as.
     pub(super) variant: Variant,
+    /// The most work-items for each thread, and bytes of code.
+    limits: (u32, usize),
     state: Mutex<State>,
 }
 
@@ -64,7 +71,11 @@ impl Frontier {
             State { planned: [decisions(&schedule)].into(), programs: vec![program.clone()], ..State::default() };
         // A whole schedule leaves the small variant nothing to decide.
         let (device, variant) = (device.clone(), if variant == Variant::Small { Variant::Fast } else { variant });
-        let frontier = Self { compilation, fixed, device, variant, state: state.into() };
+        let limits = match device.platform() {
+            Platform::Cpu => (u32::MAX, usize::MAX),
+            _ => (MAX_WIDENING * items(&schedule).max(4), MAX_CODE_BYTES.max(2 * program.code.len())),
+        };
+        let frontier = Self { compilation, fixed, device, variant, limits, state: state.into() };
         let default = frontier.load(schedule, program, start)?;
         Ok((frontier, default, leeway))
     }
@@ -90,7 +101,7 @@ impl Frontier {
         }
     }
 
-    /// `None` if it turns out to be one that has had its turn.
+    /// `None` if it turns out to be one that has had its turn, or too large.
     fn compile(&self, asked: Schedule) -> Result<Option<Candidate>> {
         let start = Instant::now();
         if !lock(&self.state).asked.insert(asked.clone()) {
@@ -98,13 +109,13 @@ impl Frontier {
         }
         let schedule =
             inspect_plan(&self.compilation.with_schedule(asked), self.variant, |entry| entry.op().schedule())?;
-        if !lock(&self.state).planned.insert(decisions(&schedule)) {
+        if items(&schedule) > self.limits.0 || !lock(&self.state).planned.insert(decisions(&schedule)) {
             return Ok(None);
         }
         // Starting again from the whole schedule gives just the code that later runs get for it.
         let program = self.compilation.with_schedule(schedule.clone()).program(self.variant)?;
         let mut state = lock(&self.state);
-        if state.programs.contains(&program) {
+        if program.code.len() > self.limits.1 || state.programs.contains(&program) {
             return Ok(None);
         }
         state.programs.push(program.clone());
@@ -124,6 +135,10 @@ impl State {
         let best = *self.waiting.keys().next()?;
         self.waiting.range_mut(..=best * HOPELESS).find_map(|(_, neighbours)| neighbours.pop_front())
     }
+}
+
+fn items(schedule: &Schedule) -> u32 {
+    schedule.sizes().iter().product()
 }
 
 /// A whole schedule without the hint that led to it.

@@ -11,6 +11,9 @@ use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE};
 /// Threads and work-items in a group, and the cells of a tile for each thread: for few work-items, and for many.
 const FOR_FEW: [u32; 3] = [256, 16, 8];
 const FOR_MANY: [u32; 3] = [128, 128, 32];
+/// The same for several passes over rows, which should stay in the cache between them, and for columns.
+const FOR_FEW_PASSES: [u32; 3] = [128, 8, 8];
+const FOR_FEW_COLUMNS: [u32; 3] = [256, 16, 16];
 /// The most work-items that count as few: where each walks a row, and where they do not.
 const FEW_ROWS: u64 = 1 << 18;
 const FEW: u64 = 1 << 14;
@@ -75,11 +78,12 @@ impl<'c> Crews<'c> {
         if let (true, Some((op, why))) = (self.loops.is_empty(), self.refused.first()) {
             return Err(impossible(entry, *op, format!("no loop can be spread, since {why}")));
         }
-        let [threads, mut items, cells] = if is_small || is_asked { FOR_FEW } else { FOR_MANY };
-        // The rows of all resident groups should stay in the cache from one pass to the next.
-        if for_few && self.loops.iter().filter(|spread| spread.walks_rows).count() > 1 {
-            items /= 2;
-        }
+        let [threads, items, cells] = match self.loops.iter().filter(|spread| spread.walks_rows).count() {
+            2.. if for_few => FOR_FEW_PASSES,
+            0 if for_few => FOR_FEW_COLUMNS,
+            _ if is_small || is_asked => FOR_FEW,
+            _ => FOR_MANY,
+        };
         let threads = schedule.crew.unwrap_or(threads);
         let group @ [items, ..] = schedule.group.unwrap_or([items.min(threads), 1, 1]);
         let ops = self.ops(Role::Term) + self.ops(Role::Tail) + 8 * self.loops.len();

@@ -34,6 +34,9 @@ const MAX_NEAR: u64 = 16;
 
 /// Up to how many work-items a launch is better served by another schedule, if any is.
 pub fn small_launch(profile: &Profile, crews: Option<&Crews>) -> Option<u64> {
+    if common_loop(profile).is_some() {
+        return Some(RESIDENT);
+    }
     let in_rows = profile.read_that_rows_share().or(window_loop(profile));
     let widened = profile.contraction().map(|_| SMALL_PRODUCT).or(in_rows.map(|_| RESIDENT));
     let plain = widened.or(loops_along_x(profile).then_some(SPARSE));
@@ -76,6 +79,9 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
     if let Some(op) = window_loop(profile).filter(|_| !is_small) {
         return Choice::new([1, 2], "two rows keep more loads of this loop in flight", Some(op));
     }
+    if let Some(op) = common_loop(profile).filter(|_| !is_small) {
+        return Choice::new([2, 2], "all work-items share the loads in this loop", Some(op));
+    }
     if let Some(op) = profile.loops().next() {
         return Choice::scalar("a launch with this loop may be too small to spare threads", Some(op));
     }
@@ -116,6 +122,13 @@ fn window_loop<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
     let slides =
         |read: &Factor<'c>| read.sharers == Sharers::None && profile.pattern(read.access) == Pattern::Contiguous;
     profile.factors().find(slides).map(|read| read.repeater)
+}
+
+/// A loop that reads the same for each point of a plane.
+fn common_loop<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
+    let is_plain = profile.entry.grouping() == Grouping::Free && !profile.loops().any(|op| profile.is_divergent(op));
+    let applies = is_plain && profile.uses_id(Axis::Y) && only_computes_in_loops(profile);
+    profile.factors().next().filter(|_| applies).map(|read| read.repeater)
 }
 
 /// The width at which the largest elements in device memory make the widest access.
@@ -192,8 +205,6 @@ fn group(profile: &Profile, [x, y]: [u32; 2], is_sparse: bool) -> [u32; 3] {
     let [across, down] = match (profile.entry.is_once(), profile.uses_id(Axis::Y)) {
         (true, _) => [1, 1],
         (_, false) if is_sparse => [profile.target.warp / 2, 1],
-        // Threads with loops are often few, and smaller groups reach more multiprocessors.
-        (_, false) if loops_along_x(profile) => [BLOCK_THREADS / 2, 1],
         (_, false) => [threads, 1],
         // A warp then covers whole sectors of memory along both axes.
         _ if x == 1 && profile.column_access().is_some() => [8, threads / 8],

@@ -7,9 +7,11 @@ use hat_dialect::{Result, Schedule, Width};
 
 /// Two such groups fit a multiprocessor, so that one can multiply while the other waits.
 const GROUP: [u32; 3] = [128, 128, 1];
+/// Warp groups go on multiplying while they wait, so one group will do, and reads a quarter less.
+const WIDE_GROUP: [u32; 3] = [256, 128, 1];
 const SMALL_GROUP: [u32; 3] = [64, 64, 1];
 /// With at most this many work-items, large groups would leave multiprocessors without one.
-pub const SMALL_LAUNCH: u64 = 1 << 20;
+pub const SMALL_LAUNCH: u64 = 1 << 21;
 
 /// Completes the schedule if the product does, which is unless that or anything else of the mapping is asked for.
 pub fn choose<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result<'c, bool> {
@@ -35,7 +37,11 @@ pub fn choose<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result<
         schedule.matrix = Some(false);
         return refuse(product.op.0, "they exclude `tile`, `crew` and `bins`");
     }
-    let group = schedule.group.unwrap_or(if schedule.small_launch == Some(true) { SMALL_GROUP } else { GROUP });
+    let group = schedule.group.unwrap_or(match product.tiles(WIDE_GROUP, target) {
+        _ if schedule.small_launch == Some(true) => SMALL_GROUP,
+        Ok(tiles) if tiles.is_for_warp_groups() => WIDE_GROUP,
+        _ => GROUP,
+    });
     let tiles = product.tiles(group, target).map_err(|why| impossible(entry, product.op.0, why))?;
     let own @ [x, y] = width(tiles);
     if matches!(schedule.width, Some(Width::Exactly(asked)) if asked != own) {
