@@ -8,7 +8,7 @@ VENV := target/venv/bin
 CARGO = $(shell utils/setup.sh variables) cargo
 CARGO_FLAGS := --locked --profile $(PROFILE)
 
-.PHONY: build demo test lint docs dist aarch64 setup-llvm setup-python
+.PHONY: build demo test test-wheel lint docs dist wheel aarch64 setup-llvm setup-python
 .NOTPARALLEL:
 
 build: setup-llvm
@@ -20,6 +20,10 @@ demo: build
 test: build setup-python aarch64
 	$(CARGO) test $(CARGO_FLAGS) --workspace
 	HAT_BIN=$(BIN) utils/lit.sh
+	$(MAKE) test-wheel
+
+test-wheel: build wheel
+	HAT_BIN=$(BIN) utils/test-wheel.sh
 
 lint: setup-llvm setup-python
 	cargo fmt --all --check
@@ -34,12 +38,17 @@ lint: setup-llvm setup-python
 aarch64: setup-llvm
 	@if utils/setup.sh aarch64; then utils/aarch64.sh; fi
 
-docs:
+docs: setup-llvm
 	utils/pass-docs.py > docs/passes.md
 	utils/dialect-docs.py > docs/dialect.md
+	$(CARGO) run $(CARGO_FLAGS) --quiet -p hat-c --example header > bindings/c/include/hat.h
 
 dist: build
 	utils/dist.sh $(BIN)
+
+wheel: setup-llvm setup-python
+	rm -rf target/wheels
+	PATH="$(abspath $(VENV)):$$PATH" $(shell utils/setup.sh variables) maturin build --profile $(PROFILE) --out target/wheels
 
 setup-llvm:
 	@utils/setup.sh llvm

@@ -62,6 +62,7 @@ config.environment.update({name: os.environ[name] for name in ("HOME", "CUDA_VIS
 config.substitutions += [
     (r"%emulate\{(\w+)\}", rf"env LD_LIBRARY_PATH={shlex.quote(emulator)} HAT_EMULATOR_ARCH=\1"),
     ("%qemu", f"env HAT_CPU_RUNNER={shlex.quote(str(runner))}"),
+    ("%bin", shlex.quote(str(binaries))),
     ("%examples", shlex.quote(str(root / "examples"))),
     ("%root", shlex.quote(str(root))),
     ("%python", shlex.quote(sys.executable)),

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# dist.sh BINARIES [FOLDER]: packs the built binaries, the examples and the manual into an archive in FOLDER (dist).
+# dist.sh BINARIES [FOLDER]: packs the binaries, the C library, the examples and the manual into an archive in FOLDER (dist).
 # LLVM is linked in, so the archive needs none, except that the hip target calls ld.lld.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -14,6 +14,8 @@ for source in "$root"/drivers/src/bin/*; do
   tool=$(basename "$source" .rs)
   strip -o "$stage/$name/bin/$tool" "$binaries/$tool"
 done
+install -D -m 644 "$root/bindings/c/include/hat.h" "$stage/$name/include/hat.h"
+install -D -s "$binaries/libhat_c.so" "$stage/$name/lib/libhat_c.so"
 cp -r "$root"/{README.md,LICENSE,docs} "$stage/$name"
 install -D -m 644 "$root/test/README.md" "$stage/$name/test/README.md"
 find "$root/examples" -maxdepth 1 \( -name '*.mlir' -o -name '*.wsl' \) -exec cp -t "$stage/$name/examples" {} +

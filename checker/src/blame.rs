@@ -1,9 +1,8 @@
 //! Runs a kernel after each pass, and names the first that changes what it does.
 
-use crate::trial::Copies;
 use crate::{Finding, Interpreter, Order, Report, Trial};
 use hat_dialect::{Diagnostics, Module};
-use hat_runtime::{Arg, Error, Kernel, RawBuffer};
+use hat_runtime::{Arg, Copies, Error, Kernel};
 use std::fmt::{self, Display, Formatter};
 
 /// Two orders of a float sum often agree by chance, and a pass may choose any. So many leave that little chance.
@@ -82,7 +81,7 @@ impl<'a> Baseline<'a> {
     }
 
     fn of(interpreter: &Interpreter, trial: Trial<'a>, (report, mut buffers): (Report, Copies)) -> Self {
-        report.dependences.iter().for_each(|dependence| buffers[dependence.position] = None);
+        report.dependences.iter().for_each(|dependence| buffers.0[dependence.position] = None);
         let names = interpreter.contract().params.iter().map(|param| param.name.clone()).collect();
         Self { trial, names, report, buffers, step_limit: interpreter.step_limit() }
     }
@@ -134,11 +133,11 @@ impl<'a> Baseline<'a> {
         }
     }
 
-    fn compare_buffers(&self, buffers: &[Option<RawBuffer>]) -> Option<Change> {
+    fn compare_buffers(&self, buffers: &Copies) -> Option<Change> {
         if self.faults() {
             return Some(Change::LosesFault);
         }
-        buffers.iter().zip(&self.buffers).zip(&self.names).find_map(|((actual, expected), name)| {
+        buffers.0.iter().zip(&self.buffers.0).zip(&self.names).find_map(|((actual, expected), name)| {
             match self.trial.difference(actual.as_ref()?, expected.as_ref()?) {
                 Ok(how) => how.map(|how| Change::Differs { name: name.clone(), how }),
                 Err(error) => Some(Change::Error(error)),

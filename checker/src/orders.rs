@@ -4,9 +4,8 @@
 //! and runs no atomic does the same in every order, and is run once.
 
 use crate::interpreter::Scrutiny;
-use crate::trial::{copy_buffers, with_copies};
 use crate::{Comparison, Interpreter, Order, OrderDependence, Report, Trial};
-use hat_runtime::{Arg, NDRange, Result};
+use hat_runtime::{Arg, Copies, NDRange, Result};
 
 impl Interpreter {
     /// Like [`check`](Self::check). If that finds nothing, also runs the work-items backward, and then in as many
@@ -21,12 +20,12 @@ impl Interpreter {
         if !self.has_atomics() {
             return self.check(range, args);
         }
-        let mut initial = copy_buffers(args)?;
+        let mut initial = Copies::of(args)?;
         let (mut report, atomics) = self.launch(range, args, Order::Forward, Scrutiny::Atomics)?;
         if !report.findings.is_empty() || atomics.is_empty() {
             return Ok(report);
         }
-        let trial = Trial { range: *range, args: &with_copies(args, &mut initial), compare };
+        let trial = Trial { range: *range, args: &initial.in_place(args), compare };
         let interleavings = if self.can_interleave(range)? { interleavings } else { 0 };
         for order in std::iter::once(Order::Backward).chain((0..interleavings).map(Order::Interleaved)) {
             let ((other, other_atomics), buffers) =
@@ -34,7 +33,7 @@ impl Interpreter {
             if !other.findings.is_empty() {
                 return Ok(other);
             }
-            for (position, buffer) in buffers.iter().enumerate() {
+            for (position, buffer) in buffers.0.iter().enumerate() {
                 let (Some(actual), Some(expected)) = (buffer, Arg::buffer(args, position)) else { continue };
                 if report.dependences.iter().any(|known| known.position == position) {
                     continue;

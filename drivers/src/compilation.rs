@@ -3,11 +3,11 @@
 use crate::pass_list::above_llvm;
 use crate::source::Language;
 use crate::{Options, Source};
-use hat_dialect::{Context, Diagnostics, Module, Schedule, catch_panic, without_reproducers};
+use hat_dialect::{Context, Diagnostics, Entry, Module, Schedule, catch_panic, without_reproducers};
 use hat_lowering::Emit;
 use hat_passes::Target;
 use hat_passes::pipeline::{CONVERSION, REMAINING, imports, pass_name};
-use hat_runtime::{Device, Error, Executable, Program, Result, Variant};
+use hat_runtime::{Arg, Contract, Device, Error, Executable, NDRange, Program, Result, Variant};
 use std::cell::Cell;
 use std::{fs, thread};
 
@@ -39,6 +39,23 @@ impl Compilation {
             folder.push("specialized");
         }
         specialized
+    }
+
+    /// What a launch gets, unless that is the code with the contract `fast`.
+    pub(crate) fn for_launch(&self, fast: &Contract, range: &NDRange, args: &[Arg]) -> Result<Option<(Self, Variant)>> {
+        let fixed = fast.fixed_for(range, args);
+        if fixed.is_empty() {
+            let variant = fast.variant_for(range, args);
+            return Ok((fast.variant == Variant::Fast && variant != Variant::Fast).then(|| (self.clone(), variant)));
+        }
+        let specialized = self.specialized(&fixed);
+        let contract = specialized.contract_of(&specialized.lower(Variant::Fast, Goal::Interpreter)?.0)?;
+        Ok(Some((specialized, contract.variant_for(range, args))))
+    }
+
+    pub(crate) fn contract_of(&self, module: &Module) -> Result<Contract> {
+        let contract = module.inspect(|root| Entry::of(root).map(Entry::contract).map_err(Diagnostics::from));
+        contract.map_err(|errors| self.source.error(&errors))
     }
 
     /// The same with this schedule in place of all that the options ask for.

@@ -43,7 +43,7 @@ pub use hat_dialect as ir;
 pub use hat_passes::{Isa, Target, UnknownArch, analysis, level};
 pub use hat_runtime as runtime;
 pub use hat_runtime::{
-    Arg, Buffer, Buffer2D, Data, Error, Fault, FaultKind, HeaderBuffer, Kernel, NDRange, Result, SchemaBuffer,
+    Arg, Buffer, Buffer2D, Data, Error, Fault, FaultKind, HeaderBuffer, Kernel, NDRange, Part, Result, SchemaBuffer,
     Transfers, bf16, data_struct, f16,
 };
 #[doc(hidden)]

@@ -2,14 +2,28 @@
 
 use crate::printable;
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{env, fs, io};
+
+/// The command line, where a script runs the command inside an interpreter's process.
+pub(crate) static SCRIPT: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// The command line.
+pub(crate) fn words() -> Vec<OsString> {
+    SCRIPT.get().cloned().unwrap_or_else(|| env::args_os().collect())
+}
+
+/// The file that starts this command again.
+pub(crate) fn program() -> io::Result<PathBuf> {
+    SCRIPT.get().and_then(|words| words.first()).map_or_else(env::current_exe, std::path::absolute)
+}
 
 /// What `hat` is called in this installation. A crate with passes of its own has `NAME` beside `NAME-opt`.
 pub(crate) fn name() -> String {
     let own = || {
-        let program = env::current_exe().ok()?;
+        let program = program().ok()?;
         let name = program.file_name()?.to_str()?;
         let name = name.strip_suffix("-opt").unwrap_or(name);
         program.with_file_name(format!("{name}-opt")).is_file().then(|| name.to_owned())

@@ -5,7 +5,8 @@ use crate::convert;
 use crate::failures::{contain, llvm_error};
 use crate::interface::{Interface, damaged};
 use hat_dialect::{Diagnostics, Module, Op, Stage};
-use hat_runtime::Program;
+use hat_runtime::abi::WIDE_ALIGN;
+use hat_runtime::{Platform, Program, Variant};
 use inkwell::OptimizationLevel;
 use inkwell::context::Context;
 use inkwell::passes::PassBuilderOptions;
@@ -74,7 +75,9 @@ fn generate(module: &Module, kind: Emit) -> Result<Program, Diagnostics> {
         let llvm = unsafe { inkwell::module::Module::new(translated.into_inner().cast()) };
         optimize_and_write(&llvm, &*backend, &interface, kind)
     })?;
+    let alignment = if platform != Platform::Cpu && contract.variant == Variant::Fast { WIDE_ALIGN } else { 1 };
     Ok(Program {
+        alignment,
         contract,
         platform,
         arch: extension.unwrap_or(arch),

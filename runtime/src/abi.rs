@@ -2,14 +2,17 @@
 //!
 //! Arguments travel in one block of bytes: a [`Frame`], then each parameter at the next multiple of its
 //! alignment. A pointer is one `u64`; an array or a buffer is two, the address and the number of elements; a value
-//! has its C layout, and takes no room if its size is 0. Non-null addresses are multiples of [`BUFFER_ALIGN`].
+//! has its C layout, and takes no room if its size is 0. Non-null addresses are multiples of the alignment of their
+//! elements, and of [`Program::alignment`](crate::Program::alignment).
 //!
 //! A GPU kernel declares every field of the frame and every part of a parameter as a parameter of its own, so the
 //! block is its argument buffer as it stands. A block has `ceil(local / width)` threads along x and y, and
 //! `local * groups_per_block` along z.
 
-/// The alignment of every buffer and of CPU scratch memory.
+/// The alignment of every buffer that the runtime allocates, and of CPU scratch memory.
 pub const BUFFER_ALIGN: u64 = 64;
+/// The alignment of buffers that all but the general variant count on, on a GPU.
+pub const WIDE_ALIGN: u64 = 16;
 
 /// The start of the argument block.
 #[repr(C)]

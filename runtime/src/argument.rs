@@ -2,12 +2,12 @@
 
 use crate::abi::Frame;
 use crate::geometry::product;
-use crate::{Contract, Data, DataType, Device, Error, NDRange, Param, ParamKind, RawBuffer, Result};
+use crate::{Contract, Data, DataType, Device, Error, Loan, NDRange, Param, ParamKind, RawBuffer, Result};
 use crate::{SMALL_LIMIT, Variant};
 use std::ops::Range;
 use std::slice;
 
-/// What a launch gives for one parameter. Scalars, structs and references to buffers convert with `into`.
+/// What a launch gives for one parameter. Scalars, structs, slices and references to buffers convert with `into`.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Arg<'a> {
@@ -21,6 +21,9 @@ pub enum Arg<'a> {
     Write(&'a mut RawBuffer),
     /// The buffer of the argument at this position, again.
     Same(usize),
+    /// A slice, or other memory of the caller's.
+    #[doc(hidden)]
+    Lent(Loan<'a>),
 }
 
 /// The type and bytes of an argument that is passed by value.
@@ -102,8 +105,36 @@ impl Arg<'_> {
         match args.get(Self::owner(args, position))? {
             Self::Read(buffer) => Some(buffer),
             Self::Write(buffer) => Some(buffer),
+            Self::Lent(loan) => Some(&loan.raw),
             _ => None,
         }
+    }
+
+    /// The same for a shorter time. It is never [`Arg::Lent`].
+    pub(crate) fn reborrow(&mut self) -> Arg<'_> {
+        match self {
+            Self::Value(value) => Arg::Value(value.clone()),
+            Self::Null => Arg::Null,
+            Self::Read(buffer) => Arg::Read(buffer),
+            Self::Write(buffer) => Arg::Write(buffer),
+            Self::Same(owner) => Arg::Same(*owner),
+            Self::Lent(loan) => loan.as_arg(),
+        }
+    }
+
+    /// The other arguments that have the buffer of `args[position]`, or a byte of it.
+    fn sharers(args: &[Self], position: usize) -> impl Iterator<Item = usize> {
+        let extent = |position| Self::buffer(args, position).map_or(0..0, RawBuffer::extent);
+        let (own, owner) = (extent(position), Self::owner(args, position));
+        let meets = move |theirs: Range<u64>| own.start.max(theirs.start) < own.end.min(theirs.end);
+        (0..args.len())
+            .filter(move |&other| other != position && (Self::owner(args, other) == owner || meets(extent(other))))
+    }
+
+    /// Whether each buffer is a multiple of this many bytes from address 0, on a GPU or on the host.
+    pub(crate) fn are_aligned(args: &[Self], to: u64, on_gpu: bool) -> bool {
+        to == 1
+            || (0..args.len()).filter_map(|position| Self::buffer(args, position)).all(|it| it.is_aligned(to, on_gpu))
     }
 }
 
@@ -121,13 +152,25 @@ impl Contract {
         self.check_shapes(args).map_err(Error::Argument)
     }
 
-    /// The variant of the kernel that a launch needs.
+    /// Refuses a launch in which a written buffer overlaps another, for `what` works on each by itself.
+    pub fn check_apart(&self, args: &[Arg], what: &str) -> Result<()> {
+        for (position, param) in self.params.iter().enumerate().filter(|(_, param)| param.access.writes()) {
+            if let Some(other) =
+                Arg::sharers(args, position).find(|&it| Arg::owner(args, it) != Arg::owner(args, position))
+            {
+                let (name, other) = (&param.name, self.params.get(other).map_or("", |other| &other.name));
+                let problem = format!("parameters `{name}` and `{other}` of `{}` overlap", self.name);
+                return Err(Error::Argument(format!("{problem}, which {what} cannot follow")));
+            }
+        }
+        Ok(())
+    }
+
+    /// The variant of the kernel that a launch needs, if its buffers are aligned.
     pub fn variant_for(&self, range: &NDRange, args: &[Arg]) -> Variant {
         let general = self.params.iter().enumerate().any(|(position, param)| {
             let Some(buffer) = Arg::buffer(args, position) else { return false };
-            let owner = Arg::owner(args, position);
-            let shared = || (0..args.len()).any(|other| other != position && Arg::owner(args, other) == owner);
-            buffer.len() > SMALL_LIMIT || (param.access.writes() && shared())
+            buffer.len() > SMALL_LIMIT || (param.access.writes() && Arg::sharers(args, position).next().is_some())
         });
         if general || range.global.iter().any(|&size| size > SMALL_LIMIT) {
             Variant::General
@@ -179,8 +222,14 @@ fn check_argument(param: &Param, args: &[Arg], position: usize) -> Result<(), St
             None => mismatch(&ParamKind::Array(element)),
         };
     }
-    if param.access.writes() && !matches!(args[Arg::owner(args, position)], Arg::Write(_)) {
+    let is_writable =
+        matches!(args[Arg::owner(args, position)], Arg::Write(_) | Arg::Lent(Loan { is_writable: true, .. }));
+    if param.access.writes() && !is_writable {
         return Err("is written, but the argument is read-only: pass the buffer as `&mut`".to_owned());
+    }
+    let alignment = buffer.element().align().max(buffer.header().map_or(1, DataType::align));
+    if !buffer.is_aligned(alignment, false) {
+        return Err(format!("is {}, but the address of the argument is no multiple of {alignment}", param.kind));
     }
     match param.kind {
         ParamKind::Pointer(_) if buffer.is_empty() => mismatch(&"an empty array"),

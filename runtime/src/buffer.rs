@@ -1,8 +1,8 @@
 //! Buffers of Rust types.
 
-use crate::{Arg, Data, Error, RawBuffer, Result, Transfers};
+use crate::{Arg, Data, Error, Part, RawBuffer, Result, Transfers};
 use std::marker::PhantomData;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, RangeBounds};
 use std::slice;
 
 /// A 1-D array that kernels can use.
@@ -46,6 +46,21 @@ impl<T: Data> Buffer<T> {
         let mut buffer = Self::zeroed(len)?;
         buffer.write()?.iter_mut().enumerate().for_each(|(i, slot)| *slot = element(i));
         Ok(buffer)
+    }
+
+    /// Some of the elements, for kernels that do not write them. The buffer still moves between devices as a whole.
+    pub fn part(&self, range: impl RangeBounds<usize>) -> Result<Part<'_, T>> {
+        Part::of(&self.raw, range, false)
+    }
+
+    /// Some of the elements, for any kernel.
+    pub fn part_mut(&mut self, range: impl RangeBounds<usize>) -> Result<Part<'_, T>> {
+        Part::of(&self.raw, range, true)
+    }
+
+    /// The elements before `middle` and the others, for any kernel.
+    pub fn split_at_mut(&mut self, middle: usize) -> Result<(Part<'_, T>, Part<'_, T>)> {
+        Ok((Part::of(&self.raw, ..middle, true)?, Part::of(&self.raw, middle.., true)?))
     }
 }
 

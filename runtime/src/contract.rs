@@ -14,7 +14,8 @@ pub const SMALL_LIMIT: u64 = (1 << 31) - (1 << 20);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[doc(hidden)]
 pub enum Variant {
-    /// No buffer that the kernel writes is passed twice, and no length or global size exceeds [`SMALL_LIMIT`].
+    /// No buffer that the kernel writes overlaps another, and no length or global size exceeds [`SMALL_LIMIT`]. On a GPU,
+    /// buffers are [aligned](crate::abi::WIDE_ALIGN).
     Fast,
     /// The same, without [`Axes`] of its own. Launchers ask for it where those of the fast variant do not suit. Its
     /// contract and its IR say `Fast`.

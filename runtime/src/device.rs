@@ -19,7 +19,7 @@ pub struct Transfers {
 
 pub(crate) type Counters = Mutex<Transfers>;
 
-/// The host's cores, or the first GPU that a driver shows. Clones share their counters.
+/// The host's cores, or one GPU. Clones share their counters.
 #[derive(Clone)]
 pub struct Device {
     pub(crate) processor: Processor,
@@ -34,13 +34,36 @@ pub(crate) enum Processor {
 }
 
 impl Device {
-    /// The device of a platform. Never another one.
+    /// The first device of a platform. Never another one.
     pub fn open(platform: Platform) -> Result<Self> {
+        Self::open_nth(platform, 0)
+    }
+
+    /// The device that a platform's driver gives this number, from 0. The host is one device.
+    pub fn open_nth(platform: Platform, number: u32) -> Result<Self> {
         match platform {
-            Platform::Cpu => Ok(Self::cpu(None)),
-            Platform::Cuda => Ok(Self::new(Processor::Gpu(gpu::cuda::open()?))),
-            Platform::Hip => Ok(Self::new(Processor::Gpu(gpu::hip::open()?))),
+            Platform::Cpu if number == 0 => Ok(Self::cpu(None)),
+            Platform::Cpu => Err(Error::Unavailable { platform, reason: format!("there is no device {number}") }),
+            Platform::Cuda => Ok(Self::new(Processor::Gpu(gpu::open(platform, number, gpu::cuda::open)?))),
+            Platform::Hip => Ok(Self::new(Processor::Gpu(gpu::open(platform, number, gpu::hip::open)?))),
         }
+    }
+
+    /// Its number on its platform.
+    pub fn number(&self) -> u32 {
+        self.gpu().map_or(0, |(gpu, _)| gpu.info().number)
+    }
+
+    /// Waits for all work on a GPU, that of other libraries too. Reports a fault of a launch by
+    /// [`Kernel::enqueue`](crate::Kernel::enqueue), once.
+    pub fn synchronize(&self) -> Result<()> {
+        self.gpu().map_or(Ok(()), |(gpu, _)| gpu::Ledger::of(gpu).settle())
+    }
+
+    /// As in `cuda:1`.
+    #[doc(hidden)]
+    pub fn label(&self) -> String {
+        self.gpu().map_or_else(|| Platform::Cpu.to_string(), |(gpu, _)| gpu.info().label())
     }
 
     /// Says, once in a process, why a platform's GPU is not chosen, if the machine has one.

@@ -1,10 +1,13 @@
 //! Loaded code, and the choice between the variants of a kernel.
 
-use crate::abi::GroupFn;
+use crate::abi::{GroupFn, WIDE_ALIGN};
+use crate::argument::ArgumentBlock;
 use crate::cpu::{CpuCode, runner};
-use crate::gpu::GpuCode;
+use crate::gpu::{GpuCode, Handle, Ledger};
+use crate::raw_buffer::Home;
 use crate::{Arg, Contract, Device, Error, Geometry, NDRange, Niche, Origin, Program, Queue, Result, Variant};
 use std::any::Any;
+use std::ffi::c_void;
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 use std::{fmt, iter};
@@ -78,6 +81,14 @@ impl Executable {
         device.rank(program).map(drop).map_err(refuse)
     }
 
+    pub(crate) fn alignment(&self) -> u64 {
+        match &self.0 {
+            Code::Cpu(code) => code.program.alignment,
+            Code::Gpu(code) => code.program.alignment,
+            Code::Emulated(..) => 1,
+        }
+    }
+
     pub(crate) fn contract(&self) -> &Contract {
         match &self.0 {
             Code::Cpu(code) => &code.program.contract,
@@ -149,7 +160,7 @@ impl Kernel {
         self.tuned(&range.into(), args).is_some()
     }
 
-    /// The same code behind another handle of its platform, with that handle's threads and counters.
+    /// The same code behind another handle of its device, with that handle's threads and counters.
     pub fn on(&self, device: &Device) -> Result<Self> {
         self.check_platform(device)?;
         Ok(Self { device: device.clone(), variants: self.variants.clone() })
@@ -178,6 +189,33 @@ impl Kernel {
         queue.finish()
     }
 
+    /// Starts the kernel on a `CUstream` or `hipStream_t` of its device, or on the default stream for null, and does not
+    /// wait. The stream may be recording a graph. A fault is reported by [`Device::synchronize`] or by a later call of this.
+    ///
+    /// That takes buffers that are all [in the device's memory](crate::Part::from_address). With any other, with a kernel
+    /// that prints, and on a CPU, this waits for the device and is then a [`launch`](Self::launch).
+    ///
+    /// # Safety
+    ///
+    /// The stream is valid, and the buffers and the kernel outlive the launch and every graph that has it.
+    pub unsafe fn enqueue(&self, stream: *mut c_void, range: impl Into<NDRange>, args: &mut [Arg]) -> Result<()> {
+        let range = range.into();
+        let Some((gpu, _)) = self.device.gpu() else { return self.launch(range, args) };
+        let mut buffers = (0..args.len()).filter_map(|position| Arg::buffer(args, position));
+        let is_resident = buffers.all(|buffer| matches!(buffer.home(), Home::Device(..)));
+        match self.select(&range, args)? {
+            (Executable(Code::Gpu(code)), geometry, origin)
+                if is_resident
+                    && !code.program.contract.prints()
+                    && Arg::are_aligned(args, code.program.alignment, true) =>
+            {
+                let block = ArgumentBlock::pack(&code.program.contract, args, &self.device)?;
+                Ledger::of(gpu).launch(code, Handle(stream), (geometry, origin), block)
+            }
+            _ => self.device.synchronize().and_then(|()| self.launch(range, args)),
+        }
+    }
+
     /// Runs the kernel and measures it, without compilation or copies. On a GPU the time is the device's own, from a
     /// cold cache and without the latency of the launch. What the kernel prints is dropped.
     pub fn time(&self, range: impl Into<NDRange>, args: &mut [Arg]) -> Result<Duration> {
@@ -195,20 +233,27 @@ impl Kernel {
     }
 
     pub(crate) fn check_platform(&self, device: &Device) -> Result<()> {
-        let (own, other) = (self.device.platform(), device.platform());
-        if own == other {
-            return Ok(());
-        }
-        Err(Error::Device(format!("`{}` was loaded for the {own} target, not for {other}", self.contract().name)))
+        let (own, other) = match (self.device.gpu(), device.gpu()) {
+            (None, None) => return Ok(()),
+            (Some((own, _)), Some((other, _))) if own.is(other) => return Ok(()),
+            _ if self.device.platform() == device.platform() => (self.device.label(), device.label()),
+            _ => (format!("the {} target", self.device.platform()), device.platform().to_string()),
+        };
+        Err(Error::Device(format!("`{}` was loaded for {own}, not for {other}", self.contract().name)))
     }
 
     /// Checks a launch, and gives the code and the groups for it.
     pub(crate) fn select(&self, range: &NDRange, args: &[Arg]) -> Result<(&Executable, Geometry, Origin)> {
-        let tuned = self.tuned(range, args);
-        if let Some(specialized) = tuned.is_none().then(|| self.specialized(range, args)).flatten() {
+        let is_aligned = self.device.gpu().is_none() || Arg::are_aligned(args, WIDE_ALIGN, true);
+        let executable = if !is_aligned {
+            self.variant(Variant::General)?
+        } else if let Some(tuned) = self.tuned(range, args) {
+            tuned
+        } else if let Some(specialized) = self.specialized(range, args) {
             return specialized.as_ref().map_err(Error::clone)?.select(range, args);
-        }
-        let executable = tuned.map_or_else(|| self.ordinary(range, args), Ok)?;
+        } else {
+            self.variant(self.contract().variant_for(range, args))?
+        };
         executable.contract().check_arguments(args)?;
         let (geometry, origin) = Geometry::of_launch(executable.contract(), range, args)?;
         Ok((executable, geometry, origin))
@@ -227,9 +272,9 @@ impl Kernel {
         (contract.variant == Variant::General || contract.variant_for(range, args) == Variant::Fast).then_some(code)
     }
 
-    fn ordinary(&self, range: &NDRange, args: &[Arg]) -> Result<&Executable> {
+    fn variant(&self, variant: Variant) -> Result<&Executable> {
         let Variants { fast, literal, small, general, source, .. } = &*self.variants;
-        Ok(match fast.contract().variant_for(range, args) {
+        Ok(match variant {
             Variant::General if fast.contract().variant == Variant::Fast => general
                 .get_or_init(|| source(Variant::General).and_then(require_general))
                 .as_ref()

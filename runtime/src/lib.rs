@@ -8,9 +8,11 @@
 pub mod abi;
 mod argument;
 mod axes;
+mod borrowed;
 mod buffer;
 mod bundle;
 mod contract;
+mod copies;
 mod cpu;
 mod data;
 mod data_type;
@@ -27,12 +29,15 @@ mod program;
 mod queue;
 mod raw_buffer;
 mod schema;
+mod snapshot;
 
 pub use argument::{Arg, Value};
 pub use axes::{Axes, Formula, Formulas, Input, Operator, Origin, Specializations};
+pub use borrowed::{Loan, Part};
 pub use buffer::{Buffer, Buffer2D, HeaderBuffer};
 pub use bundle::Bundle;
 pub use contract::{Access, Contract, Grouping, Param, ParamKind, SMALL_LIMIT, Subgroups, Variant};
+pub use copies::Copies;
 #[doc(hidden)]
 pub use cpu::runner;
 pub use data::Data;
@@ -47,8 +52,9 @@ pub use niche::{Niche, SizeClass};
 pub use print::{Format, Log, Printed};
 pub use program::{FaultKind, FaultSite, MAX_DECLARED_BYTES, Platform, Program};
 pub use queue::Queue;
-pub use raw_buffer::{RawBuffer, Snapshot};
+pub use raw_buffer::RawBuffer;
 pub use schema::{Schema, SchemaArray, SchemaBuffer};
+pub use snapshot::Snapshot;
 
 /// Locks a mutex whose data is valid at every step, so that a panic elsewhere does not matter.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -88,6 +88,8 @@ pub struct Program {
     pub threadgroup_bytes: u64,
     /// CPU: the parameters of which each thread may be given a copy. A launcher is free to ignore them.
     pub accumulators: Vec<Accumulator>,
+    /// What the address of each buffer must be a multiple of, besides the alignment of its elements.
+    pub alignment: u64,
 }
 
 /// The most threadgroup memory that PTX can declare. A kernel that needs more gets all of it from the launcher.

@@ -4,10 +4,13 @@ use crate::argument::ArgumentBlock;
 use crate::device::Processor;
 use crate::gpu::InFlight;
 use crate::kernel::Code;
-use crate::{Arg, Device, Error, Executable, Geometry, Kernel, Log, NDRange, Origin, Result};
+use crate::raw_buffer::Home;
+use crate::{Arg, Copies, Device, Error, Executable, Geometry, Kernel, Log, NDRange, Origin, Result};
 use std::time::{Duration, Instant};
 
-/// Launches that run in order. On a GPU the host does not wait between them, unless one prints.
+type Launch<'a> = (&'a NDRange, Geometry, Origin);
+
+/// Launches that run in order. On a GPU the host does not wait between them, unless one prints or has a slice.
 #[must_use = "faults on a GPU are reported by `finish`"]
 pub struct Queue<'a> {
     device: &'a Device,
@@ -43,11 +46,25 @@ impl<'a> Queue<'a> {
         if geometry.is_empty() {
             return Ok(Duration::ZERO);
         }
+        let (on_gpu, launch) = (self.device.gpu().is_some(), (range, geometry, origin));
+        let time = match Arg::are_aligned(args, executable.alignment(), on_gpu) {
+            true => self.with_log(executable, launch, args, timed),
+            false => with_aligned_copies(executable, args, |args| self.with_log(executable, launch, args, timed)),
+        }?;
+        // The caller's memory is the caller's again after this call.
+        let buffers = (0..args.len()).filter(|_| on_gpu).filter_map(|position| Arg::buffer(args, position));
+        buffers
+            .filter(|buffer| matches!(buffer.home(), Home::Host(_)))
+            .try_for_each(|buffer| buffer.bytes().map(drop))?;
+        Ok(time)
+    }
+
+    fn with_log(&mut self, executable: &Executable, launch: Launch, args: &mut [Arg], timed: bool) -> Result<Duration> {
         if !executable.contract().prints() {
-            return self.start(executable, (range, geometry, origin), args, timed);
+            return self.start(executable, launch, args, timed);
         }
         let mut log = Log::new()?;
-        let outcome = self.start(executable, (range, geometry, origin), &mut log.after(args), timed);
+        let outcome = self.start(executable, launch, &mut log.after(args), timed);
         let outcome = outcome.and_then(|time| self.in_flight.wait().map(|()| time));
         if !timed && matches!(outcome, Ok(_) | Err(Error::Fault(_) | Error::Race(_))) {
             log.print(executable.contract())?;
@@ -58,7 +75,7 @@ impl<'a> Queue<'a> {
     fn start(
         &mut self,
         executable: &Executable,
-        (range, geometry, origin): (&NDRange, Geometry, Origin),
+        (range, geometry, origin): Launch,
         args: &mut [Arg],
         timed: bool,
     ) -> Result<Duration> {
@@ -71,10 +88,28 @@ impl<'a> Queue<'a> {
             (Code::Gpu(code), Processor::Gpu(gpu)) if code.program.platform == gpu.info().platform => {
                 self.in_flight.launch(code, geometry, origin, pack()?, timed)
             }
-            (Code::Emulated(_, run), _) => on_host(timed, || run(range, args)),
+            (Code::Emulated(contract, run), _) => {
+                contract.check_apart(args, "the interpreter")?;
+                on_host(timed, || run(range, &mut args.iter_mut().map(Arg::reborrow).collect::<Vec<_>>()))
+            }
             _ => Err(Error::Device(format!("the code of `{}` is for another target", executable.contract().name))),
         }
     }
+}
+
+/// Runs code from a bundle that counts on more alignment than the caller's memory has.
+fn with_aligned_copies<T>(code: &Executable, args: &mut [Arg], run: impl FnOnce(&mut [Arg]) -> Result<T>) -> Result<T> {
+    let contract = code.contract();
+    contract.check_apart(args, "a bundle of this age")?;
+    let mut copies = Copies::of(args)?;
+    let result = run(&mut copies.in_place(args))?;
+    for (position, _) in contract.params.iter().enumerate().filter(|(_, param)| param.access.writes()) {
+        let owner = Arg::owner(args, position);
+        if let (Arg::Write(buffer), Some(copy)) = (args[owner].reborrow(), &copies.0[owner]) {
+            buffer.overwrite(copy.bytes()?)?;
+        }
+    }
+    Ok(result)
 }
 
 fn on_host(timed: bool, run: impl FnOnce() -> Result<()>) -> Result<Duration> {

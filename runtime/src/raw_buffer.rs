@@ -1,13 +1,15 @@
 //! A buffer whose type is known only at run time, and the copies of it on the host and the devices.
 
+use crate::abi::BUFFER_ALIGN;
 use crate::device::Counters;
 use crate::gpu::{DeviceMemory, Gpu};
 use crate::memory::HostMemory;
-use crate::{Access, DataType, Device, Error, Platform, Result, Transfers, lock};
+use crate::{Access, DataType, Error, Platform, Result, Transfers, lock};
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::{fmt, slice};
 
-/// An optional header and an array, zeroed at first.
+/// An optional header and an array, in memory of its own or in another's.
 ///
 /// The contents move to a device when a launch there needs them, and back when the host asks for them, each time only
 /// if they have changed.
@@ -16,9 +18,25 @@ pub struct RawBuffer {
     header: Option<DataType>,
     element: DataType,
     len: u64,
-    host: HostMemory,
+    size: usize,
+    home: Home,
     state: Mutex<State>,
 }
+
+/// Where the contents are, apart from copies.
+pub(crate) enum Home {
+    Own(HostMemory),
+    /// The caller's memory at this address.
+    Host(u64),
+    Device(Gpu, u64),
+    /// Another buffer, from this byte on.
+    Part(*const RawBuffer, u64),
+}
+
+// SAFETY: a part only borrows a buffer, which any thread may use.
+unsafe impl Send for Home {}
+// SAFETY: as above.
+unsafe impl Sync for Home {}
 
 /// Which copies are current. Copies go stale only under `&mut RawBuffer`, so none that is in use is overwritten.
 #[derive(Default)]
@@ -39,10 +57,47 @@ struct Replica {
 impl RawBuffer {
     /// A buffer of `len` elements after the header, if there is one.
     pub fn zeroed(header: Option<DataType>, element: DataType, len: u64) -> Result<Self> {
-        let bytes = u128::from(array_offset(header.as_ref(), &element)) + u128::from(element.size()) * u128::from(len);
-        let size = usize::try_from(bytes).map_err(|_| Error::OutOfMemory { bytes, platform: Platform::Cpu })?;
+        let size = byte_size(header.as_ref(), &element, len)?;
         let state = Mutex::new(State { zero: true, ..State::default() });
-        Ok(Self { header, element, len, host: HostMemory::zeroed(size)?, state })
+        Ok(Self { header, element, len, size, home: Home::Own(HostMemory::zeroed(size)?), state })
+    }
+
+    /// # Safety
+    ///
+    /// `home` has room for the contents, and stays valid while the buffer lives.
+    pub(crate) unsafe fn at(home: Home, header: Option<DataType>, element: DataType, len: u64) -> Result<Self> {
+        let size = byte_size(header.as_ref(), &element, len)?;
+        Ok(Self { header, element, len, size, home, state: Mutex::default() })
+    }
+
+    /// A new buffer with the type and the length of this one.
+    pub fn zeroed_like(&self) -> Result<Self> {
+        Self::zeroed(self.header.clone(), self.element.clone(), self.len)
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
+    pub(crate) fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// The addresses of its bytes at home. Those of a host and of its GPUs are distinct.
+    pub(crate) fn extent(&self) -> Range<u64> {
+        let start = match self.home {
+            Home::Own(ref memory) => memory.as_ptr() as u64,
+            Home::Host(address) | Home::Device(_, address) => address,
+            // SAFETY: the whole outlives its part.
+            Home::Part(whole, offset) => unsafe { &*whole }.extent().start + offset,
+        };
+        start..start.saturating_add(self.size as u64)
+    }
+
+    /// Whether the address that a launch gets is a multiple of a power of two. A GPU's copies are aligned.
+    pub(crate) fn is_aligned(&self, to: u64, on_gpu: bool) -> bool {
+        let is_copied = on_gpu && matches!(self.home, Home::Host(_)) && to <= BUFFER_ALIGN;
+        is_copied || self.extent().start & (to - 1) == 0
     }
 
     /// The type of the header.
@@ -82,35 +137,57 @@ impl RawBuffer {
 
     /// The header and the elements, fetched first if a device has changed them.
     pub fn bytes(&self) -> Result<&[u8]> {
-        self.fetch(&mut lock(&self.state))?;
         // SAFETY: the host's copy is current, and so is not written again during this borrow.
-        Ok(unsafe { slice::from_raw_parts(self.host.as_ptr(), self.host.size()) })
+        Ok(unsafe { slice::from_raw_parts(self.host_address(Access::Read)?, self.size) })
     }
 
     /// Like [`bytes`](Self::bytes), and marks the devices' copies as stale.
     pub fn bytes_mut(&mut self) -> Result<&mut [u8]> {
-        self.address(None, Access::ReadWrite)?;
         // SAFETY: the borrow is exclusive.
-        Ok(unsafe { slice::from_raw_parts_mut(self.host.as_ptr(), self.host.size()) })
+        Ok(unsafe { slice::from_raw_parts_mut(self.host_address(Access::ReadWrite)?, self.size) })
     }
 
     /// The start of the host's copy, made current. An `access` that writes needs `&mut self` further up.
     pub(crate) fn host_address(&self, access: Access) -> Result<*mut u8> {
-        self.address(None, access).map(|_| self.host.as_ptr())
+        self.address(None, access).map(|address| address as *mut u8)
     }
 
     /// A second buffer with the same contents.
     pub fn try_clone(&self) -> Result<Self> {
-        let mut copy = Self::zeroed(self.header.clone(), self.element.clone(), self.len)?;
-        if !self.is_untouched() {
-            copy.bytes_mut()?.copy_from_slice(self.bytes()?);
+        let mut copy = self.zeroed_like()?;
+        match self.home {
+            _ if self.is_untouched() || self.size == 0 => {}
+            Home::Device(gpu, address) => gpu.download(copy.bytes_mut()?, address)?,
+            _ => copy.bytes_mut()?.copy_from_slice(self.bytes()?),
         }
         Ok(copy)
+    }
+
+    pub(crate) fn overwrite(&mut self, bytes: &[u8]) -> Result<()> {
+        match self.home {
+            Home::Device(gpu, address) if !bytes.is_empty() => {
+                gpu.upload(address, bytes).and_then(|()| gpu.synchronize())
+            }
+            Home::Device(..) => Ok(()),
+            _ => self.bytes_mut().map(|own| own.copy_from_slice(bytes)),
+        }
     }
 
     /// Readies the copy on `gpu`, or the host's, and gives its address. An `access` that writes needs `&mut self`
     /// further up.
     pub(crate) fn address(&self, gpu: Option<(Gpu, &Arc<Counters>)>, access: Access) -> Result<u64> {
+        match self.home {
+            Home::Own(_) | Home::Host(_) => {}
+            Home::Device(own, address) if gpu.is_some_and(|(gpu, _)| gpu.is(own)) => return Ok(address),
+            Home::Device(own, _) => {
+                let name = own.info().label();
+                return Err(Error::Argument(format!(
+                    "a buffer is in the memory of {name}, and cannot be used elsewhere"
+                )));
+            }
+            // SAFETY: the whole outlives its part.
+            Home::Part(whole, offset) => return Ok(unsafe { &*whole }.address(gpu, access)? + offset),
+        }
         let state = &mut *lock(&self.state);
         let needed = access != Access::None;
         let (address, replica) = match gpu {
@@ -125,7 +202,7 @@ impl RawBuffer {
                 if needed {
                     self.fetch(state)?;
                 }
-                (self.host.as_ptr() as u64, None)
+                (self.extent().start, None)
             }
         };
         if access.writes() {
@@ -138,7 +215,7 @@ impl RawBuffer {
         if let Some(found) = state.replicas.iter().position(|replica| replica.memory.is_on(gpu)) {
             return Ok(found);
         }
-        state.replicas.push(Replica { memory: DeviceMemory::new(gpu, self.host.size())?, current: false });
+        state.replicas.push(Replica { memory: DeviceMemory::new(gpu, self.size)?, current: false });
         Ok(state.replicas.len() - 1)
     }
 
@@ -151,7 +228,7 @@ impl RawBuffer {
         } else {
             self.fetch(state)?;
             // SAFETY: the host's copy is current, so nothing writes it.
-            let bytes = unsafe { slice::from_raw_parts(self.host.as_ptr(), self.host.size()) };
+            let bytes = unsafe { slice::from_raw_parts(self.extent().start as *const u8, self.size) };
             state.replicas[replica].memory.upload(bytes)?;
             state.transfers.uploads += 1;
             lock(counters).uploads += 1;
@@ -164,7 +241,7 @@ impl RawBuffer {
         let Some(counters) = &state.writer else { return Ok(()) };
         let source = state.replicas.iter().find(|replica| replica.current).expect("the writer's copy is current");
         // SAFETY: nothing borrows a stale copy, and the lock keeps other threads from fetching it too.
-        source.memory.download(unsafe { slice::from_raw_parts_mut(self.host.as_ptr(), self.host.size()) })?;
+        source.memory.download(unsafe { slice::from_raw_parts_mut(self.extent().start as *mut u8, self.size) })?;
         lock(counters).downloads += 1;
         state.transfers.downloads += 1;
         state.writer = None;
@@ -183,55 +260,17 @@ impl State {
     }
 }
 
-fn array_offset(header: Option<&DataType>, element: &DataType) -> u64 {
+fn byte_size(header: Option<&DataType>, element: &DataType, len: u64) -> Result<usize> {
+    let bytes = u128::from(array_offset(header, element)) + u128::from(element.size()) * u128::from(len);
+    usize::try_from(bytes).map_err(|_| Error::OutOfMemory { bytes, platform: Platform::Cpu })
+}
+
+pub(crate) fn array_offset(header: Option<&DataType>, element: &DataType) -> u64 {
     header.map_or(0, |header| header.size().next_multiple_of(element.align()))
 }
 
 impl fmt::Debug for RawBuffer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "buffer of {} x {}", self.len, self.element)
-    }
-}
-
-/// The contents of a buffer at one time, kept in a device's memory, for repeating a launch on the same data.
-#[doc(hidden)]
-pub struct Snapshot {
-    /// `None` if the contents were all zero.
-    saved: Option<RawBuffer>,
-    size: usize,
-    device: Device,
-}
-
-impl Snapshot {
-    /// Saves the contents of `buffer` for launches on `device`.
-    pub fn new(buffer: &RawBuffer, device: &Device) -> Result<Self> {
-        let mut snapshot = Self { saved: None, size: buffer.host.size(), device: device.clone() };
-        if !buffer.is_untouched() {
-            let mut saved = RawBuffer::zeroed(buffer.header.clone(), buffer.element.clone(), buffer.len)?;
-            snapshot.copy(Some(buffer), &mut saved)?;
-            snapshot.saved = Some(saved);
-        }
-        Ok(snapshot)
-    }
-
-    /// Puts the saved contents back.
-    pub fn restore(&self, buffer: &mut RawBuffer) -> Result<()> {
-        if buffer.host.size() != self.size {
-            return Err(Error::Argument("the snapshot is of a buffer of another size".to_owned()));
-        }
-        self.copy(self.saved.as_ref(), buffer)
-    }
-
-    fn copy(&self, from: Option<&RawBuffer>, to: &mut RawBuffer) -> Result<()> {
-        let place = self.device.gpu();
-        match (place, from) {
-            (None, None) => to.bytes_mut()?.fill(0),
-            (None, Some(from)) => to.bytes_mut()?.copy_from_slice(from.bytes()?),
-            (Some((gpu, _)), None) => gpu.clear(to.address(place, Access::Write)?, self.size)?,
-            (Some((gpu, _)), Some(from)) => {
-                gpu.copy(to.address(place, Access::Write)?, from.address(place, Access::Read)?, self.size)?;
-            }
-        }
-        Ok(())
     }
 }

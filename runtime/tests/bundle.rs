@@ -41,6 +41,18 @@ fn accumulators_are_found_among_values_of_odd_sizes() -> hat_runtime::Result<()>
 
 #[test]
 #[cfg(target_arch = "x86_64")]
+fn code_that_counts_on_aligned_buffers_takes_any_slice() -> hat_runtime::Result<()> {
+    let bundle = Bundle::from_bytes(ACCUMULATING)?;
+    assert_eq!(bundle.programs()[0].alignment, 64);
+    let (kernel, mut words) = (bundle.kernel("count", &hat_runtime::Device::cpu(None))?, [1u32; 6]);
+    let (most, bins) = words[1..].split_at_mut(1);
+    kernel.launch(8, &mut [3u8.into(), most.into(), 2i16.into(), bins.into()])?;
+    assert_eq!(words, [1, 7, 7, 7, 7, 7]);
+    Ok(())
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
 fn version_2_has_code_for_launches_that_suit_its_axes_and_for_others() -> hat_runtime::Result<()> {
     use hat_runtime::{Buffer, Device, NDRange};
 

@@ -74,6 +74,7 @@ fn program(contract: Contract) -> Program {
         scratch_bytes: 100,
         threadgroup_bytes: 0,
         accumulators: Vec::new(),
+        alignment: 1,
     }
 }
 

@@ -208,6 +208,7 @@ func.func @tiles(%from: !hat.base<device>, %to: !hat.base<threadgroup>, %i: inde
       {elements = "s8.u8", shape = array<i32: 64, 64, 32>, transposed = array<i32: 0, 0>}
       : vector<32xi32>, !hat.base<threadgroup>
   %done = hat.await_sums %more pending 0 : vector<32xi32>
+  %dot = hat.dot "s8.u8" %n, %n, %n : i32
   return
 }
 

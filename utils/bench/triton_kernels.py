@@ -78,3 +78,9 @@ def product(a, b, c, n, A_T: tl.constexpr, B_T: tl.constexpr, X: tl.constexpr, Y
         right = tl.load(b + (x * n + down if B_T else down * n + x), (x < n) & (down < n), 0.0)
         sums = tl.dot(left, right, sums)
     tl.store(c + y * n + x, sums, (y < n) & (x < n))
+
+
+@triton.jit
+def scale(to, source, factor, B: tl.constexpr):
+    i = tl.arange(0, B)
+    tl.store(to + i, tl.load(source + i) * factor)

@@ -18,8 +18,8 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, RwLock};
 
-/// Kernels by source, options and the name of the target.
-type Cache = HashMap<(Source, Options, String), Arc<OnceLock<Result<Kernel>>>>;
+/// Kernels by source, options, the name of the target and the number of the device.
+type Cache = HashMap<(Source, Options, String, u32), Arc<OnceLock<Result<Kernel>>>>;
 
 /// A target that compiles and runs kernels. Any number of threads may use it at once, and clones share its counters.
 #[derive(Clone, Debug)]
@@ -47,7 +47,12 @@ impl Accelerator {
 
     /// The CPU with this many threads.
     pub fn cpu(threads: NonZeroUsize) -> Self {
-        Self::on(Engine { device: Device::cpu(Some(threads)), interpreted: false })
+        Self::on_device(Device::cpu(Some(threads)))
+    }
+
+    /// One of several GPUs, as in `Accelerator::on_device(Device::open_nth(Platform::Cuda, 1)?)`, or any other device.
+    pub fn on_device(device: Device) -> Self {
+        Self::on(Engine { device, interpreted: false })
     }
 
     fn open(name: TargetName) -> Result<Self> {
@@ -78,7 +83,7 @@ impl Accelerator {
     /// processes find the code in the cache on disk.
     pub fn load(&self, source: &Source, options: &Options) -> Result<Kernel> {
         static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
-        let key = (source.clone(), options.clone(), self.target());
+        let key = (source.clone(), options.clone(), self.target(), self.device().number());
         let slot = || CACHE.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_default().clone();
         let compile = || {
             self.compilations.fetch_add(1, Relaxed);

@@ -1,10 +1,9 @@
 //! Reads the command line, with the rules that hold for all options.
 
 use super::output::warn;
-use crate::printable;
+use crate::{printable, tool};
 use clap::{Arg, ArgAction, ArgMatches, Command, Parser};
 use std::collections::HashSet;
-use std::env::args_os;
 use std::ffi::OsString;
 
 fn command<T: Parser>() -> Command {
@@ -27,9 +26,9 @@ pub(super) fn parse_words<T: Parser>(words: Vec<OsString>) -> Result<T, String> 
 /// Ends the process after wrong usage or `--help`.
 pub(super) fn parse<T: Parser>() -> T {
     let command = command::<T>();
-    let matches = command.clone().try_get_matches().unwrap_or_else(|error| {
+    let matches = command.clone().try_get_matches_from(tool::words()).unwrap_or_else(|error| {
         // The message quotes the arguments.
-        let escaped = args_os().map(|word| printable::line(word.display()));
+        let escaped = tool::words().into_iter().map(|word| printable::line(word.display()));
         command.clone().try_get_matches_from(escaped).err().unwrap_or(error).exit()
     });
     warn_of_repeats(command);
@@ -44,7 +43,7 @@ fn each_option(command: Command, change: impl Fn(Arg) -> Arg) -> Command {
 fn warn_of_repeats(command: Command) {
     let is_single = |option: &Arg| matches!(option.get_action(), ArgAction::Set) && !option.is_positional();
     let keep_all = |option: Arg| if is_single(&option) { option.action(ArgAction::Append) } else { option };
-    let Ok(matches) = each_option(command.clone(), keep_all).try_get_matches() else { return };
+    let Ok(matches) = each_option(command.clone(), keep_all).try_get_matches_from(tool::words()) else { return };
     let Some((name, matches)) = matches.subcommand() else { return };
     for option in command.find_subcommand(name).into_iter().flat_map(Command::get_arguments) {
         let Some(flag) = option.get_long() else { continue };

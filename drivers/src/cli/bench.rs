@@ -49,12 +49,8 @@ impl Bench {
         let prepared = kernel.prepare(launch.range, &launch.bindings.args());
         let compile_ms = milliseconds(compile_time + start.elapsed());
         let resources = prepared.map_err(|error| launch.failure(error, source.as_ref()))?;
-        let budget = self.runs.map_or(MEASUREMENT, |runs| Budget { runs: runs.get()..=runs.get(), ..MEASUREMENT });
-        let mut times =
-            measure(&kernel, &mut launch, &budget).map_err(|error| launch.failure(error, source.as_ref()))?;
-        times.sort();
-        let runs = times.len();
-        let (median_ms, min_ms) = (milliseconds((times[runs / 2] + times[(runs - 1) / 2]) / 2), milliseconds(times[0]));
+        let times = measure(&kernel, &mut launch, self.runs).map_err(|error| launch.failure(error, source.as_ref()))?;
+        let Times { runs, median_ms, min_ms } = times;
 
         let (name, target, device) = (&kernel.contract().name, engine.name(), engine.device.to_string());
         let mut text = format!(
@@ -83,19 +79,41 @@ impl Bench {
 }
 
 /// Every launch starts from the given data, so the buffers end as one launch leaves them.
-fn measure(kernel: &Kernel, launch: &mut Launch, budget: &Budget) -> Result<Vec<Duration>, Error> {
+fn measure(kernel: &Kernel, launch: &mut Launch, runs: Option<NonZeroUsize>) -> Result<Times, Error> {
     let mut args = launch.bindings.args();
     let originals = Originals::save(kernel, &args)?;
-    let mut repeat = |budget: &Budget| {
-        let (start, mut times) = (Instant::now(), Vec::new());
-        while times.len() < *budget.runs.start() || (times.len() < *budget.runs.end() && start.elapsed() < budget.time)
-        {
-            originals.restore(&mut args)?;
-            times.push(kernel.time(launch.range, &mut args)?);
-        }
-        Ok(times)
-    };
-    repeat(&WARM_UP).and_then(|_| repeat(budget))
+    Times::of(runs, || originals.restore(&mut args).and_then(|()| kernel.time(launch.range, &mut args)))
+}
+
+/// What repeated launches have taken.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Times {
+    pub runs: usize,
+    pub median_ms: f64,
+    pub min_ms: f64,
+}
+
+impl Times {
+    pub(super) fn of(
+        runs: Option<NonZeroUsize>,
+        mut time: impl FnMut() -> Result<Duration, Error>,
+    ) -> Result<Self, Error> {
+        let mut repeat = |Budget { runs, time: limit }| {
+            let (start, mut times) = (Instant::now(), Vec::new());
+            while times.len() < *runs.start() || (times.len() < *runs.end() && start.elapsed() < limit) {
+                times.push(time()?);
+            }
+            Ok::<_, Error>(times)
+        };
+        repeat(WARM_UP)?;
+        let mut times =
+            repeat(runs.map_or(MEASUREMENT, |runs| Budget { runs: runs.get()..=runs.get(), ..MEASUREMENT }))?;
+        times.sort();
+        let runs = times.len();
+        let median = (times[runs / 2] + times[(runs - 1) / 2]) / 2;
+        Ok(Self { runs, median_ms: milliseconds(median), min_ms: milliseconds(times[0]) })
+    }
 }
 
 pub(super) fn milliseconds(time: Duration) -> f64 {

@@ -79,7 +79,18 @@ impl Compile {
         {
             warn_of_extension(output, &format!("the output of --emit {}", emit.get_name()));
         }
-        let bytes = match self.emit {
+        OutputFile::replace(output, &self.product()?)
+    }
+
+    /// The text of `--emit` for a kernel.
+    pub(super) fn text(kernel: KernelArgs, emit: &str, after: Option<String>) -> Result<String, Failure> {
+        let this = Self { emit: Format::from_str(emit, true).map_err(Failure::usage)?, output: None, after, kernel };
+        this.check_usage()?;
+        Ok(String::from_utf8_lossy(&this.product()?).into_owned())
+    }
+
+    fn product(&self) -> Result<Vec<u8>, Failure> {
+        Ok(match self.emit {
             Format::Mlir => format!("{}\n", self.module()?.1.to_text(true).trim_end()).into_bytes(),
             Format::CallGraph => {
                 let (compilation, module) = self.module()?;
@@ -90,8 +101,7 @@ impl Compile {
             Format::Asm | Format::Ptx => self.kernel.compilation()?.emit(Emit::Asm)?,
             Format::Obj => self.kernel.compilation()?.emit(Emit::Obj)?,
             Format::Bundle => self.bundle()?.to_bytes(),
-        };
-        OutputFile::replace(output, &bytes)
+        })
     }
 
     /// PTX implies the target, as an architecture does.

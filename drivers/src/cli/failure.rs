@@ -5,7 +5,6 @@ use crate::render::render;
 use crate::{Source, printable};
 use hat_dialect::{Diagnostic, Diagnostics, Position, Severity};
 use hat_runtime::{Error, Fault, FaultSite};
-use std::process::ExitCode;
 
 /// The text for standard error, and the exit status.
 #[derive(Debug)]
@@ -40,9 +39,17 @@ impl Failure {
         self.text
     }
 
-    pub(super) fn report(self) -> ExitCode {
+    /// For a caller that is no command. Wrong usage is a wrong argument to it.
+    pub(super) fn into_error(self) -> Error {
+        match self.status {
+            2 => Error::Argument(self.text.trim_start_matches("error: ").to_owned()),
+            _ => Error::Compile(self.text),
+        }
+    }
+
+    pub(super) fn report(self) -> u8 {
         to_stderr(&self.text);
-        self.status.into()
+        self.status
     }
 }
 

@@ -85,8 +85,9 @@ impl Launch {
 }
 
 /// A kernel that is ready on its target.
-pub(super) struct Loaded {
-    pub(super) kernel: Kernel,
+#[allow(missing_docs)]
+pub struct Loaded {
+    pub kernel: Kernel,
     pub(super) engine: Engine,
     /// `None` for a bundle.
     pub(super) source: Option<Source>,

@@ -9,6 +9,8 @@ mod check;
 mod compare;
 mod compile;
 mod devices;
+#[doc(hidden)]
+pub mod embedded;
 mod experiment;
 mod explain;
 mod failure;
@@ -87,23 +89,31 @@ impl Command {
 ///
 /// The exit status is 0 for success, 1 for an error, a fault or a finding, and 2 for wrong usage.
 pub fn main(extra_passes: &[&'static Pass]) -> ExitCode {
+    run(extra_passes).into()
+}
+
+fn run(extra_passes: &[&'static Pass]) -> u8 {
     let command: Command = arguments::parse();
     // With this signal handled, a write past the limit on file sizes fails like any other.
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     let outcome = on_big_stack(|| register(extra_passes).and_then(|()| command.execute()));
-    outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, |()| 0)
 }
 
 /// Runs `hat-opt` on the arguments of the process, with a flag for each extra pass.
 pub fn opt_main(extra_passes: &[&'static Pass]) -> ExitCode {
-    let outcome = on_big_stack(|| register(extra_passes).and_then(|()| opt::execute(std::env::args_os().collect())));
-    outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, ExitCode::from)
+    run_opt(extra_passes).into()
+}
+
+fn run_opt(extra_passes: &[&'static Pass]) -> u8 {
+    let outcome = on_big_stack(|| register(extra_passes).and_then(|()| opt::execute(crate::tool::words())));
+    outcome.unwrap_or_else(|error| Err(error.into())).unwrap_or_else(Failure::report)
 }
 
 /// Runs `hat-lsp`, which serves an editor over standard input and output.
 pub fn lsp_main() -> ExitCode {
     let outcome = on_big_stack(|| register(&[]).map(|()| hat_dialect::lsp_main(std::env::args_os())));
-    outcome.unwrap_or_else(|error| Err(error.into())).map_or_else(Failure::report, ExitCode::from)
+    outcome.unwrap_or_else(|error| Err(error.into())).unwrap_or_else(Failure::report).into()
 }
 
 fn register(extra_passes: &[&'static Pass]) -> Result<(), Failure> {

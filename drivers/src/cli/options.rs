@@ -12,7 +12,7 @@ use clap::{Args, ValueEnum};
 use hat_dialect::Schedule;
 use hat_passes::Target;
 use hat_passes::pipeline::{platform_of, split, why_needed};
-use hat_runtime::{Bundle, Variant};
+use hat_runtime::{Bundle, Device, Variant};
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::ffi::{OsStr, OsString};
@@ -84,6 +84,7 @@ fn as_wsl(value: String) -> String {
 }
 
 /// The contents of FILE.
+#[derive(Clone)]
 pub(super) enum Input {
     Source(Source),
     Bundle(Bundle),
@@ -99,6 +100,9 @@ pub(super) struct FileArgs {
     /// Override a WSL constant
     #[arg(long, value_name = "NAME=VALUE", value_parser = Assignment::parser())]
     pub(super) define: Vec<Assignment>,
+    /// What stands in for the file.
+    #[arg(skip)]
+    pub(super) given: Option<Input>,
 }
 
 impl FileArgs {
@@ -108,6 +112,9 @@ impl FileArgs {
     }
 
     pub(super) fn read(&self) -> Result<Input, Failure> {
+        if let Some(input) = &self.given {
+            return Ok(input.clone());
+        }
         let name = self.file.display();
         let mut bytes = Vec::new();
         let mut read = |from: &mut dyn Read| from.take(MAX_INPUT_SIZE).read_to_end(&mut bytes);
@@ -118,19 +125,27 @@ impl FileArgs {
         if size.map_err(|error| format!("cannot read {name}: {error}"))? as u64 == MAX_INPUT_SIZE {
             return Err(format!("{name} is too large for a kernel").into());
         }
-        if Bundle::is_bundle(&bytes) {
-            return Ok(Input::Bundle(Bundle::from_bytes(&bytes).map_err(|error| format!("{name}: {error}"))?));
+        let input = self.decode(&bytes)?;
+        if let Input::Source(source) = &input {
+            source.warnings().inspect(|warnings| super::output::to_stderr(warnings));
+        }
+        Ok(input)
+    }
+
+    pub(super) fn decode(&self, bytes: &[u8]) -> Result<Input, Failure> {
+        if Bundle::is_bundle(bytes) {
+            return Ok(Input::Bundle(
+                Bundle::from_bytes(bytes).map_err(|error| format!("{}: {error}", self.file.display()))?,
+            ));
         }
         let defines = self.define.iter().map(Assignment::pair);
-        let mut source = Source::from_file(&self.file, &bytes, self.language).map_err(|problem| match bytes[..] {
+        let mut source = Source::from_file(&self.file, bytes, self.language).map_err(|problem| match bytes[..] {
             [] => problem.into(),
             _ => Failure::from(problem).note("if it is a source, use --language wsl or --language mlir"),
         })?;
         source.path = self.path().to_owned();
         Assignment::warn_of_repeats("--define", &self.define);
-        let source = defines.fold(source, |source, (name, value)| source.define(&name, as_wsl(value)));
-        source.warnings().inspect(|warnings| super::output::to_stderr(warnings));
-        Ok(Input::Source(source))
+        Ok(Input::Source(defines.fold(source, |source, (name, value)| source.define(&name, as_wsl(value)))))
     }
 
     pub(super) fn source(&self) -> Result<Source, Failure> {
@@ -155,6 +170,9 @@ pub(super) struct TargetArgs {
     /// CPU threads [default: one per core]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     pub(super) threads: Option<NonZeroUsize>,
+    /// The GPU to use in place of the target's first.
+    #[arg(skip)]
+    pub(super) gpu: Option<Device>,
 }
 
 impl TargetArgs {
@@ -175,13 +193,14 @@ impl TargetArgs {
 
     pub(super) fn engine(&self) -> Result<Engine, Failure> {
         let (name, arch) = self.single()?;
-        Ok(Engine::open(name, arch, self.threads)?)
+        let chosen = self.gpu.clone().map(|device| Engine { device, interpreted: false });
+        Ok(chosen.map_or_else(|| Engine::open(name, arch, self.threads), Ok)?)
     }
 
     /// The target to compile for. It needs no device.
     pub(super) fn description(&self) -> Result<Target, Failure> {
         let (name, arch) = self.single()?;
-        Ok(describe(name, arch)?)
+        Ok(self.gpu.as_ref().filter(|_| arch.is_none()).map_or_else(|| describe(name, arch), target_of)?)
     }
 }
 

@@ -46,7 +46,7 @@ impl Profile {
         if self.kernel.compiler.print_pipeline {
             return self.kernel.print_pipeline();
         }
-        let mut compilation = self.kernel.compilation()?;
+        let compilation = self.kernel.compilation()?;
         let (arch, warp) = (compilation.target.arch.clone(), compilation.target.warp);
         if !compilation.target.is_gpu() {
             return Err(Failure::usage(format!(
@@ -56,17 +56,9 @@ impl Profile {
         let mut lowered = lower(&compilation, Variant::Fast)?;
         let mut launch = self.launch.bind(lowered.0.contract())?;
         let (range, mut args) = (launch.range, launch.bindings.args());
-        let fixed = lowered.0.contract().fixed_for(&range, &args);
-        if !fixed.is_empty() {
-            compilation = compilation.specialized(&fixed);
-            lowered = lower(&compilation, Variant::Fast)?;
-        }
         let mut variant = lowered.0.contract().variant;
-        if variant == Variant::Fast {
-            variant = lowered.0.contract().variant_for(&range, &args);
-        }
-        if variant != lowered.0.contract().variant {
-            lowered = lower(&compilation, variant)?;
+        if let Some((own, needed)) = compilation.for_launch(lowered.0.contract(), &range, &args)? {
+            (lowered, variant) = (lower(&own, needed)?, needed);
         }
         let (interpreter, uses_matrix_units) = lowered;
         let sites = interpreter.profile(&range, &mut args, warp);

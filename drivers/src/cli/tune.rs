@@ -67,7 +67,7 @@ impl Tune {
     }
 }
 
-fn to_json(tuning: &Tuning, engine: &Engine) -> serde_json::Value {
+pub(super) fn to_json(tuning: &Tuning, engine: &Engine) -> serde_json::Value {
     let trial = |trial: &Trial| {
         let (schedule, median_ms) = (trial.schedule.to_string(), milliseconds(trial.time));
         json!({ "schedule": schedule, "median_ms": median_ms, "same_bits": trial.has_same_bits })

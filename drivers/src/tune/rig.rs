@@ -43,12 +43,13 @@ pub(crate) enum Outcome {
 impl<'a> Rig<'a> {
     /// Launches the default once, for the results that the others must have.
     pub(crate) fn new(default: &Kernel, range: NDRange, args: &'a [Arg<'a>]) -> Result<Self> {
+        default.contract().check_apart(args, "a measurement")?;
         let (params, mut outputs) = (&default.contract().params, Vec::new());
         let is_written =
             |owner| (0..args.len()).any(|other| Arg::owner(args, other) == owner && params[other].access.writes());
         for position in (0..args.len()).filter(|&position| is_written(position)) {
             let Some(buffer) = Arg::buffer(args, position) else { continue };
-            let working = RawBuffer::zeroed(buffer.header().cloned(), buffer.element().clone(), buffer.len())?;
+            let working = buffer.zeroed_like()?;
             let (name, original) = (params[position].name.clone(), Snapshot::new(buffer, default.device())?);
             outputs.push(Output { name, position, original, working, expected: None });
         }

@@ -211,3 +211,32 @@ fn access_follows_from_the_ir() -> hat::Result<()> {
     assert_eq!(access, [Access::Read, Access::Read, Access::Write, Access::ReadWrite]);
     Ok(())
 }
+
+#[kernel]
+fn add_to(to: &mut [f32], from: &[f32]) {
+    to[gix()] += from[gix()];
+}
+
+#[test]
+fn slices_and_parts_of_buffers_may_start_anywhere() {
+    let ramp: Vec<_> = (0..1000).map(|at| at as f32).collect();
+    on_each_target(|accelerator| {
+        for start in [0, 1, 4] {
+            let (mut to, count) = (vec![1.0; 1000], 1000 - start);
+            accelerator.run(count, add_to(&mut to[start..], &ramp))?;
+            assert_eq!(to, Vec::from_iter((0..1000).map(|at| 1.0 + (at as f32 - start as f32).max(0.0))));
+
+            let mut buffer = Buffer::from_slice(&ramp)?;
+            let (low, mut high) = buffer.split_at_mut(500 + start)?;
+            accelerator.run(high.len(), add_to(&mut high, &low))?;
+            accelerator.run(3, add_to(&mut buffer.part_mut(start..)?, &[10.0; 3][..]))?;
+            assert_eq!(buffer.read()?[start + 2..][..2], [start as f32 + 12.0, start as f32 + 3.0]);
+            assert_eq!(buffer.read()?[999], (999 + 499 - start) as f32);
+        }
+        let mut buffer = Buffer::<f32>::zeroed(4)?;
+        assert!(matches!(buffer.part_mut(2..5), Err(Error::Argument(_))));
+        assert!(matches!(accelerator.run(1, add_to(&mut buffer.part(..)?, &ramp)), Err(Error::Argument(_))));
+        assert!(crate::fault(accelerator.run(3, add_to(&mut buffer.part_mut(2..)?, &ramp))).contains("length 2"));
+        Ok(())
+    });
+}

@@ -167,7 +167,7 @@ fn host_parameter((position, input): (usize, &FnArg)) -> (TokenStream, TokenStre
         Type::Reference(reference) => {
             let (mutability, referent) = (reference.mutability, &reference.elem);
             let method = if mutability.is_some() { quote!(write) } else { quote!(read) };
-            let parameter = quote!(#name: &'call #mutability impl ::hat::Holds<#referent>);
+            let parameter = quote!(#name: &'call #mutability (impl ::hat::Holds<#referent> + ?::core::marker::Sized));
             (parameter, quote!(#call.#method::<#referent>(#name);))
         }
         _ => (quote!(#name: #ty), quote!(#call.value::<#ty>(#name);)),

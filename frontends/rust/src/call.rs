@@ -1,7 +1,7 @@
 //! A kernel with its arguments.
 
 use crate::reflect::{Entry, Passed};
-use hat_runtime::{Arg, Buffer, Buffer2D, Data, Result, Schema, SchemaArray, SchemaBuffer};
+use hat_runtime::{Arg, Buffer, Buffer2D, Data, Part, Result, Schema, SchemaArray, SchemaBuffer};
 use std::any::TypeId;
 
 /// What calling a kernel on the host gives. Nothing runs until an accelerator or a queue is given it.
@@ -26,16 +26,16 @@ impl<'a> Call<'a> {
         self.args.push(value.into_arg());
     }
 
-    pub fn read<T: ?Sized>(&mut self, buffer: &'a impl Holds<T>) {
+    pub fn read<T: ?Sized>(&mut self, buffer: &'a (impl Holds<T> + ?Sized)) {
         buffer.read_by(self);
     }
 
-    pub fn write<T: ?Sized>(&mut self, buffer: &'a mut impl Holds<T>) {
+    pub fn write<T: ?Sized>(&mut self, buffer: &'a mut (impl Holds<T> + ?Sized)) {
         buffer.written_by(self);
     }
 }
 
-/// A buffer that can be passed for a kernel's `&T` or `&mut T`.
+/// A buffer, a part of one, a slice or a vector that can be passed for a kernel's `&T` or `&mut T`.
 #[diagnostic::on_unimplemented(
     message = "the kernel takes a reference to `{T}`, which `{Self}` does not hold",
     label = "wrong kind of buffer"
@@ -67,8 +67,22 @@ macro_rules! holds {
 holds! {
     Buffer<T>: [T] where T: Data;
     Buffer<T>: T where T: Data;
+    Part<'_, T>: [T] where T: Data;
+    Part<'_, T>: T where T: Data;
+    [T]: [T] where T: Data;
     Buffer2D<T>: [T] where T: Data;
     Buffer2D<T>: Buffer2D<T> where T: Data => width, height;
     SchemaArray<T>: [T] where T: Data;
     SchemaBuffer<T>: T where T: Schema, ?Sized;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Data> Holds<[T]> for Vec<T> {
+    fn read_by<'a>(&'a self, call: &mut Call<'a>) {
+        self.as_slice().read_by(call);
+    }
+
+    fn written_by<'a>(&'a mut self, call: &mut Call<'a>) {
+        self.as_mut_slice().written_by(call);
+    }
 }

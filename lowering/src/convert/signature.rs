@@ -120,7 +120,7 @@ pub fn declare<'c>(entry: Entry<'c>, name: &str, slots: &[Slot<'c>], convention:
             }
             None if slot.is_aggregate => value,
             _ if ty.is_reference() && params[position].is_empty() => {
-                describe_buffer(entry, position, function, value.position());
+                describe_buffer(entry, position, function, value.position(), convention.buffer_space != 0);
                 Llvm(b).generic(value)
             }
             _ if ty.is_reference() || ty.is_index() => index(value),
@@ -138,11 +138,13 @@ pub fn declare<'c>(entry: Entry<'c>, name: &str, slots: &[Slot<'c>], convention:
 }
 
 /// Tells LLVM what the launch promises about a buffer.
-fn describe_buffer<'c>(entry: Entry<'c>, param: usize, function: Function<'c>, position: usize) {
+fn describe_buffer<'c>(entry: Entry<'c>, param: usize, function: Function<'c>, position: usize, on_gpu: bool) {
     let ir = entry.op().ir();
-    function.set_param_attr(position, "llvm.align", ir.i64_attr(hat_runtime::abi::BUFFER_ALIGN as i64));
     if entry.variant() != Variant::Fast {
         return;
+    }
+    if on_gpu {
+        function.set_param_attr(position, "llvm.align", ir.i64_attr(hat_runtime::abi::WIDE_ALIGN as i64));
     }
     let read_only = matches!(entry.access(param), Access::Read | Access::None);
     if read_only {

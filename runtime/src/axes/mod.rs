@@ -29,7 +29,7 @@ pub struct Axes {
 }
 
 /// Gives the work-item that was asked for, from the one that ran.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[doc(hidden)]
 pub struct Origin(Option<[Formula; 3]>);
 

@@ -41,6 +41,16 @@ pub(super) struct Program {
     threadgroup_bytes: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     accumulators: Vec<Accumulator>,
+    #[serde(default = "usual_alignment", skip_serializing_if = "is_usual_alignment")]
+    alignment: u64,
+}
+
+fn usual_alignment() -> u64 {
+    64
+}
+
+fn is_usual_alignment(alignment: &u64) -> bool {
+    *alignment == usual_alignment()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -161,6 +171,7 @@ both_ways!(Program, runtime::Program, |program| Self {
     scratch_bytes: program.scratch_bytes,
     threadgroup_bytes: program.threadgroup_bytes,
     accumulators: each(program.accumulators),
+    alignment: program.alignment,
 });
 
 both_ways!(Contract => runtime::Contract, |contract| Self {
@@ -183,7 +194,7 @@ both_ways!(Contract => runtime::Contract, |contract| Self {
     axes: None,
     small_launch: None,
     specializations: None,
- extras: Default::default(),
+    extras: Default::default(),
 });
 
 both_ways!(runtime::Contract => Contract, |contract| Self {

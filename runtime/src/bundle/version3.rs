@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub(super) const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+pub(super) struct Entry {
     #[serde(flatten)]
     plain: version2::Entry,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -54,6 +54,14 @@ pub(super) fn is_needed(bundle: &Bundle) -> bool {
 }
 
 pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<Listed>> {
+    listed(serde_json::from_slice(index)?)
+}
+
+pub(super) fn write(bundle: &Bundle) -> Vec<u8> {
+    serde_json::to_vec(&entries(bundle)).expect("the index is plain data")
+}
+
+pub(super) fn listed(entries: Vec<Entry>) -> serde_json::Result<Vec<Listed>> {
     let listed = |entry: Entry| {
         let mut listed = Listed { tuned_for: entry.tuned_for.map(Into::into), ..entry.plain.listed()? };
         listed.program.contract.subgroups = match entry.subgroups {
@@ -63,10 +71,10 @@ pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<Listed>> {
         };
         Ok(listed)
     };
-    serde_json::from_slice::<Vec<Entry>>(index)?.into_iter().map(listed).collect()
+    entries.into_iter().map(listed).collect()
 }
 
-pub(super) fn write(bundle: &Bundle) -> Vec<u8> {
+pub(super) fn entries(bundle: &Bundle) -> Vec<Entry> {
     let ordinary = bundle.programs.iter().map(|program| (program, None));
     let tuned = bundle.tuned.iter().map(|(niche, program)| (program, Some(niche.clone().into())));
     let entries = ordinary.chain(tuned).map(|(program, tuned_for)| {
@@ -77,7 +85,7 @@ pub(super) fn write(bundle: &Bundle) -> Vec<u8> {
         };
         Entry { plain: version2::Entry::of(program), tuned_for, subgroups }
     });
-    serde_json::to_vec(&entries.collect::<Vec<_>>()).expect("the index is plain data")
+    entries.collect()
 }
 
 impl From<Niche> for runtime::Niche {

@@ -10,8 +10,8 @@ pub(super) const VERSION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Index {
-    programs: serde_json::Value,
+struct Index<P> {
+    programs: P,
     extras: Vec<Extras>,
 }
 
@@ -27,7 +27,7 @@ pub(super) fn is_needed(bundle: &Bundle) -> bool {
 
 pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<Listed>> {
     let Index { programs, extras } = serde_json::from_slice(index)?;
-    let mut all = version3::read(&serde_json::to_vec(&programs)?)?;
+    let mut all = version3::listed(programs)?;
     if all.len() != extras.len() {
         return Err(serde_json::Error::custom("`extras` and `programs` differ in length"));
     }
@@ -36,6 +36,7 @@ pub(super) fn read(index: &[u8]) -> serde_json::Result<Vec<Listed>> {
 }
 
 pub(super) fn write(bundle: &Bundle) -> Vec<u8> {
-    let programs = serde_json::from_slice(&version3::write(bundle)).expect("an index is JSON");
+    // This sorts their keys.
+    let programs = serde_json::to_value(version3::entries(bundle)).expect("the index is plain data");
     serde_json::to_vec(&Index { programs, extras: extras(bundle).cloned().collect() }).expect("the index is plain data")
 }

@@ -19,6 +19,8 @@ type Job<'a> = &'a (dyn Fn(usize) + Sync);
 #[derive(Default)]
 pub(crate) struct Pool {
     threads: usize,
+    /// The process that has the workers. A forked child has none of them.
+    process: u32,
     /// Started by the first launch that wants help.
     workers: OnceLock<Vec<Thread>>,
     owner: Mutex<()>,
@@ -41,9 +43,9 @@ impl Pool {
     /// The process's pool of this size, which counts the caller.
     pub(crate) fn with_threads(threads: usize) -> &'static Self {
         static POOLS: Mutex<Vec<&'static Pool>> = Mutex::new(Vec::new());
-        let mut pools = lock(&POOLS);
-        pools.iter().copied().find(|pool| pool.threads == threads).unwrap_or_else(|| {
-            let pool = &*Box::leak(Box::new(Self { threads, ..Self::default() }));
+        let (mut pools, process) = (lock(&POOLS), std::process::id());
+        pools.iter().copied().find(|pool| (pool.threads, pool.process) == (threads, process)).unwrap_or_else(|| {
+            let pool = &*Box::leak(Box::new(Self { threads, process, ..Self::default() }));
             pools.push(pool);
             pool
         })
@@ -54,6 +56,9 @@ impl Pool {
     }
 
     pub(super) fn try_acquire(&'static self) -> Option<Team> {
+        if self.process != std::process::id() {
+            return Self::with_threads(self.threads).try_acquire();
+        }
         let owner = self.owner.try_lock().ok()?;
         // If the system refuses a thread, the others do its share.
         self.workers.get_or_init(|| (1..self.threads).map_while(|number| self.spawn(number)).collect());

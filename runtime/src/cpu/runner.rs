@@ -58,6 +58,7 @@ fn launch(runner: &OsStr, bundle: &[u8], range: &NDRange, args: &mut [Arg]) -> i
         Arg::Null => Shape::Null,
         Arg::Read(buffer) => Shape::Buffer { len: buffer.len() },
         Arg::Write(buffer) => Shape::Buffer { len: buffer.len() },
+        Arg::Lent(loan) => Shape::Buffer { len: loan.raw.len() },
         Arg::Same(owner) => Shape::Same(*owner),
     };
     let request = Request { global: range.global, local: range.local, args: args.iter().map(describe).collect() };
@@ -136,6 +137,7 @@ fn send_with_bytes(to: &mut impl Write, head: &impl Serialize, args: &[Arg]) -> 
             Arg::Value(value) => Ok(value.bytes()),
             Arg::Read(buffer) => buffer.bytes(),
             Arg::Write(buffer) => buffer.bytes(),
+            Arg::Lent(loan) => loan.raw.bytes(),
             Arg::Null | Arg::Same(_) => Ok(&[][..]),
         };
         send(to, bytes.map_err(io::Error::other)?)?;
@@ -149,7 +151,7 @@ fn receive_bytes(from: &mut impl Read, args: &mut [Arg]) -> io::Result<()> {
         let room = match arg {
             Arg::Value(value) => value.bytes_mut(),
             Arg::Write(buffer) => buffer.bytes_mut().map_err(io::Error::other)?,
-            Arg::Read(_) | Arg::Null | Arg::Same(_) => continue,
+            _ => continue,
         };
         (&bytes[..]).read_exact(room)?;
     }

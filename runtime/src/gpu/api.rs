@@ -26,10 +26,21 @@ pub(super) unsafe fn status_text(text: *const c_char) -> String {
     if text.is_null() { c"unknown error" } else { unsafe { CStr::from_ptr(text) } }.to_string_lossy().into_owned()
 }
 
-/// Declares `Api`, with one method per function that turns its status into a result. It needs a method `describe` for
-/// the text of a status.
+/// The mode in which a thread may allocate and wait, though some stream is recording a graph.
+pub(super) const RELAXED_CAPTURE: c_int = 2;
+/// The flag of a stream that does not wait for the default one.
+pub(super) const NON_BLOCKING: u32 = 1;
+
+/// Declares `Api`, with one method per function that turns its status into a result, and `API`, which is the first of
+/// the libraries that loads. It needs a method `describe` for the text of a status.
 macro_rules! api {
-    ($vendor:literal; $(fn $name:ident($($param:ident: $ty:ty),*);)*) => {
+    ($vendor:literal in $libraries:expr; $(fn $name:ident($($param:ident: $ty:ty),*);)*) => {
+        /// The library may start threads even if it fails, so it stays loaded.
+        static API: LazyLock<Option<Api>> = LazyLock::new(|| {
+            // SAFETY: loading it runs only its own initialisers.
+            $libraries.into_iter().find_map(|name| unsafe { Library::new(name) }.ok()).map(Api::new)
+        });
+
         #[allow(non_snake_case)]
         struct Api {
             $($name: Option<unsafe extern "C" fn($($ty),*) -> c_int>,)*

@@ -1,10 +1,11 @@
 //! NVIDIA's driver API, loaded at run time. Signatures and constants are those of `cuda.h`.
 
-use super::api::{Failure, OUT_OF_MEMORY, Pointer, api, status_text};
+use super::api::{Failure, NON_BLOCKING, OUT_OF_MEMORY, Pointer, RELAXED_CAPTURE, api, status_text};
 use super::{Driver, Gpu, GpuInfo, Grid, Handle, c_text};
 use crate::{Error, Platform, Program, Resources, Result};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ops::Deref;
 use std::ptr::{null, null_mut, without_provenance_mut};
 use std::sync::LazyLock;
 
@@ -28,13 +29,20 @@ const PARAM_BUFFER_POINTER: usize = 1;
 const PARAM_BUFFER_SIZE: usize = 2;
 
 api! {
-    "CUDA";
+    "CUDA" in LIBRARIES;
     fn cuInit(flags: c_uint);
     fn cuDeviceGet(device: *mut c_int, ordinal: c_int);
     fn cuDeviceGetName(name: *mut c_char, size: c_int, device: c_int);
     fn cuDeviceGetAttribute(value: *mut c_int, attribute: c_int, device: c_int);
     fn cuDevicePrimaryCtxRetain(context: *mut Pointer, device: c_int);
-    fn cuCtxSetCurrent(context: Pointer);
+    fn cuCtxGetCurrent(context: *mut Pointer);
+    fn cuCtxPushCurrent_v2(context: Pointer);
+    fn cuCtxPopCurrent_v2(context: *mut Pointer);
+    fn cuCtxSynchronize();
+    fn cuThreadExchangeStreamCaptureMode(mode: *mut c_int);
+    fn cuStreamCreate(stream: *mut Pointer, flags: c_uint);
+    fn cuMemcpyHtoDAsync_v2(to: u64, from: *const c_void, size: usize, stream: Pointer);
+    fn cuMemcpyDtoHAsync_v2(to: Pointer, from: u64, size: usize, stream: Pointer);
     fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
     fn cuMemAlloc_v2(address: *mut u64, size: usize);
     fn cuMemFree_v2(address: u64);
@@ -56,12 +64,6 @@ api! {
     fn cuEventElapsedTime(milliseconds: *mut f32, start: Pointer, end: Pointer);
 }
 
-/// The driver may start threads even if it fails, so it stays loaded.
-static API: LazyLock<Option<Api>> = LazyLock::new(|| {
-    // SAFETY: loading the driver runs only its own initialisers.
-    LIBRARIES.into_iter().find_map(|name| unsafe { Library::new(name) }.ok()).map(Api::new)
-});
-
 impl Api {
     fn describe(&self, status: c_int) -> String {
         let mut text = null();
@@ -79,16 +81,56 @@ struct Cuda {
     info: GpuInfo,
     api: &'static Api,
     context: Handle,
+    /// For copies that wait for no launch.
+    aside: Handle,
     /// The most threads that the device runs at a time.
     resident_threads: u64,
 }
 
-pub(crate) fn open() -> Result<Gpu> {
-    static CUDA: LazyLock<Result<Cuda, String>> = LazyLock::new(Cuda::new);
-    match &*CUDA {
-        Ok(cuda) => Ok(cuda),
-        Err(reason) => Err(Error::Unavailable { platform: Platform::Cuda, reason: reason.clone() }),
+/// The driver, while this thread has our context.
+struct Entered {
+    api: &'static Api,
+    has_pushed: bool,
+    capture_mode: c_int,
+}
+
+impl Entered {
+    fn new(api: &'static Api, context: Handle) -> Result<Self> {
+        let (mut current, mut capture_mode) = (null_mut(), RELAXED_CAPTURE);
+        api.cuCtxGetCurrent(&mut current)?;
+        let has_pushed = current != context.0;
+        if has_pushed {
+            api.cuCtxPushCurrent_v2(context.0)?;
+        }
+        // Only a graph that is being recorded would miss it.
+        let _ = api.cuThreadExchangeStreamCaptureMode(&mut capture_mode);
+        Ok(Self { api, has_pushed, capture_mode })
     }
+}
+
+impl Deref for Entered {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        self.api
+    }
+}
+
+impl Drop for Entered {
+    fn drop(&mut self) {
+        let _ = self.api.cuThreadExchangeStreamCaptureMode(&mut self.capture_mode);
+        if self.has_pushed {
+            let _ = self.api.cuCtxPopCurrent_v2(&mut null_mut());
+        }
+    }
+}
+
+pub(crate) fn open(number: u32) -> Result<Gpu, String> {
+    let api =
+        API.as_ref().ok_or("libcuda.so.1 was not found; install the NVIDIA driver (no CUDA toolkit is needed)")?;
+    let cuda =
+        Cuda::new(api, number).map_err(|error| format!("{error}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES"))?;
+    Ok(Box::leak(Box::new(cuda)))
 }
 
 /// A driver that fails in another way than for the lack of a GPU counts as having one.
@@ -97,16 +139,10 @@ pub(crate) fn is_attached() -> bool {
 }
 
 impl Cuda {
-    fn new() -> Result<Self, String> {
-        let missing = "libcuda.so.1 was not found; install the NVIDIA driver (no CUDA toolkit is needed)";
-        Self::first_device(API.as_ref().ok_or(missing)?)
-            .map_err(|error| format!("{error}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES"))
-    }
-
-    fn first_device(api: &'static Api) -> Result<Self> {
+    fn new(api: &'static Api, number: u32) -> Result<Self> {
         let (mut device, mut name, mut context) = (0, [0u8; 256], null_mut());
         api.cuInit(0)?;
-        api.cuDeviceGet(&mut device, 0)?;
+        api.cuDeviceGet(&mut device, number.cast_signed())?;
         api.cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int, device)?;
         let get = |attribute| {
             let mut value = 0;
@@ -118,21 +154,21 @@ impl Cuda {
         }
         let resident_threads = get(DEVICE_MULTIPROCESSORS)? as u64 * get(DEVICE_THREADS_PER_MULTIPROCESSOR)? as u64;
         api.cuDevicePrimaryCtxRetain(&mut context, device)?;
-        let info = GpuInfo { platform: Platform::Cuda, name, arch: format!("sm_{generation}") };
-        Ok(Self { info, api, context: Handle(context), resident_threads })
+        let (context, mut aside) = (Handle(context), null_mut());
+        Entered::new(api, context)?.cuStreamCreate(&mut aside, NON_BLOCKING)?;
+        let info = GpuInfo::new(Platform::Cuda, number, name, format!("sm_{generation}"));
+        Ok(Self { info, api, context, aside: Handle(aside), resident_threads })
     }
 
-    /// The current context is per thread, and other libraries may change it.
-    fn api(&self) -> Result<&Api> {
-        self.api.cuCtxSetCurrent(self.context.0)?;
-        Ok(self.api)
+    fn api(&self) -> Result<Entered> {
+        Entered::new(self.api, self.context)
     }
 
     /// Why a launch failed, if that is for the thread memory which the driver sets aside.
     fn lack_of_thread_memory(&self, function: Handle) -> Option<Error> {
         let (each, threads, mut free, mut total) =
             (self.resources(function).ok()?.spill_bytes, self.resident_threads, 0, 0);
-        self.api.cuMemGetInfo_v2(&mut free, &mut total).ok()?;
+        self.api().ok()?.cuMemGetInfo_v2(&mut free, &mut total).ok()?;
         let (needed, gib) = (u64::from(each) * threads, |bytes: u64| bytes as f64 / f64::from(1 << 30));
         (needed > free as u64).then(|| {
             Error::Device(format!(
@@ -167,7 +203,7 @@ impl Driver for Cuda {
 
     fn free(&self, address: u64) -> Result<()> {
         self.synchronize()?;
-        Ok(self.api.cuMemFree_v2(address)?)
+        Ok(self.api()?.cuMemFree_v2(address)?)
     }
 
     fn clear(&self, address: u64, size: usize) -> Result<()> {
@@ -233,14 +269,30 @@ impl Driver for Cuda {
             (&raw mut size).cast(),
             without_provenance_mut(PARAM_END),
         ];
-        let Grid { blocks: [gx, gy, gz], threads: [bx, by, bz], requested_bytes: bytes } = grid;
+        let Grid { blocks: [gx, gy, gz], threads: [bx, by, bz], requested_bytes: bytes, stream } = grid;
         self.api()?
-            .cuLaunchKernel(function.0, gx, gy, gz, bx, by, bz, bytes, null_mut(), null_mut(), extra.as_mut_ptr())
+            .cuLaunchKernel(function.0, gx, gy, gz, bx, by, bz, bytes, stream.0, null_mut(), extra.as_mut_ptr())
             .map_err(|failure| self.lack_of_thread_memory(function).unwrap_or(failure.into()))
     }
 
     fn synchronize(&self) -> Result<()> {
         Ok(self.api()?.cuStreamSynchronize(null_mut())?)
+    }
+
+    fn synchronize_all(&self) -> Result<()> {
+        Ok(self.api()?.cuCtxSynchronize()?)
+    }
+
+    fn upload_aside(&self, to: u64, from: &[u8]) -> Result<()> {
+        let api = self.api()?;
+        api.cuMemcpyHtoDAsync_v2(to, from.as_ptr().cast(), from.len(), self.aside.0)?;
+        Ok(api.cuStreamSynchronize(self.aside.0)?)
+    }
+
+    fn download_aside(&self, to: &mut [u8], from: u64) -> Result<()> {
+        let api = self.api()?;
+        api.cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from, to.len(), self.aside.0)?;
+        Ok(api.cuStreamSynchronize(self.aside.0)?)
     }
 
     fn create_event(&self) -> Result<Handle> {

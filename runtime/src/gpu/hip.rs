@@ -1,10 +1,11 @@
 //! AMD's HIP runtime, loaded at run time. Signatures and constants are those of `hip_runtime_api.h`.
 
-use super::api::{Failure, OUT_OF_MEMORY, Pointer, api, status_text};
+use super::api::{Failure, NON_BLOCKING, OUT_OF_MEMORY, Pointer, RELAXED_CAPTURE, api, status_text};
 use super::{Driver, Gpu, GpuInfo, Grid, Handle, c_text};
 use crate::{Error, Platform, Program, Resources, Result};
 use libloading::Library;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::ops::Deref;
 use std::ptr::{null, null_mut, without_provenance_mut};
 use std::sync::LazyLock;
 
@@ -22,12 +23,17 @@ const PARAM_BUFFER_SIZE: usize = 2;
 const PARAM_END: usize = 3;
 
 api! {
-    "HIP";
+    "HIP" in LIBRARIES;
     fn hipInit(flags: c_uint);
     fn hipGetDeviceCount(count: *mut c_int);
     fn hipGetDeviceProperties(properties: Pointer, device: c_int);
     fn hipGetDevicePropertiesR0600(properties: Pointer, device: c_int);
+    fn hipGetDevice(device: *mut c_int);
     fn hipSetDevice(device: c_int);
+    fn hipThreadExchangeStreamCaptureMode(mode: *mut c_int);
+    fn hipStreamCreateWithFlags(stream: *mut Pointer, flags: c_uint);
+    fn hipStreamSynchronize(stream: Pointer);
+    fn hipMemcpyAsync(to: Pointer, from: *const c_void, size: usize, kind: c_int, stream: Pointer);
     fn hipDeviceSynchronize();
     fn hipMalloc(address: *mut Pointer, size: usize);
     fn hipFree(address: Pointer);
@@ -44,12 +50,6 @@ api! {
     fn hipEventElapsedTime(milliseconds: *mut f32, start: Pointer, end: Pointer);
 }
 
-/// The runtime may start threads even if it fails, so it stays loaded.
-static API: LazyLock<Option<Api>> = LazyLock::new(|| {
-    // SAFETY: loading the runtime runs only its own initialisers.
-    LIBRARIES.into_iter().find_map(|name| unsafe { Library::new(name) }.ok()).map(Api::new)
-});
-
 impl Api {
     fn describe(&self, status: c_int) -> String {
         // SAFETY: the signature is the header's, and the result is a static string.
@@ -63,14 +63,50 @@ impl Api {
 struct Hip {
     info: GpuInfo,
     api: &'static Api,
+    /// For copies that wait for no launch.
+    aside: Handle,
 }
 
-pub(crate) fn open() -> Result<Gpu> {
-    static HIP: LazyLock<Result<Hip, String>> = LazyLock::new(Hip::new);
-    match &*HIP {
-        Ok(hip) => Ok(hip),
-        Err(reason) => Err(Error::Unavailable { platform: Platform::Hip, reason: reason.clone() }),
+/// The runtime, while this thread has our device.
+struct Entered {
+    api: &'static Api,
+    other_device: Option<c_int>,
+    capture_mode: c_int,
+}
+
+impl Entered {
+    fn new(api: &'static Api, number: u32) -> Result<Self> {
+        let (mut current, mut capture_mode) = (0, RELAXED_CAPTURE);
+        api.hipGetDevice(&mut current)?;
+        let other_device = Some(current).filter(|&current| current != number.cast_signed());
+        if other_device.is_some() {
+            api.hipSetDevice(number.cast_signed())?;
+        }
+        // Only a graph that is being recorded would miss it.
+        let _ = api.hipThreadExchangeStreamCaptureMode(&mut capture_mode);
+        Ok(Self { api, other_device, capture_mode })
     }
+}
+
+impl Deref for Entered {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        self.api
+    }
+}
+
+impl Drop for Entered {
+    fn drop(&mut self) {
+        let _ = self.api.hipThreadExchangeStreamCaptureMode(&mut self.capture_mode);
+        self.other_device.into_iter().for_each(|device| _ = self.api.hipSetDevice(device));
+    }
+}
+
+pub(crate) fn open(number: u32) -> Result<Gpu, String> {
+    let api = API.as_ref().ok_or("libamdhip64.so was not found; install ROCm, or add it to LD_LIBRARY_PATH")?;
+    let hip = Hip::new(api, number).map_err(|error| format!("{error}; check `rocminfo` and HIP_VISIBLE_DEVICES"))?;
+    Ok(Box::leak(Box::new(hip)))
 }
 
 pub(crate) fn is_attached() -> bool {
@@ -79,40 +115,43 @@ pub(crate) fn is_attached() -> bool {
 }
 
 impl Hip {
-    fn new() -> Result<Self, String> {
-        let api = API.as_ref().ok_or("libamdhip64.so was not found; install ROCm, or add it to LD_LIBRARY_PATH")?;
-        let info = first_device(api).map_err(|error| format!("{error}; check `rocminfo` and HIP_VISIBLE_DEVICES"))?;
-        Ok(Self { info, api })
+    fn new(api: &'static Api, number: u32) -> Result<Self> {
+        let (info, mut aside) = (describe(api, number)?, null_mut());
+        Entered::new(api, number)?.hipStreamCreateWithFlags(&mut aside, NON_BLOCKING)?;
+        Ok(Self { info, api, aside: Handle(aside) })
     }
 
-    /// The current device is per thread, and other libraries may change it.
-    fn api(&self) -> Result<&Api> {
-        self.api.hipSetDevice(0)?;
-        Ok(self.api)
+    fn api(&self) -> Result<Entered> {
+        Entered::new(self.api, self.info.number)
+    }
+
+    fn copy_aside(&self, to: Pointer, from: *const c_void, size: usize, kind: c_int) -> Result<()> {
+        let api = self.api()?;
+        api.hipMemcpyAsync(to, from, size, kind, self.aside.0)?;
+        Ok(api.hipStreamSynchronize(self.aside.0)?)
     }
 }
 
-fn first_device(api: &Api) -> Result<GpuInfo> {
+fn describe(api: &Api, number: u32) -> Result<GpuInfo> {
     let mut count = 0;
     api.hipInit(0)?;
     api.hipGetDeviceCount(&mut count)?;
     if count < 1 {
         return Err(Error::Device("there is no AMD GPU".to_owned()));
     }
+    if number >= count.cast_unsigned() {
+        return Err(Error::Device(format!("there is no device {number}: the last is {}", count - 1)));
+    }
     // `hipDeviceProp_t` differs between releases. In all, it starts with `char name[256]`, and `gcnArchName` is the
     // only other text that starts with "gfx".
     let mut properties = [0u64; 1024];
-    let room = properties.as_mut_ptr().cast();
-    api.hipGetDevicePropertiesR0600(room, 0).or_else(|_| api.hipGetDeviceProperties(room, 0))?;
+    let (room, device) = (properties.as_mut_ptr().cast(), number.cast_signed());
+    api.hipGetDevicePropertiesR0600(room, device).or_else(|_| api.hipGetDeviceProperties(room, device))?;
     let bytes: Vec<u8> = properties.iter().flat_map(|word| word.to_ne_bytes()).collect();
     let (name, rest) = bytes.split_at(256);
     let start = rest.windows(3).rposition(|window| window == b"gfx");
     let arch = c_text(&rest[start.ok_or_else(|| Error::Device("the GPU names no architecture".to_owned()))?..]);
-    Ok(GpuInfo {
-        platform: Platform::Hip,
-        name: c_text(name),
-        arch: arch.split(':').next().unwrap_or_default().to_owned(),
-    })
+    Ok(GpuInfo::new(Platform::Hip, number, c_text(name), arch.split(':').next().unwrap_or_default().to_owned()))
 }
 
 impl Driver for Hip {
@@ -195,11 +234,35 @@ impl Driver for Hip {
             without_provenance_mut(PARAM_END),
         ];
         let ([gx, gy, gz], [bx, by, bz], extra) = (grid.blocks, grid.threads, extra.as_mut_ptr());
-        Ok(self.api()?.hipModuleLaunchKernel(function.0, gx, gy, gz, bx, by, bz, 0, null_mut(), null_mut(), extra)?)
+        Ok(self.api()?.hipModuleLaunchKernel(
+            function.0,
+            gx,
+            gy,
+            gz,
+            bx,
+            by,
+            bz,
+            0,
+            grid.stream.0,
+            null_mut(),
+            extra,
+        )?)
     }
 
     fn synchronize(&self) -> Result<()> {
+        Ok(self.api()?.hipStreamSynchronize(null_mut())?)
+    }
+
+    fn synchronize_all(&self) -> Result<()> {
         Ok(self.api()?.hipDeviceSynchronize()?)
+    }
+
+    fn upload_aside(&self, to: u64, from: &[u8]) -> Result<()> {
+        self.copy_aside(to as Pointer, from.as_ptr().cast(), from.len(), HOST_TO_DEVICE)
+    }
+
+    fn download_aside(&self, to: &mut [u8], from: u64) -> Result<()> {
+        self.copy_aside(to.as_mut_ptr().cast(), from as Pointer, to.len(), DEVICE_TO_HOST)
     }
 
     fn create_event(&self) -> Result<Handle> {

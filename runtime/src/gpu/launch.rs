@@ -1,9 +1,9 @@
 //! Grids, fault records and timing.
 
-use super::{DeviceMemory, Gpu, Grid, Handle};
+use super::{DEFAULT_STREAM, DeviceMemory, Gpu, Grid, Handle};
 use crate::abi::FaultRecord;
 use crate::argument::ArgumentBlock;
-use crate::{Error, Geometry, Origin, Platform, Program, Resources, Result, lock};
+use crate::{Error, Geometry, Origin, Program, Resources, Result, lock};
 use std::ffi::CString;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -39,7 +39,7 @@ impl GpuCode {
     }
 
     /// Starts the launch, in as many grids as the hardware needs.
-    fn start(&self, geometry: &Geometry, arguments: &mut ArgumentBlock) -> Result<()> {
+    pub(super) fn start(&self, stream: Handle, geometry: &Geometry, arguments: &mut ArgumentBlock) -> Result<()> {
         let contract = &self.program.contract;
         let local = geometry.local.map(|size| size as u32);
         let packed = contract.groups_per_block;
@@ -51,7 +51,7 @@ impl GpuCode {
             for y in starts(1) {
                 for x in starts(0) {
                     let blocks = array::from_fn(|axis| (blocks[axis] - [x, y, z][axis]).min(limit[axis].into()) as u32);
-                    let grid = Grid { blocks, threads: block, requested_bytes: self.program.requested_bytes() };
+                    let grid = Grid { blocks, threads: block, requested_bytes: self.program.requested_bytes(), stream };
                     arguments.frame().group_offset = [x * u64::from(packed), y, z];
                     self.gpu.launch(self.function, grid, arguments.bytes_mut())?;
                 }
@@ -63,7 +63,7 @@ impl GpuCode {
 
 impl Drop for GpuCode {
     fn drop(&mut self) {
-        let _ = self.gpu.synchronize().and_then(|()| self.gpu.unload_module(self.module));
+        let _ = self.gpu.synchronize_all().and_then(|()| self.gpu.unload_module(self.module));
     }
 }
 
@@ -93,7 +93,7 @@ impl InFlight {
     ) -> Result<Duration> {
         *arguments.frame() = geometry.frame(self.next_record(code, origin)?);
         self.gpu = Some(code.gpu);
-        let mut start = || code.start(&geometry, &mut arguments);
+        let mut start = || code.start(DEFAULT_STREAM, &geometry, &mut arguments);
         if timed { time(code.gpu, start) } else { start().map(|()| Duration::ZERO) }
     }
 
@@ -120,15 +120,18 @@ impl InFlight {
         if records.is_empty() {
             gpu.synchronize()?;
         } else {
-            // SAFETY: a record is all integers, without padding.
-            table
-                .download(unsafe { slice::from_raw_parts_mut(records.as_mut_ptr().cast(), size_of_val(&*records)) })?;
+            table.download(bytes_of(&mut records))?;
         }
         // After a fault the table is no longer zero, and is freed.
         records.iter().zip(&launches).try_for_each(|(record, (code, origin))| record.check(&code.program, origin))?;
         lock(&SPARE_TABLES).push(table);
         Ok(())
     }
+}
+
+pub(super) fn bytes_of(records: &mut [FaultRecord]) -> &mut [u8] {
+    // SAFETY: a record is all integers, without padding.
+    unsafe { slice::from_raw_parts_mut(records.as_mut_ptr().cast(), size_of_val(records)) }
 }
 
 fn take_table(gpu: Gpu) -> Result<DeviceMemory> {
@@ -142,7 +145,6 @@ fn take_table(gpu: Gpu) -> Result<DeviceMemory> {
 }
 
 struct Stopwatch {
-    platform: Platform,
     events: [Handle; 2],
     flush: DeviceMemory,
 }
@@ -152,13 +154,12 @@ struct Stopwatch {
 /// Clearing a large array first empties the cache, and keeps the device busy while the host submits the rest.
 fn time(gpu: Gpu, start: impl FnOnce() -> Result<()>) -> Result<Duration> {
     static STOPWATCH: Mutex<Option<Stopwatch>> = Mutex::new(None);
-    let platform = gpu.info().platform;
     let mut kept = lock(&STOPWATCH);
-    let Stopwatch { events: [before, after], flush, .. } = match &mut *kept {
-        Some(stopwatch) if stopwatch.platform == platform => &*stopwatch,
+    let Stopwatch { events: [before, after], flush } = match &mut *kept {
+        Some(stopwatch) if stopwatch.flush.is_on(gpu) => &*stopwatch,
         other => {
             let flush = DeviceMemory::new(gpu, FLUSH_BYTES)?;
-            other.insert(Stopwatch { platform, events: [gpu.create_event()?, gpu.create_event()?], flush })
+            other.insert(Stopwatch { events: [gpu.create_event()?, gpu.create_event()?], flush })
         }
     };
     flush.clear()?;

@@ -1,31 +1,59 @@
 //! The GPU launcher, over either vendor's driver.
 //!
-//! Everything goes to the driver's default stream, so copies and launches take effect in the order of their calls.
+//! Copies and a queue's launches go to the driver's default stream, so they take effect in the order of their calls. A
+//! call leaves the thread's current context or device as it found it.
 
 mod api;
 pub(crate) mod cuda;
 pub(crate) mod hip;
 mod launch;
+mod ledger;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use launch::{GpuCode, InFlight};
+pub(crate) use ledger::Ledger;
 
-use crate::{Platform, Program, Resources, Result};
+use crate::{Error, Platform, Program, Resources, Result, lock};
 use std::ffi::c_void;
+use std::sync::Mutex;
 
 /// Drivers are opened once and never closed.
 pub(crate) type Gpu = &'static dyn Driver;
 
 pub(crate) struct GpuInfo {
     pub(crate) platform: Platform,
+    pub(crate) number: u32,
     pub(crate) name: String,
     pub(crate) arch: String,
+    ledger: Mutex<ledger::Accounts>,
 }
 
-/// A module, a function or an event of a driver.
+impl GpuInfo {
+    fn new(platform: Platform, number: u32, name: String, arch: String) -> Self {
+        Self { platform, number, name, arch, ledger: Mutex::default() }
+    }
+
+    pub(crate) fn label(&self) -> String {
+        format!("{}:{}", self.platform, self.number)
+    }
+}
+
+/// The one driver for a device. `first` opens it, or says what is missing.
+pub(crate) fn open(platform: Platform, number: u32, first: fn(u32) -> Result<Gpu, String>) -> Result<Gpu> {
+    static OPEN: Mutex<Vec<Gpu>> = Mutex::new(Vec::new());
+    let mut open = lock(&OPEN);
+    if let Some(&gpu) = open.iter().find(|gpu| (gpu.info().platform, gpu.info().number) == (platform, number)) {
+        return Ok(gpu);
+    }
+    first(number).inspect(|&gpu| open.push(gpu)).map_err(|reason| Error::Unavailable { platform, reason })
+}
+
+/// A module, a function, a stream or an event of a driver.
 #[derive(Clone, Copy)]
-pub(crate) struct Handle(*mut c_void);
+pub(crate) struct Handle(pub(crate) *mut c_void);
+
+const DEFAULT_STREAM: Handle = Handle(std::ptr::null_mut());
 
 // SAFETY: both drivers accept their handles from any thread.
 unsafe impl Send for Handle {}
@@ -39,6 +67,7 @@ pub(crate) struct Grid {
     threads: [u32; 3],
     /// The threadgroup memory of a block that its code does not declare.
     requested_bytes: u32,
+    stream: Handle,
 }
 
 /// The calls that the launcher needs. Addresses are in the device's memory.
@@ -63,10 +92,22 @@ pub(crate) trait Driver: Send + Sync {
         Ok(())
     }
     fn launch(&self, function: Handle, grid: Grid, arguments: &mut [u8]) -> Result<()>;
+    /// Waits for the default stream.
     fn synchronize(&self) -> Result<()>;
+    /// Waits for all streams.
+    fn synchronize_all(&self) -> Result<()>;
+    /// These two wait for no launch.
+    fn upload_aside(&self, to: u64, from: &[u8]) -> Result<()>;
+    fn download_aside(&self, to: &mut [u8], from: u64) -> Result<()>;
     fn create_event(&self) -> Result<Handle>;
     fn record_event(&self, event: Handle) -> Result<()>;
     fn milliseconds_between(&self, start: Handle, end: Handle) -> Result<f32>;
+}
+
+impl dyn Driver {
+    pub(crate) fn is(&self, other: Gpu) -> bool {
+        std::ptr::eq(self.info(), other.info())
+    }
 }
 
 pub(crate) struct DeviceMemory {
@@ -82,7 +123,7 @@ impl DeviceMemory {
     }
 
     pub(crate) fn is_on(&self, gpu: Gpu) -> bool {
-        self.gpu.info().platform == gpu.info().platform
+        self.gpu.is(gpu)
     }
 
     pub(crate) fn address(&self) -> u64 {

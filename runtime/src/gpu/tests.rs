@@ -70,6 +70,15 @@ impl Driver for Fake {
     fn synchronize(&self) -> Result<()> {
         Ok(())
     }
+    fn synchronize_all(&self) -> Result<()> {
+        Ok(())
+    }
+    fn upload_aside(&self, to: u64, from: &[u8]) -> Result<()> {
+        self.upload(to, from)
+    }
+    fn download_aside(&self, to: &mut [u8], from: u64) -> Result<()> {
+        self.download(to, from)
+    }
     fn resources(&self, _: Handle) -> Result<Resources> {
         unreachable!("no test here asks")
     }
@@ -85,7 +94,7 @@ impl Driver for Fake {
 }
 
 fn step() -> (Kernel, &'static Fake) {
-    let info = GpuInfo { platform: Platform::Cuda, name: "fake".into(), arch: "sm_90".into() };
+    let info = GpuInfo::new(Platform::Cuda, 0, "fake".into(), "sm_90".into());
     let fake = &*Box::leak(Box::new(Fake { info, grids: Mutex::default() }));
     let device = Device::new(Processor::Gpu(fake));
     let param = |access| Param { name: "p".into(), kind: ParamKind::Array(u8::data_type()), access, max_length: 9 };
@@ -119,6 +128,7 @@ fn step() -> (Kernel, &'static Fake) {
         scratch_bytes: 0,
         threadgroup_bytes: 0,
         accumulators: Vec::new(),
+        alignment: 1,
     };
     (Kernel::new(&device.clone(), move |_| Executable::load(&device, program.clone())).unwrap(), fake)
 }
@@ -178,4 +188,44 @@ fn a_snapshot_restores_on_the_device() {
         }
         assert_eq!((buffer.bytes().unwrap()[0], buffer.transfers().uploads), (start + 1, u64::from(start != 0)));
     }
+}
+
+#[test]
+fn slices_and_parts_go_to_the_device_and_back() {
+    let (kernel, _) = step();
+    let (from, mut to) = ([3u8, 4], vec![9u8; 3]);
+    kernel.launch(1, &mut [from[1..].into(), (&mut to[1..]).into()]).unwrap();
+    assert_eq!(to, [9, 5, 9]);
+
+    let mut buffer = Buffer::from_slice(&[1u8, 0, 0, 0]).unwrap();
+    let (low, mut high) = buffer.split_at_mut(3).unwrap();
+    kernel.launch(1, &mut [(&low).into(), (&mut high).into()]).unwrap();
+    assert_eq!(buffer.read().unwrap(), [1, 0, 0, 2]);
+}
+
+#[test]
+fn a_fault_on_a_stream_is_reported_once_by_a_later_call() {
+    let (kernel, _) = step();
+    let mut bytes = [0u8, 255, 0];
+    let (device, start) = (kernel.device(), bytes.as_mut_ptr() as u64);
+    let enqueue = |from: u64| unsafe {
+        let [from, mut to] = [from, 2].map(|offset| Part::<u8>::from_address(device, start + offset, 1));
+        kernel.enqueue(std::ptr::null_mut(), 1, &mut [(&from).into(), (&mut to).into()])
+    };
+    enqueue(1).unwrap();
+    assert!(matches!(device.synchronize(), Err(Error::Fault(_))));
+    enqueue(0).and_then(|()| device.synchronize()).unwrap();
+    assert_eq!(memory(start + 2, 1), [1]);
+
+    enqueue(1).unwrap();
+    assert!(matches!(std::iter::repeat_with(|| enqueue(0)).find_map(Result::err), Some(Error::Fault(_))));
+    device.synchronize().unwrap();
+}
+
+#[test]
+fn a_kernel_and_its_memory_stay_on_their_device() {
+    let ((kernel, _), (other, _)) = (step(), step());
+    assert!(matches!(kernel.on(other.device()), Err(Error::Device(_))));
+    let mut elsewhere = unsafe { Part::<u8>::from_address(other.device(), 4096, 1) };
+    assert!(matches!(kernel.launch(1, &mut [(&mut elsewhere).into(), Arg::Same(0)]), Err(Error::Argument(_))));
 }

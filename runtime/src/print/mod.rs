@@ -32,14 +32,7 @@ impl Log {
 
     /// The arguments, and then this.
     pub fn after<'a>(&'a mut self, args: &'a mut [Arg]) -> Vec<Arg<'a>> {
-        let borrowed = args.iter_mut().map(|arg| match arg {
-            Arg::Value(value) => Arg::Value(value.clone()),
-            Arg::Null => Arg::Null,
-            Arg::Read(buffer) => Arg::Read(buffer),
-            Arg::Write(buffer) => Arg::Write(buffer),
-            Arg::Same(owner) => Arg::Same(*owner),
-        });
-        borrowed.chain([Arg::Write(&mut self.0)]).collect()
+        args.iter_mut().map(Arg::reborrow).chain([Arg::Write(&mut self.0)]).collect()
     }
 
     /// Writes the records to standard output, by work-item.

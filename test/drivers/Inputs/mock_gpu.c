@@ -47,7 +47,10 @@ static int launch(const char *function, const unsigned sizes[6], void **params, 
 API(hipInit, (unsigned flags), )
 API(hipGetDeviceCount, (int *count), *count = 1)
 API(hipGetDeviceProperties, (char *p, int device), strcpy(p, "Mock"); strcpy(p + 396, "gfx942:sramecc+:xnack-"))
+API(hipGetDevice, (int *device), *device = 0)
 API(hipSetDevice, (int device), )
+API(hipStreamCreateWithFlags, (void **stream, unsigned flags), )
+API(hipStreamSynchronize, (void *stream), )
 API(hipDeviceSynchronize, (void), )
 API(hipMalloc, (void **address, size_t size), return allocate(address, size))
 API(hipFree, (void *address), free(address))
@@ -62,6 +65,13 @@ API(hipEventRecord, (void *event, void *stream), )
 API(hipEventElapsedTime, (float *ms, void *start, void *end), *ms = milliseconds())
 LAUNCH(hipModuleLaunchKernel, (void *)3)
 
+static _Thread_local void *current;
+
+__attribute__((destructor)) static void check_that_the_context_is_restored(void) {
+  if (current)
+    abort();
+}
+
 // MOCK_STATUS is what starting the driver gives, and MOCK_MINOR the second part of the compute capability.
 API(cuInit, (unsigned flags), return setting("MOCK_STATUS"))
 API(cuGetErrorString, (int error, const char **text), *text = "mock error")
@@ -69,10 +79,14 @@ API(cuDeviceGet, (int *device, int ordinal), *device = 0)
 API(cuDeviceGetName, (char *name, int size, int device), strcpy(name, "Mock"))
 API(cuDeviceGetAttribute, (int *value, int attribute, int device),
     *value = attribute == 75 ? 12 : attribute == 76 ? setting("MOCK_MINOR") : 0)
-API(cuDevicePrimaryCtxRetain, (void **context, int device), )
-API(cuCtxSetCurrent, (void *context), )
+API(cuDevicePrimaryCtxRetain, (void **context, int device), *context = &threads)
+API(cuCtxGetCurrent, (void **context), *context = current)
+API(cuCtxPushCurrent_v2, (void *context), current = context)
+API(cuCtxPopCurrent_v2, (void **context), current = NULL)
+API(cuCtxSynchronize, (void), )
+API(cuStreamCreate, (void **stream, unsigned flags), )
 API(cuStreamSynchronize, (void *stream), )
-API(cuMemAlloc_v2, (void **address, size_t size), return allocate(address, size))
+API(cuMemAlloc_v2, (void **address, size_t size), return current ? allocate(address, size) : 201)
 API(cuMemFree_v2, (void *address), free(address))
 API(cuMemsetD8_v2, (void *address, unsigned char byte, size_t size), memset(address, byte, size))
 API(cuMemcpyHtoD_v2, (void *to, const void *from, size_t size), memcpy(to, from, size))

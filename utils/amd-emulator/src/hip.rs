@@ -7,7 +7,7 @@ use crate::dispatch::Launch;
 use crate::gpu::Gpu;
 use crate::memory::Memory;
 use crate::object::{self, Kernel};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::slice;
 use std::sync::{LazyLock, Mutex};
@@ -15,11 +15,14 @@ use std::time::Instant;
 
 const OUT_OF_MEMORY: c_int = 2;
 const LAUNCH_FAILURE: c_int = 719;
+/// They are alike, and share their memory.
+const DEVICES: c_int = 2;
 /// Where `hipDeviceProp_t` has `gcnArchName`.
 const ARCH_OFFSET: usize = 1160;
 
 thread_local! {
     static LAST_PROBLEM: RefCell<CString> = RefCell::default();
+    static DEVICE: Cell<c_int> = const { Cell::new(0) };
 }
 
 fn status_of(call: impl FnOnce(&Gpu, &mut Memory) -> Result) -> c_int {
@@ -44,9 +47,15 @@ macro_rules! api {
 
 api! {
     fn hipInit(_: u32) |_, _| Ok(());
-    fn hipSetDevice(_: c_int) |_, _| Ok(());
+    fn hipSetDevice(device: c_int) |_, _| {
+        DEVICE.set(device);
+        Ok(())
+    };
+    fn hipGetDevice(device: *mut c_int) |_, _| give(device, DEVICE.get());
+    fn hipStreamCreateWithFlags(stream: *mut usize, _: u32) |_, _| give(stream, 1);
+    fn hipStreamSynchronize(_: usize) |_, _| Ok(());
     fn hipDeviceSynchronize() |_, _| Ok(());
-    fn hipGetDeviceCount(count: *mut c_int) |_, _| give(count, 1);
+    fn hipGetDeviceCount(count: *mut c_int) |_, _| give(count, DEVICES);
     fn hipGetDevicePropertiesR0600(properties: *mut u8, _: c_int) |gpu, _| {
         for (offset, text) in [(0, "Emulator\0"), (ARCH_OFFSET, &format!("{}\0", gpu.arch))] {
             properties.add(offset).copy_from(text.as_ptr(), text.len());
@@ -102,6 +111,11 @@ api! {
 unsafe extern "C" fn hipMalloc(address: *mut u64, size: usize) -> c_int {
     let status = status_of(|_, memory| unsafe { give(address, memory.allocate(size).ok_or("out of memory")?) });
     if status == 0 { 0 } else { OUT_OF_MEMORY }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn hipMemcpyAsync(to: *mut u8, from: *const u8, size: usize, kind: c_int, _: usize) -> c_int {
+    unsafe { hipMemcpy(to, from, size, kind) }
 }
 
 /// The text of this thread's last failure.

@@ -120,7 +120,7 @@ impl Compare {
                 if self.launches.is_some() { failure.note(&format!("in {}", launch.place)) } else { failure }
             };
             let own = shlex::split(set).ok_or_else(|| refuse("a quote is not closed"))?;
-            let mut words: Vec<_> = std::env::args_os().collect();
+            let mut words = crate::tool::words();
             words.splice(2..2, launch.words.iter().map(OsString::from));
             words.extend(own.into_iter().map(OsString::from));
             match arguments::parse_words(words).map_err(|why| refuse(&why))? {

@@ -5,6 +5,7 @@
 use super::Fuzz;
 use super::judge::{Defect, Goal, Kind, Question, Verdict};
 use crate::cli::Failure;
+use crate::tool;
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::os::fd::{AsFd, OwnedFd};
@@ -12,8 +13,8 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::mpsc;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 /// What a worker says.
 #[derive(Serialize, Deserialize)]
@@ -80,9 +81,9 @@ impl Process {
     fn start() -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         // In a group of its own it gets no signal from the terminal, which would look like a crash.
-        let child = Command::new(env::current_exe()?)
+        let child = Command::new(tool::program()?)
             .args(["fuzz", "--worker"])
-            .args(env::args_os().skip(2))
+            .args(&tool::words()[2..])
             .stdin(OwnedFd::from(theirs))
             .process_group(0)
             .spawn()?;

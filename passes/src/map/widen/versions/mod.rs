@@ -14,7 +14,7 @@ use crate::analysis::subgroups::runs_together;
 use crate::analysis::{Assumptions, Ranges, Scope, Step, Uniformity};
 use crate::target::TEAM;
 use hat_dialect::{Axis, Builder, Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value};
-use hat_runtime::{Grouping, Subgroups};
+use hat_runtime::{Grouping, Subgroups, Variant};
 
 /// On a CPU, a kernel with barriers and up to this many ops has a copy for local sizes that need no mask.
 const MAX_TWICE_OPS: usize = 400;
@@ -145,7 +145,9 @@ impl<'c> Versions<'_, 'c> {
         let (mut alignments, mut needs) =
             (Alignments::new(self.entry, self.width[0], self.target.vector_bytes), Vec::new());
         for access in self.walk().into_iter().filter_map(MemoryAccess::of).filter(|_| self.target.needs_alignment()) {
-            if shapes.shape(access.offset).along(Axis::X) == Step::Stride(access.ty().size() as i64) {
+            // The general variant takes buffers that start anywhere.
+            let starts_aligned = self.entry.variant() == Variant::Fast || access.space() == Space::Threadgroup;
+            if starts_aligned && shapes.shape(access.offset).along(Axis::X) == Step::Stride(access.ty().size() as i64) {
                 needs.extend(alignments.learn(access, can_test));
             }
         }
