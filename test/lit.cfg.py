@@ -29,10 +29,13 @@ def find_binaries() -> Path:
     return max(built, key=lambda path: path.stat().st_mtime).parent.resolve()
 
 
-def has_cuda_device() -> bool:
+def cuda_gibibytes() -> int:
     """Asks the driver, not `hat`: a launcher that is broken must fail its tests, not skip them."""
-    probe = "import ctypes; exit(ctypes.CDLL('libcuda.so.1').cuInit(0))"
-    return subprocess.run([sys.executable, "-c", probe], capture_output=True, check=False).returncode == 0
+    probe = (
+        "from ctypes import *; cuda, size = CDLL('libcuda.so.1'), c_size_t(); "
+        "cuda.cuInit(0); cuda.cuDeviceTotalMem_v2(byref(size), 0); print(size.value >> 30)"
+    )
+    return int(subprocess.run([sys.executable, "-c", probe], capture_output=True, check=False).stdout or 0)
 
 
 def find_emulator() -> str:
@@ -76,8 +79,8 @@ if emulator and "ld.lld" in config.available_features:
     config.available_features.add("amd-emulator")
 if runner.exists() and shutil.which("qemu-aarch64"):
     config.available_features.add("qemu-aarch64")
-if has_cuda_device():
-    config.available_features.add("cuda")
+if gibibytes := cuda_gibibytes():
+    config.available_features.update(["cuda", "cuda-over-100-gib"] if gibibytes > 100 else ["cuda"])
 
 # A hang is a failure. lit needs psutil to end one.
 if lit_config.maxIndividualTestTimeIsSupported[0] and not lit_config.maxIndividualTestTime:

@@ -1,6 +1,6 @@
 //! The launches that a tuned schedule is for.
 
-use crate::{Arg, Contract, Device, Grouping, NDRange, Variant};
+use crate::{Arg, Contract, Device, Grouping, NDRange, Specializations, Variant};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -74,9 +74,10 @@ impl Niche {
         args: &[Arg],
     ) -> impl Fn(&Self) -> Option<usize> {
         let (class, wanted) = (SizeClass::of(fast, range, args), fast.fixed_for(range, args).len());
-        let holds = |&(position, value): &(usize, i64)| match args.get(position) {
+        let rows = range.global[1];
+        let holds = move |&(position, value): &(usize, i64)| match args.get(position) {
             Some(Arg::Value(given)) => value.to_le_bytes().starts_with(given.bytes()),
-            _ => false,
+            _ => (position, value) == Specializations::ONE_ROW && rows == 1,
         };
         move |niche| {
             let has_arguments = niche.fixed.len() >= wanted && niche.fixed.iter().all(holds);
@@ -88,6 +89,9 @@ impl Niche {
 impl fmt::Display for Niche {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}; {}", self.device, self.class)?;
-        self.fixed.iter().try_for_each(|(position, value)| write!(f, ", argument {position} = {value}"))
+        self.fixed.iter().try_for_each(|&fixed| match fixed {
+            Specializations::ONE_ROW => Ok(()),
+            (position, value) => write!(f, ", argument {position} = {value}"),
+        })
     }
 }

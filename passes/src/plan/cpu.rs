@@ -3,7 +3,7 @@
 use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys};
 use crate::analysis::accumulators::{accumulators, combination};
-use crate::analysis::{Recurrences, Step, impossible, sequential_accesses};
+use crate::analysis::{Recurrences, Step, depends_on, impossible, sequential_accesses};
 use crate::target::allocated;
 use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
@@ -31,8 +31,9 @@ pub fn width<'c>(profile: &Profile<'_, 'c>) -> Choice<'c> {
         return Choice::new([fitting, 1], "its thread memory is large", None);
     }
     let model = Model { profile, lanes };
-    let special = model.tile().or_else(|| model.rows()).or_else(|| model.columns()).or_else(|| model.streams());
+    let special = model.tile().or_else(|| model.chases()).or_else(|| model.rows()).or_else(|| model.columns());
     special
+        .or_else(|| model.streams())
         .or_else(|| model.walks_columns())
         .or_else(|| model.counts())
         .or_else(|| model.latency())
@@ -109,6 +110,19 @@ impl<'c> Model<'_, '_, 'c> {
         let across = room.min(2).min(power_below(tile / 4));
         let width = [(self.lanes * across).min(64), (tile / across).min(8)];
         Some(Choice::new(width, "rows share the loads in this loop", Some(op)))
+    }
+
+    /// A short loop whose gather takes its address from the last one. A work-item alone would wait for each in turn.
+    fn chases(&self) -> Option<Choice<'c>> {
+        let is_link = |access: &MemoryAccess<'c>| {
+            let Some(op) = access.op.parent().filter(|op| op.kind() == OpKind::For) else { return false };
+            let is_short = without_checks(op).len() <= FEW_OPS && self.registers(op) == 1;
+            is_short && self.is_scattered(*access) && depends_on(vec![access.offset], |source| source == access.op)
+        };
+        let access =
+            self.profile.accesses().find(is_link).filter(|_| self.is_flat() && !self.profile.has_barriers())?;
+        let reason = "each of these gathers waits for the last, so many work-items take turns";
+        Some(Choice::new([(4 * self.lanes).min(64), 1], reason, Some(access.op)))
     }
 
     /// Loops in which each work-item walks along a row of its own.

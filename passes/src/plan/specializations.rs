@@ -1,8 +1,8 @@
 //! Which launches get code for the values of their arguments: large ones in which these make a loop short, divide
-//! ids, or leave rows unaligned for a GPU's wide accesses.
+//! ids, or leave rows unaligned for a GPU's wide accesses. And which products get code for a single row.
 
 use super::profile::{Pattern, Profile};
-use crate::analysis::axes::{Symbols, may_assume};
+use crate::analysis::axes::{Symbols, may_assume, may_change};
 use crate::analysis::lengths::{most_written_out, usual_length};
 use hat_dialect::{Axis, For, Op, OpKind, Schedule};
 use hat_runtime::{Formula, Grouping, Input, Operator};
@@ -10,6 +10,7 @@ use hat_runtime::{Formula, Grouping, Input, Operator};
 /// A launch with fewer work-items is unlikely to repay a compilation: for a short loop, and for the smaller gains.
 const FOR_LOOPS: i64 = 1 << 12;
 const FOR_SUBSCRIPTS: i64 = 1 << 20;
+const FOR_ONE_ROW: i64 = 1 << 6;
 /// These bound the launcher's work.
 const MAX_CONDITIONS: usize = 8;
 const MAX_CONDITION_SIZE: usize = 48;
@@ -34,12 +35,20 @@ pub fn conditions(profile: &Profile, asked: &Schedule, chosen: &Schedule) -> Vec
         _ => false,
     };
     let items = (0..3).fold(Formula::from(1), |items, axis| items * Input::Size(axis));
+    let is_large = |least: i64| match asked.specialize {
+        Some(true) => 1.into(),
+        _ => Formula::from(least).at_most(items.clone()),
+    };
     let mut conditions = Vec::new();
+    // A GPU's tiles would be nearly empty.
+    let is_open = profile.target.is_gpu() && may_change(entry) && asked.group.is_none() && asked.width.is_none();
+    if let Some(op) = profile.contraction().filter(|_| is_open && asked.matrix.is_none()) {
+        op.remark("a launch with one row gets code of its own");
+        conditions.push(Formula::from(Input::Size(1)).at_most(1) * is_large(FOR_ONE_ROW));
+    }
     for ((op, holds), least, what) in found {
         let (arguments, size) = (holds.inputs(), holds.size());
-        let is_large =
-            if asked.specialize == Some(true) { 1.into() } else { Formula::from(least).at_most(items.clone()) };
-        let condition = holds * is_large;
+        let condition = holds * is_large(least);
         let is_new = !conditions.contains(&condition) && conditions.len() < MAX_CONDITIONS;
         if is_new && !arguments.is_empty() && arguments.iter().all(is_argument) && size <= MAX_CONDITION_SIZE {
             op.remark(format!("a large launch whose arguments {what} gets code of its own"));

@@ -5,12 +5,16 @@ use crate::{Arg, NDRange};
 use std::fmt;
 use std::str::FromStr;
 
-/// Conditions on a launch. Where one holds, the integer arguments that it reads are worth making constants.
+/// Conditions on a launch. Where one holds, the integer arguments that it reads are worth making constants. One that reads
+/// none asks for code for [a single row](Self::ONE_ROW).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub struct Specializations(pub Vec<Formula>);
 
 impl Specializations {
+    /// Stands among the fixed arguments for a global size of 1 along y.
+    pub const ONE_ROW: (usize, i64) = (u32::MAX as usize, 1);
+
     /// The positions and values of those arguments, in order.
     pub fn fixed(&self, range: &NDRange, args: &[Arg]) -> Vec<(usize, i64)> {
         let input = inputs(range.global, args);
@@ -19,7 +23,11 @@ impl Specializations {
             Input::Integer { position, .. } => Some((position, input(read)?)),
             _ => None,
         };
-        let mut fixed: Vec<_> = holding.flat_map(Formula::inputs).filter_map(argument).collect();
+        let fixed_by = |condition: &Formula| {
+            let arguments: Vec<_> = condition.inputs().into_iter().filter_map(argument).collect();
+            if arguments.is_empty() { vec![Self::ONE_ROW] } else { arguments }
+        };
+        let mut fixed: Vec<_> = holding.flat_map(fixed_by).collect();
         fixed.sort_unstable();
         fixed.dedup();
         fixed

@@ -5,6 +5,14 @@ use crate::generate::scope::Generator;
 use crate::generate::tree::{Node, Type};
 
 impl Generator {
+    /// Lookups in a table, each at a place that the last one gave.
+    pub(super) fn chase(&mut self, ty: Type, sum: &str) -> Node {
+        let (k, trips) = (self.name("k"), self.random.u64(..40));
+        let (limit, entry) = (self.size(ty, trips), self.read(ty, &format!("({sum} ^ i) & 15"), 15));
+        let step = Node::statement(format!("{sum} = # ^ ({sum} >> 4);"), [entry]);
+        Node::statement(format!("for (uint {k} = 0; {k} < {limit} + (i & 1); {k}++) {{#}}"), [step])
+    }
+
     /// A loop whose subscripts would leave the array, if it did not stop or skip.
     pub(super) fn walk(&mut self, ty: Type, sum: &str) -> Node {
         let (array, k, (start, _)) = (self.input(ty), self.name("k"), self.affine(Want::ANY));

@@ -26,6 +26,7 @@ pub(super) enum Pattern {
     Convolution,
     Clamped,
     Walk,
+    Chase,
     RowWalk,
     Iteration,
     Contraction,
@@ -51,13 +52,13 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 53] = [
+    pub(super) const CHOICES: [Self; 54] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
         Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct, Sweep, Sweep, Sweep, Sweep, Triangle,
         Triangle, Filter, Filter, Filter, ColumnMajor, GridStride, GridStride, Batches, Batches, NarrowProduct,
-        NarrowProduct, NarrowProduct, RowUpdates, RowUpdates, RowUpdates,
+        NarrowProduct, NarrowProduct, RowUpdates, RowUpdates, RowUpdates, Chase,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
@@ -67,7 +68,7 @@ impl Pattern {
             Stencil | Convolution | Contraction | Filter | Batches => &[1, 2, 2],
             Window | Clamped => &[1, 2],
             Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest | Sweep => &[1, 1, 1, 2],
-            FlatProduct | GridStride | RowUpdates => &[1],
+            FlatProduct | GridStride | RowUpdates | Chase => &[1],
         }
     }
 }
@@ -88,6 +89,7 @@ impl Generator {
             Convolution => self.summed(ty, Self::convolution),
             Clamped => self.summed(ty, Self::clamped_reads),
             Walk => self.summed(ty, Self::walk),
+            Chase => self.summed(Type::Uint, Self::chase),
             RowWalk => self.summed(ty, Self::row_walk),
             Iteration => self.summed(ty, Self::iteration),
             MatrixProduct if is_planar => vec![self.matrix_product(ty)],

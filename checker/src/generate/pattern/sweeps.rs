@@ -36,6 +36,7 @@ impl Generator {
         let near = format!("{out}[{}]", at(&format!("({k} {} 1)", self.pick(&["-", "+"]))));
         let body = self.pick(&[
             format!("{own} = {near} + #;"),
+            format!("{own} = {out}[{}] + #;", at(&format!("({k} - 1)"))),
             format!("{own} -= {near} * #;\n{sum} += {own};"),
             format!("{sum} += #;\n{own} = {sum};"),
             format!("{own} += #;"),

@@ -18,20 +18,38 @@ const MAX_NARROW_OPS: usize = 300;
 /// A scattered access to bytes or shorts becomes a branch for each lane. With more of these the copy is scalar.
 const MAX_LANE_ACCESSES: usize = 512;
 
+type Runs<'c> = (Scope<'c>, Uniformity<'c>);
+
 impl<'c> Versions<'_, 'c> {
     /// The lanes of the masked copy. On a CPU one register is enough, and compiles sooner.
     pub fn edge_lanes(&self) -> u32 {
-        let register = || register_lanes(&self.walk(), &self.assumptions.masked_shapes, self.target);
         if !self.target.has_simd() {
             return self.width[0];
         }
-        let (lanes, shapes) = (self.width[0].min(register()), &self.assumptions.masked_shapes);
+        let (lanes, shapes) = (self.register(), &self.assumptions.masked_shapes);
+        if self.lane_accesses(shapes) * lanes as usize > MAX_LANE_ACCESSES { 1 } else { lanes }
+    }
+
+    fn register(&self) -> u32 {
+        self.width[0].min(register_lanes(&self.walk(), &self.assumptions.masked_shapes, self.target))
+    }
+
+    fn lane_accesses(&self, shapes: &Uniformity<'c>) -> usize {
         let goes_by_lane = |access: &MemoryAccess<'c>| {
             let step = shapes.shape(access.offset).along(Axis::X).stride();
             access.ty().size() < 4 && step.is_none_or(|bytes| bytes.unsigned_abs() > access.ty().size())
         };
-        let by_lane = self.walk().into_iter().filter_map(MemoryAccess::of).filter(goes_by_lane).count();
-        if by_lane * lanes as usize > MAX_LANE_ACCESSES { 1 } else { lanes }
+        self.walk().into_iter().filter_map(MemoryAccess::of).filter(goes_by_lane).count()
+    }
+
+    /// What holds for a run that passes the fast copy's test, if such runs are worth a copy. Where rows are shorter than
+    /// a thread there is nothing but runs, and their clamped accesses would all go lane by lane.
+    pub fn unclamped_runs(&self) -> Option<Runs<'c>> {
+        let assumed = &self.assumptions;
+        (self.target.has_fast_masks && assumed.row.is_some()).then_some(())?;
+        let scope = Scope { width: Some([self.register(), 1]), shifted: true, ..assumed.fast.clone() };
+        let shapes = self.shapes(&scope);
+        (2 * self.lane_accesses(&shapes) < self.lane_accesses(&assumed.masked_shapes)).then_some((scope, shapes))
     }
 
     /// Builds a loop over the thread's rows that exist.
@@ -83,28 +101,50 @@ impl<'c> Versions<'_, 'c> {
         });
     }
 
-    pub fn masked_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>) {
+    pub fn masked_edge(
+        &self,
+        b: Builder<'c>,
+        shapes: &Uniformity<'c>,
+        scope: &Scope<'c>,
+        unclamped: Option<&Runs<'c>>,
+    ) {
         let (items, lanes) =
             (b.min(Sign::Signed, self.room(b, Axis::X), b.index(self.width[0].into())), self.edge_lanes());
+        let assumed = &self.assumptions;
+        if unclamped.is_some() {
+            self.entry.op().remark("short rows away from the edges run without their clamps, under a mask");
+        }
         self.for_each_row(b, |b, row| {
-            if self.assumptions.row.is_none() && lanes == self.width[0] {
-                return self.emitter(shapes, scope, [b.index(0), row]).ops(
-                    b,
-                    &self.body,
-                    &Mask::prefix(b, items, lanes),
-                );
+            if assumed.row.is_none() && lanes == self.width[0] {
+                let mask = Mask::prefix(b, items, lanes);
+                return self.emitter(shapes, scope, [b.index(0), row]).ops(b, &self.body, &mask);
             }
             b.do_while(&[b.index(0)], |b, done| {
-                let mut emitter = self.emitter(shapes, scope, [done[0], row]);
-                let mut count = b.min(Sign::Unsigned, b.sub(items, done[0]), b.index(lanes.into()));
-                if let Some(run) = self.rest_of_row(b, &mut emitter) {
-                    count = b.min(Sign::Unsigned, count, b.resize(Sign::Unsigned, run, count.ty()));
-                }
-                emitter.ops(b, &self.body, &Mask::prefix(b, count, lanes));
+                let (shift, left) = ([done[0], row], b.sub(items, done[0]));
+                let clamped = |b| self.run(b, self.emitter(shapes, scope, shift), left);
+                let count = unclamped.map_or_else(
+                    || clamped(b),
+                    |(inner, inner_shapes)| {
+                        let mut probe = self.emitter(&assumed.masked_shapes, &assumed.masked, shift);
+                        let holds = self.passes(b, &mut probe, self.register(), b.bool(true));
+                        let fast = |b| self.run(b, self.emitter(inner_shapes, inner, shift), left);
+                        b.if_else(holds, |b, holds| vec![if holds { fast(b) } else { clamped(b) }])[0]
+                    },
+                );
                 let done = b.add(done[0], count);
                 (b.cmp(IntPredicate::Slt, done, items), vec![done])
             });
         });
+    }
+
+    /// Runs those of the next `left` work-items that fit the emitter and share a quotient, and gives their number.
+    fn run(&self, b: Builder<'c>, mut emitter: Emitter<'_, 'c>, left: Value<'c>) -> Value<'c> {
+        let mut count = b.min(Sign::Unsigned, left, b.index(emitter.lanes.into()));
+        if let Some(run) = self.rest_of_row(b, &mut emitter) {
+            count = b.min(Sign::Unsigned, count, b.resize(Sign::Unsigned, run, count.ty()));
+        }
+        emitter.ops(b, &self.body, &Mask::prefix(b, count, emitter.lanes));
+        count
     }
 
     pub fn scalar_edge(&self, b: Builder<'c>, shapes: &Uniformity<'c>, scope: &Scope<'c>, before: Value<'c>) {

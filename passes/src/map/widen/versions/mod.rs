@@ -203,7 +203,7 @@ impl<'c> Versions<'_, 'c> {
             true => Scope { width: Some([1, 1]), ..Scope::default() },
             false => Scope { width: Some([self.edge_lanes(), 1]), shifted: true, ..assumed.masked.clone() },
         };
-        let (shapes, edge_shapes) = (self.shapes(&assumed.fast), self.shapes(&edge));
+        let (shapes, edge_shapes, runs) = (self.shapes(&assumed.fast), self.shapes(&edge), self.unclamped_runs());
         let can_test = |value| assumed.is_early(value) && assumed.masked_shapes.is_uniform(value);
         let (alignments, needs) = self.align(&shapes, &can_test);
 
@@ -243,9 +243,9 @@ impl<'c> Versions<'_, 'c> {
                 true => fast(b),
                 false if in_teams => self.scalar_edge(b, &edge_shapes, &edge, before),
                 false if self.has_narrow_tiles() => {
-                    self.narrow_tile(b, &shapes, |b| self.masked_edge(b, &edge_shapes, &edge))
+                    self.narrow_tile(b, &shapes, |b| self.masked_edge(b, &edge_shapes, &edge, None))
                 }
-                false => self.masked_edge(b, &edge_shapes, &edge),
+                false => self.masked_edge(b, &edge_shapes, &edge, runs.as_ref()),
             }
             Vec::new()
         });
@@ -270,7 +270,17 @@ impl<'c> Versions<'_, 'c> {
         for &(value, of) in needs {
             holds = b.and(holds, is_multiple(b, probe.entry(value, 0), of));
         }
-        assumed.tests.iter().fold(holds, |holds, test| b.and(holds, probe.holds_for_all(b, test, span)))
+        self.passes(b, probe, span, holds)
+    }
+
+    /// Whether `holds` does and the tests pass for `span` work-items from the probe's first, were they all in its row.
+    fn passes(&self, b: Builder<'c>, probe: &mut Emitter<'_, 'c>, span: u32, holds: Value<'c>) -> Value<'c> {
+        self.assumptions.tests.iter().fold(holds, |holds, test| {
+            for value in test.inputs() {
+                probe.compute_early(b, value, &|value| self.assumptions.is_ready(value));
+            }
+            b.and(holds, probe.holds_for_all(b, test, span))
+        })
     }
 
     /// How many work-items from the emitter's first have the same quotient; at least 1.
