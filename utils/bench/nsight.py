@@ -35,7 +35,6 @@ COUNTS = {
 }
 SECTIONS = ["SpeedOfLight", "ComputeWorkloadAnalysis", "WarpStateStats", "InstructionStats", "Occupancy"]
 SHARES = {
-    "Issue": "sm__inst_issued.avg.pct_of_peak_sustained_active",
     "Occupancy": "sm__warps_active.avg.pct_of_peak_sustained_active",
     "L1": "l1tex__throughput.avg.pct_of_peak_sustained_active",
     "L2": "lts__throughput.avg.pct_of_peak_sustained_elapsed",
@@ -77,12 +76,14 @@ def model_row(hat: str, case: Case, folder: Path) -> str:
 def limits_row(case: Case, column: str, found: Counters) -> str:
     def largest(pattern: str, count: int) -> str:
         named = [(value, match[1]) for name, value in found.items() if (match := re.fullmatch(pattern, name))]
-        return ", ".join(f"{name} {value:.3g}" for value, name in sorted(named, reverse=True)[:count])
+        # A pipe has two counters, of which the larger stays.
+        ranked = sorted({name: value for value, name in sorted(named)}.items(), key=lambda pair: -pair[1])
+        return ", ".join(f"{name} {value:.3g}" for name, value in ranked[:count])
 
     amounts = [f"{found['gpu__time_duration.sum'] / 1e6:.3f}", f"{found['smsp__inst_executed.sum'] / 1e6:.1f}"]
     pipes = largest(r"sm__(?:inst_executed_)?pipe_(\w+?)(?:_cycles_active)?\.avg\.pct_of_peak_sustained_active", 3)
     stalls = largest(r"smsp__average_warps_issue_stalled_(\w+)_per_issue_active\.ratio", 3)
-    return row(case.name, column, *amounts, *(f"{found.get(name, 0):.0f}" for name in SHARES.values()), pipes, stalls)
+    return row(case.name, column, *amounts, *(f"{found[name]:.0f}" for name in SHARES.values()), pipes, stalls)
 
 
 def launch_peers(cases: list[Case]) -> None:

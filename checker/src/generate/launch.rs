@@ -38,7 +38,7 @@ impl Generator {
             // Large enough for a widened GPU block that lies wholly inside the launch.
             1 if self.percent(large) => [self.pick(&[2048, 4099]), 1, 1],
             2 if self.percent(large) => self.pick(&[[64, 64, 1], [132, 66, 1], [67, 70, 1]]),
-            2 if self.is_bare() && self.percent(12) => [self.random.u64(64..300), 1, 1],
+            2 if self.is_bare() && self.percent(25) => [self.random.u64(64..300), 1, 1],
             // Large enough for the widest vectors and the most rows on a CPU.
             1 if self.is_bare() => [self.random.u64(65..700), 1, 1],
             2 if self.is_bare() => [self.random.u64(33..100), self.random.u64(9..28), 1],
