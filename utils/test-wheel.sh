@@ -17,4 +17,4 @@ export HAT_BIN PYTHONDONTWRITEBYTECODE=1
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
-"$root/utils/amd-emulator/run.sh" gfx942 "$venv/bin/pytest" -q -rs -p no:cacheprovider "$tests" "$@"
+"$root/utils/amd-emulator/run.sh" gfx942 "$venv/bin/pytest" -q -rfEs -p no:cacheprovider "$tests" "$@"

@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import hat
+import numpy as np
 
 CONTEXT = 1024
 HEAD = 64

@@ -13,10 +13,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import hat
 import numpy as np
 import ray
-
-import hat
 
 
 def simulate(kernel: hat.Kernel, first: int, end: int, on_gpu: bool = False) -> Any:
@@ -43,7 +42,9 @@ def main() -> None:
     alone = simulate(kernel, 0, args.paths)
 
     for name, payoffs in (f"{args.shards} shards", sharded), ("one process", alone):
-        print(f"{name}: price {payoffs.mean(dtype=np.float64):.4f}, bits {hashlib.sha256(payoffs).hexdigest()[:16]}")
+        print(
+            f"{name}: price {payoffs.mean(dtype=np.float64):.4f}, bits {hashlib.sha256(payoffs.data).hexdigest()[:16]}"
+        )
     if sharded.tobytes() != alone.tobytes():
         sys.exit("the bits differ")
 

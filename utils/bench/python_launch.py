@@ -5,10 +5,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import hat
 import numpy as np
 import torch
-
-import hat
 
 SIZE, CALLS, ROUNDS = 256, 2000, 15
 SOURCE = """

@@ -1,10 +1,9 @@
 import os
 from pathlib import Path
 
+import hat
 import pytest
 from libraries import MAKERS
-
-import hat
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 

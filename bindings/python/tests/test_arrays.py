@@ -2,13 +2,12 @@
 
 import array
 
+import hat
 import ml_dtypes
 import numpy as np
 import pytest
 from libraries import Emulated, in_libraries, needs_cuda, needs_emulator
 from numpy.testing import assert_array_equal
-
-import hat
 
 PARTICLE = np.dtype([("kind", "u1"), ("place", "f4", 2), ("mass", "f8")], align=True)
 
@@ -135,7 +134,7 @@ def test_a_read_only_array(kernels):
         (1.0, TypeError, "is a number"),
         (floats(4).astype(">f4"), TypeError, ">f4"),
         (np.zeros(4, np.complex64), TypeError, "complex64"),
-        (np.zeros(17, np.uint8)[1:].view(np.float32), ValueError, "align"),
+        (np.zeros(17, np.uint8)[1:].view(np.float32), ValueError, "no multiple of 4"),
     ],
 )
 def test_other_things_for_an_array(kernels, thing, error, message):

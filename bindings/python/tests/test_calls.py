@@ -6,12 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import hat
 import numpy as np
 import pytest
 from libraries import in_libraries
 from numpy.testing import assert_array_equal
-
-import hat
 
 BIN = Path(sys.executable).parent
 

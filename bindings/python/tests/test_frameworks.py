@@ -2,12 +2,11 @@
 
 import time
 
+import hat
 import numpy as np
 import pytest
 import torch
 from libraries import needs_cuda
-
-import hat
 
 DEVICES = ["cpu", pytest.param("cuda", marks=needs_cuda)]
 # About 50 ms of a GPU's clock: work that joins the wrong stream runs before it ends.

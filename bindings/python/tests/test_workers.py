@@ -8,12 +8,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import hat
 import numpy as np
 import pytest
 from libraries import in_libraries
 from numpy.testing import assert_array_equal
-
-import hat
 
 
 def test_python_goes_on_during_a_launch(kernels):
