@@ -1,6 +1,5 @@
 //! Arguments in memory that the runtime does not own: slices, parts of buffers, and a GPU's memory.
 
-use crate::abi::BUFFER_ALIGN;
 use crate::raw_buffer::{Home, array_offset};
 use crate::{Arg, Data, Device, Error, ParamKind, RawBuffer, Result};
 use std::marker::PhantomData;
@@ -34,9 +33,7 @@ impl Loan<'_> {
         };
         let rest = size.checked_sub(array_offset(header, element)).filter(|rest| rest.is_multiple_of(element.size()));
         let rest = rest.ok_or_else(|| format!("is {kind}, which the {size} bytes of the argument cannot be"))?;
-        // Only null has no address, whatever an empty array gives.
-        let address = if size == 0 { BUFFER_ALIGN } else { address };
-        let home = device.and_then(Device::gpu).map_or(Home::Host(address), |(gpu, _)| Home::Device(gpu, address));
+        let home = Home::lent(device, address, size == 0);
         let len = rest.checked_div(element.size()).unwrap_or(1);
         // SAFETY: the caller says so.
         let raw = unsafe { RawBuffer::at(home, header.cloned(), element.clone(), len) };
@@ -86,8 +83,7 @@ impl<'a, T: Data> Part<'a, T> {
     ///
     /// The memory stays valid, and nothing else writes it, until the launches on it have ended.
     pub unsafe fn from_address(device: &Device, address: u64, len: usize) -> Self {
-        let address = if len == 0 { BUFFER_ALIGN } else { address };
-        let home = device.gpu().map_or(Home::Host(address), |(gpu, _)| Home::Device(gpu, address));
+        let home = Home::lent(Some(device), address, len == 0);
         // SAFETY: the caller says so.
         Self { loan: unsafe { Loan::of::<T>(home, len, true) }, types: PhantomData }
     }

@@ -4,7 +4,7 @@ use crate::abi::BUFFER_ALIGN;
 use crate::device::Counters;
 use crate::gpu::{DeviceMemory, Gpu};
 use crate::memory::HostMemory;
-use crate::{Access, DataType, Error, Platform, Result, Transfers, lock};
+use crate::{Access, DataType, Device, Error, Platform, Result, Transfers, lock};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::{fmt, slice};
@@ -31,6 +31,14 @@ pub(crate) enum Home {
     Device(Gpu, u64),
     /// Another buffer, from this byte on.
     Part(*const RawBuffer, u64),
+}
+
+impl Home {
+    /// The caller's memory on a device. Only null has no address, whatever an empty array gives.
+    pub(crate) fn lent(device: Option<&Device>, address: u64, is_empty: bool) -> Self {
+        let address = if is_empty { BUFFER_ALIGN } else { address };
+        device.and_then(Device::gpu).map_or(Self::Host(address), |(gpu, _)| Self::Device(gpu, address))
+    }
 }
 
 // SAFETY: a part only borrows a buffer, which any thread may use.

@@ -112,10 +112,6 @@ impl Unit {
 
     /// Compiles the kernel, or finds it in the cache or the bundle.
     pub fn load(&self) -> Result<Loaded> {
-        work(|| self.0.target.engine().map(drop)).map_err(|error| match error {
-            Error::Compile(text) => Error::Device(text.trim_start_matches("error: ").to_owned()),
-            other => other,
-        })?;
         work(|| self.0.load(Reuse::All))
     }
 

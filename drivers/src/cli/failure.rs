@@ -6,22 +6,29 @@ use crate::{Source, printable};
 use hat_dialect::{Diagnostic, Diagnostics, Position, Severity};
 use hat_runtime::{Error, Fault, FaultSite};
 
-/// The text for standard error, and the exit status.
+/// The text for standard error, and what kind of thing went wrong.
 #[derive(Debug)]
 pub(super) struct Failure {
     text: String,
-    status: u8,
+    cause: Cause,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+enum Cause {
+    Usage,
+    Device,
+    Other,
 }
 
 impl Failure {
     /// A failure whose text already starts with `error:`.
     pub(super) fn rendered(text: String) -> Self {
-        Self { text, status: 1 }
+        Self { text, cause: Cause::Other }
     }
 
     /// A mistake in the command line itself.
     pub(super) fn usage(message: impl Into<String>) -> Self {
-        Self { status: 2, ..message.into().into() }
+        Self { cause: Cause::Usage, ..message.into().into() }
     }
 
     pub(super) fn fault(fault: &Fault, source: Option<&Source>) -> Self {
@@ -41,15 +48,17 @@ impl Failure {
 
     /// For a caller that is no command. Wrong usage is a wrong argument to it.
     pub(super) fn into_error(self) -> Error {
-        match self.status {
-            2 => Error::Argument(self.text.trim_start_matches("error: ").to_owned()),
-            _ => Error::Compile(self.text),
+        let message = self.text.trim_start_matches("error: ").to_owned();
+        match self.cause {
+            Cause::Usage => Error::Argument(message),
+            Cause::Device => Error::Device(message),
+            Cause::Other => Error::Compile(self.text),
         }
     }
 
     pub(super) fn report(self) -> u8 {
         to_stderr(&self.text);
-        self.status
+        if self.cause == Cause::Usage { 2 } else { 1 }
     }
 }
 
@@ -65,7 +74,8 @@ impl From<Error> for Failure {
             Error::Compile(text) => Self::rendered(text),
             Error::Fault(fault) => Self::fault(&fault, None),
             // A driver's log has several lines.
-            Error::Device(text) => Self::rendered(format!("error: {}", printable::message(&text))),
+            Error::Device(text) => Self { text: format!("error: {}", printable::message(&text)), cause: Cause::Device },
+            Error::Unavailable { .. } => Self { cause: Cause::Device, ..error.to_string().into() },
             other => other.to_string().into(),
         }
     }
