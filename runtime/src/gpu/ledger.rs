@@ -21,10 +21,18 @@ const LOOK_EVERY: Duration = Duration::from_millis(10);
 #[derive(Default)]
 pub(super) struct Accounts {
     pages: Vec<DeviceMemory>,
-    /// What each record is for, and the position of that by the address of the code.
-    owners: Vec<(Arc<GpuCode>, Origin)>,
-    positions: HashMap<(usize, Origin), usize>,
+    /// The codes by their addresses.
+    owners: HashMap<usize, Owner>,
+    /// How many records have been handed out, and those that have come back.
+    count: usize,
+    spare: Vec<usize>,
     last_look: Option<Instant>,
+}
+
+struct Owner {
+    code: Arc<GpuCode>,
+    /// The position of its record for each way to name work-items.
+    records: HashMap<Origin, usize>,
 }
 
 /// The accounts of one GPU.
@@ -55,37 +63,45 @@ impl Ledger {
         if geometry.is_empty() { Ok(()) } else { code.start(stream, &geometry, &mut arguments) }
     }
 
-    /// Waits for the GPU, reports a fault if there is one, and forgets all.
+    /// Waits for the GPU, reports a fault if there is one, and forgets all. Codes that nothing else holds are unloaded.
     pub(crate) fn settle(self) -> Result<()> {
-        let gpu = self.gpu;
+        let (gpu, codes) = (self.gpu, self.accounts.owners.values().map(|owner| &owner.code));
+        let dropped: Vec<_> = codes.filter(|code| Arc::strong_count(code) == 1).cloned().collect();
         drop(self);
         gpu.synchronize_all()?;
         let mut this = Self::of(gpu);
-        let Some((position, record)) = this.first_fault()? else { return Ok(()) };
-        this.accounts.pages.iter().try_for_each(clear)?;
-        let (code, origin) = &this.accounts.owners[position];
-        record.check(&code.program, origin)
+        let outcome = this.first_fault()?.map_or(Ok(()), |(position, record)| this.report(position, &record));
+        let Accounts { owners, spare, .. } = &mut *this.accounts;
+        let gone = dropped.iter().filter_map(|code| owners.remove(&Arc::as_ptr(code).addr()));
+        spare.extend(gone.flat_map(|owner| owner.records.into_values()));
+        outcome
+    }
+
+    fn report(&self, position: usize, record: &FaultRecord) -> Result<()> {
+        self.accounts.pages.iter().try_for_each(clear)?;
+        self.accounts.owners.values().try_for_each(|Owner { code, records }| {
+            let origin = records.iter().find(|(_, at)| **at == position);
+            origin.map_or(Ok(()), |(origin, _)| record.check(&code.program, origin))
+        })
     }
 
     fn record_for(&mut self, code: &Arc<GpuCode>, origin: Origin) -> Result<u64> {
-        let Accounts { pages, owners, positions, .. } = &mut *self.accounts;
-        let key = (Arc::as_ptr(code).addr(), origin);
-        let position = positions.get(&key).copied().unwrap_or(owners.len());
-        if position == PAGE * pages.len() {
+        let Accounts { pages, owners, count, spare, .. } = &mut *self.accounts;
+        if *count == PAGE * pages.len() {
             let page = DeviceMemory::new(self.gpu, PAGE * RECORD)?;
             clear(&page)?;
             pages.push(page);
         }
-        if position == owners.len() {
-            owners.push((code.clone(), key.1.clone()));
-            positions.insert(key, position);
-        }
+        let owner = owners.entry(Arc::as_ptr(code).addr());
+        let owner = owner.or_insert_with(|| Owner { code: code.clone(), records: HashMap::new() });
+        let fresh = || spare.pop().unwrap_or_else(|| std::mem::replace(count, *count + 1));
+        let position = *owner.records.entry(origin).or_insert_with(fresh);
         Ok(pages[position / PAGE].address() + (position % PAGE * RECORD) as u64)
     }
 
     fn first_fault(&mut self) -> Result<Option<(usize, FaultRecord)>> {
         self.accounts.last_look = Some(Instant::now());
-        let mut records = vec![FaultRecord::default(); self.accounts.owners.len()];
+        let mut records = vec![FaultRecord::default(); self.accounts.count];
         for (some, page) in records.chunks_mut(PAGE).zip(&self.accounts.pages) {
             self.gpu.download_aside(bytes_of(some), page.address())?;
         }

@@ -12,6 +12,7 @@ type Grid = ([u32; 3], [u32; 3], [u64; 3]);
 struct Fake {
     info: GpuInfo,
     grids: Mutex<Vec<Grid>>,
+    unloads: Mutex<u32>,
 }
 
 fn memory<'a>(address: u64, size: usize) -> &'a mut [u8] {
@@ -49,6 +50,7 @@ impl Driver for Fake {
         Ok(Handle(std::ptr::null_mut()))
     }
     fn unload_module(&self, _: Handle) -> Result<()> {
+        *self.unloads.lock().unwrap() += 1;
         Ok(())
     }
     fn function(&self, module: Handle, _: &std::ffi::CStr) -> Result<Handle> {
@@ -95,7 +97,7 @@ impl Driver for Fake {
 
 fn step() -> (Kernel, &'static Fake) {
     let info = GpuInfo::new(Platform::Cuda, 0, "fake".into(), "sm_90".into());
-    let fake = &*Box::leak(Box::new(Fake { info, grids: Mutex::default() }));
+    let fake = &*Box::leak(Box::new(Fake { info, grids: Mutex::default(), unloads: Mutex::default() }));
     let device = Device::new(Processor::Gpu(fake));
     let param = |access| Param { name: "p".into(), kind: ParamKind::Array(u8::data_type()), access, max_length: 9 };
     let contract = Contract {
@@ -220,6 +222,20 @@ fn a_fault_on_a_stream_is_reported_once_by_a_later_call() {
     enqueue(1).unwrap();
     assert!(matches!(std::iter::repeat_with(|| enqueue(0)).find_map(Result::err), Some(Error::Fault(_))));
     device.synchronize().unwrap();
+}
+
+#[test]
+fn a_dropped_kernel_reports_its_fault_and_is_unloaded() {
+    let ((kernel, fake), mut bytes) = (step(), [255u8, 0]);
+    let (device, start) = (kernel.device().clone(), bytes.as_mut_ptr() as u64);
+    unsafe {
+        let [from, mut to] = [0, 1].map(|offset| Part::<u8>::from_address(&device, start + offset, 1));
+        kernel.enqueue(std::ptr::null_mut(), 1, &mut [(&from).into(), (&mut to).into()]).unwrap();
+    }
+    drop(kernel);
+    assert_eq!(*fake.unloads.lock().unwrap(), 0);
+    assert!(matches!(device.synchronize(), Err(Error::Fault(_))));
+    assert_eq!(*fake.unloads.lock().unwrap(), 1);
 }
 
 #[test]
