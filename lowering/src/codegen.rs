@@ -9,8 +9,10 @@ use hat_runtime::abi::WIDE_ALIGN;
 use hat_runtime::{Platform, Program, Variant};
 use inkwell::OptimizationLevel;
 use inkwell::context::Context;
+use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+use std::ffi::CStr;
 use std::sync::Once;
 use std::sync::atomic::AtomicPtr;
 
@@ -33,6 +35,9 @@ pub(crate) fn initialize() {
         Target::initialize_aarch64(&config);
         Target::initialize_nvptx(&config);
         Target::initialize_amd_gpu(&config);
+        // In a function with fewer blocks, CodeGenPrepare starts again after each branch that it changes.
+        let words = [c"hat", c"-cgpp-huge-func=200"].map(CStr::as_ptr);
+        unsafe { LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr()) };
     });
 }
 

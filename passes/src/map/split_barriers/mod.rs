@@ -8,6 +8,7 @@
 
 mod storage;
 mod threads;
+mod twins;
 
 use crate::analysis::stage::{functions_at, is_regrouped};
 use crate::analysis::{Guard, Uniformity};
@@ -43,13 +44,13 @@ fn split(entry: Entry) -> Result {
     for alloc in entry.op().find(OpKind::Alloc).into_iter().rev() {
         Builder::at_start(body).take(alloc);
     }
+    let uniformity = (!barriers.is_empty()).then(|| Uniformity::of_flat(entry.0));
+    let cuts = barriers.into_iter().flat_map(Op::ancestors).collect();
+    let twins = uniformity.as_ref().map(|uniformity| twins::find(entry.0, &cuts, uniformity));
     let old = body.body();
     let b = Builder::before(body.terminator()).at(entry.op().location());
-    let mut splitter = Splitter {
-        uniformity: (!barriers.is_empty()).then(|| Uniformity::of_flat(entry.0)),
-        storage: Storage::new(entry, Threads::new(b, entry), !barriers.is_empty()),
-        cuts: barriers.into_iter().flat_map(Op::ancestors).collect(),
-    };
+    let storage = Storage::new(entry, Threads::new(b, entry), twins.is_some(), twins.unwrap_or_default());
+    let mut splitter = Splitter { cuts, uniformity, storage };
     splitter.ops(b, &old, &[]);
     old.into_iter().for_each(Op::erase);
     entry.op().erase_dead_code();
@@ -120,8 +121,9 @@ impl<'c> Splitter<'c> {
     /// Runs ops without barriers for each thread.
     fn section(&mut self, b: Builder<'c>, ops: &[Op<'c>], transfers: &[Transfer<'c>]) -> Vec<Value<'c>> {
         let own: Vec<_> = ops.iter().copied().filter(|&op| !self.storage.try_outside_threads(b, op)).collect();
-        let (shared, private): (Vec<Transfer>, Vec<Transfer>) =
+        let (shared, mut private): (Vec<Transfer>, Vec<Transfer>) =
             transfers.iter().partition(|(_, to)| self.is_shared(*to));
+        private.retain(|&(value, to)| !self.storage.hand_over(value, to));
         let members: FxHashSet<_> = own.iter().flat_map(|op| op.walk()).collect();
         let threads = if private.is_empty() { self.needed(b, &own) } else { self.storage.threads };
         threads.for_each(b, |b, thread: Thread<'c>| {

@@ -25,6 +25,10 @@ pub struct Storage<'c> {
     /// Without barriers a thread ends before the next begins, and all can use the same thread memory.
     has_barriers: bool,
     homes: FxHashMap<Value<'c>, Home<'c>>,
+    /// For values that take turns in an array, the first of them.
+    twins: FxHashMap<Value<'c>, Value<'c>>,
+    /// The arrays, by the first value in each.
+    arrays: FxHashMap<Value<'c>, Value<'c>>,
 }
 
 fn is_position(kind: OpKind) -> bool {
@@ -38,9 +42,14 @@ fn stored(ty: Type) -> Type {
 }
 
 impl<'c> Storage<'c> {
-    pub fn new(entry: Entry<'c>, threads: Threads<'c>, has_barriers: bool) -> Self {
+    pub fn new(
+        entry: Entry<'c>,
+        threads: Threads<'c>,
+        has_barriers: bool,
+        twins: FxHashMap<Value<'c>, Value<'c>>,
+    ) -> Self {
         let homes = entry.0.params().into_iter().map(|param| (param, Home::Group(param))).collect();
-        Self { entry, threads, has_barriers, homes }
+        Self { entry, threads, has_barriers, homes, twins, arrays: FxHashMap::default() }
     }
 
     /// Records that the whole group has `new` for `old`.
@@ -56,6 +65,16 @@ impl<'c> Storage<'c> {
     /// Records that `value` is found where `other` is.
     pub fn alias(&mut self, value: Value<'c>, other: Value<'c>) {
         self.homes.insert(value, self.homes[&other]);
+    }
+
+    /// Lets `to` be a value that lies in its array already, and says whether it does.
+    pub fn hand_over(&mut self, value: Value<'c>, to: Value<'c>) -> bool {
+        let is_twin = self.twins.get(&to).is_some_and(|first| self.twins.get(&value) == Some(first));
+        let is_there = is_twin && matches!(self.homes.get(&value), Some(Home::Array(_)));
+        if is_there {
+            self.alias(to, value);
+        }
+        is_there
     }
 
     /// Deals with an op that need not run in the loops over threads, and says whether it is one.
@@ -138,11 +157,10 @@ impl<'c> Storage<'c> {
     pub fn keep(&mut self, b: Builder<'c>, value: Value<'c>, thread: Thread<'c>, instance: Value<'c>) {
         let ty = stored(value.ty());
         let top = Builder::at_start(self.entry.0.body()).at(value.location());
-        let home = self
-            .homes
-            .entry(value)
-            .or_insert_with(|| Home::Array(top.alloc(ty.size() * self.threads.most, Space::Thread)));
-        let Home::Array(array) = *home else { unreachable!("a value has one home") };
+        let first = self.twins.get(&value).copied().unwrap_or(value);
+        let array =
+            *self.arrays.entry(first).or_insert_with(|| top.alloc(ty.size() * self.threads.most, Space::Thread));
+        self.homes.insert(value, Home::Array(array));
         let element = if ty == value.ty() { instance } else { b.resize(Sign::Unsigned, instance, ty.lane()) };
         b.write(array, b.mul_int(thread.number, ty.size() as i64), None, element);
     }
