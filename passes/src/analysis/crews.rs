@@ -62,7 +62,11 @@ impl<'c> Spread<'c> {
                     .growth(access.offset)
                     .is_some_and(|by| (1..=MAX_ROW_STEP).contains(&by.unsigned_abs()))
         };
-        let walks_rows = shared.iter().any(walks);
+        // The cache makes up for scattered loads, but not for scattered stores.
+        let stores = || shared.iter().filter(|access| access.writes());
+        let fills_columns =
+            |store: &MemoryAccess<'c>| facts.step(store.offset, Axis::X) == Step::Stride(store.ty().size() as i64);
+        let walks_rows = stores().any(walks) || (shared.iter().any(walks) && !stores().any(fills_columns));
         let (inward, outward) = (fold.passed(Role::Term, Role::Chain), fold.passed(Role::Chain, Role::Tail));
         let this = Self { fold, walks_rows, is_ragged: !facts.has_common_bounds(For(op)), inward, outward };
         let crossing = this.inward.iter().chain(&this.outward).copied().chain(this.published(facts));

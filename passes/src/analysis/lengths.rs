@@ -1,8 +1,9 @@
 //! How long loops are, and how long they may be to be written out.
 
-use super::Linear;
 use super::axes::{Polynomial, Symbols};
-use hat_dialect::{For, Op, OpKind, Value};
+use super::searches::counters;
+use super::{Linear, depends_on};
+use hat_dialect::{For, IntPredicate, Op, OpKind, Value, While};
 use hat_runtime::{Formula, Operator};
 
 /// The most iterations that are written out, of any loop and of one that gains more from it.
@@ -20,6 +21,17 @@ pub fn usual_length<'c>(op: For<'c>, symbols: &mut Symbols<'c>) -> Option<Formul
     let step = op.step().as_int().filter(|&step| step > 0)?;
     let span = unclamped(op.upper(), symbols, 3)?.minus(&unclamped(op.lower(), symbols, 3)?)?;
     Some((symbols.formula(&span)? + (step - 1)).with(Operator::Div, step))
+}
+
+/// The most iterations of a loop with a `break`, if only its counter and the arguments decide when it ends.
+pub fn length_before_break<'c>(op: While<'c>, symbols: &mut Symbols<'c>) -> Option<Formula> {
+    let test = op.before().first().filter(|test| test.kind() == OpKind::CmpI)?;
+    let (counter, _) = counters(op).into_iter().find(|it| it.0 == test.operand(0) && it.1.as_int() == Some(1))?;
+    let is_unknown = |source: Op| source.kind().is_id() || !(source.is_pure() || source.region_count() > 0);
+    let is_below = matches!(test.keyword(), IntPredicate::Slt | IntPredicate::Ult);
+    (is_below && !depends_on(vec![op.condition()], is_unknown)).then_some(())?;
+    let [lower, upper] = [op.0.operand(counter.position()), test.operand(1)].map(|end| unclamped(end, symbols, 0));
+    symbols.formula(&upper?.minus(&lower?)?)
 }
 
 /// A sum, in which each minimum or maximum with a uniform limit is the value that it limits.

@@ -22,6 +22,7 @@ pub(crate) mod products;
 mod ranges;
 mod recurrence;
 pub(crate) mod registers;
+pub(crate) mod searches;
 pub(crate) mod stage;
 pub(crate) mod subgroups;
 #[cfg(test)]
@@ -42,7 +43,9 @@ pub(crate) use guard::Guard;
 pub(crate) use legality::{check_schedule, impossible, sharing};
 pub(crate) use linear::Linear;
 pub use origins::{are_apart, is_read_only};
-pub(crate) use origins::{control_depends_on, depends_on, id_behind, inputs, is_fast, origins, parameter};
+pub(crate) use origins::{
+    control_depends_on, depends_on, id_behind, inputs, is_fast, origins, parameter, read_only_array,
+};
 pub use places::{Overlap, Place};
 pub(crate) use ranges::always;
 pub use ranges::{Range, Ranges};

@@ -1,7 +1,7 @@
 //! Where a value comes from.
 
 use super::deciders;
-use hat_dialect::{Entry, Function, MemoryAccess, Op, OpKind, Space, Value};
+use hat_dialect::{Entry, Function, MemoryAccess, Op, OpKind, Space, TypeKind, Value};
 use hat_runtime::{Access, Variant};
 use rustc_hash::FxHashSet;
 
@@ -29,6 +29,12 @@ pub fn is_read_only(access: MemoryAccess) -> bool {
         let is_only_read = |origin| parameter(origin).is_some_and(|param| entry.access(param) == Access::Read);
         origins(access.base).into_iter().all(|origin| is_value(origin) || is_only_read(origin))
     })
+}
+
+/// The parameter whose array an access reads, if the kernel never writes that.
+pub fn read_only_array(access: MemoryAccess) -> Option<Value> {
+    let buffer = access.base.defined_by(OpKind::Base).filter(|_| is_read_only(access))?.operand(0);
+    matches!(buffer.ty().kind(), TypeKind::Ref { .. } | TypeKind::Buffer { .. }).then_some(buffer)
 }
 
 /// Whether a base is that of a table, or of a parameter that is passed by value.

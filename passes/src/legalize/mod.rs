@@ -5,4 +5,5 @@ pub mod expand_math;
 pub mod expand_subgroups;
 pub mod halves;
 pub mod lower_checks;
+pub mod merge_reads;
 pub mod pack_bytes;

@@ -117,6 +117,7 @@ static LIST: &[Item] = &[
     Ours(&legalize::expand_subgroups::PASS),
     If(|target| !target.has_simd(), &legalize::pack_bytes::PASS),
     Upstream("cse"),
+    If(Target::needs_alignment, &legalize::merge_reads::PASS),
     Ours(&legalize::halves::PASS),
     Ours(&legalize::lower_checks::PASS),
     If(|target| !target.has_threads(), &map::split_barriers::PASS),

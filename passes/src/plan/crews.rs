@@ -12,7 +12,7 @@ use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE};
 const FOR_FEW: [u32; 3] = [256, 16, 8];
 const FOR_MANY: [u32; 3] = [128, 128, 32];
 /// The same for several passes over rows, which should stay in the cache between them, and for columns.
-const FOR_FEW_PASSES: [u32; 3] = [128, 8, 8];
+const FOR_FEW_PASSES: [u32; 3] = [256, 8, 8];
 const FOR_FEW_COLUMNS: [u32; 3] = [256, 16, 16];
 /// The most work-items that count as few: where each walks a row, and where they do not.
 const FEW_ROWS: u64 = 1 << 18;

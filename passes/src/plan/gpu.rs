@@ -4,6 +4,7 @@ use super::crews::Crews;
 use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, bins, refuse_keys, specializations, tiles};
 use crate::analysis::contractions::{Factor, Sharers, loop_around};
+use crate::analysis::searches::Search;
 use crate::analysis::{Step, batches, impossible, sharing};
 use crate::target::{TEAM, allocated};
 use hat_dialect::{Axis, MemoryAccess, Op, OpKind, Result, Schedule, Space};
@@ -56,10 +57,14 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
     if let Some(read) = window(profile).filter(|_| profile.ops.len() <= MAX_ROW_OPS) {
         return Choice::new([1, 4], "rows may share reads like this one, and overlap the others", Some(read));
     }
+    if let Some(op) = profile.contraction().filter(|op| op.results().iter().any(|result| result.ty().is_bool())) {
+        return Choice::scalar("a thread has few registers for the truth values that this loop carries", Some(op));
+    }
     if let Some(op) = convolution(profile) {
         return Choice::new([1, if is_small { 4 } else { 8 }], "rows share the many loads in this loop", Some(op));
     }
-    if profile.ops.len() > MAX_OPS {
+    // Rows have the arithmetic on a window's counters in common.
+    if profile.ops.len() > if window_loop(profile).is_some() { MAX_ROW_OPS } else { MAX_OPS } {
         return Choice::scalar("it is long enough to be bound by arithmetic", None);
     }
     if let Some(op) = profile.loops().find(|&op| profile.is_divergent(op)) {
@@ -188,7 +193,9 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, small_lau
         tiles::choose(profile, schedule)?;
     }
     if schedule.batch.is_none() && schedule.sizes() == [1, 1] {
-        let longest = batches::candidates(profile.entry).iter().map(|fold| fold.op.0.walk().len()).max();
+        let folds = batches::candidates(profile.entry).into_iter().map(|fold| fold.op.0);
+        let searches = Search::all(profile.entry).into_iter().map(|search| search.op.0);
+        let longest = folds.chain(searches).map(|op| op.walk().len()).max();
         schedule.batch = longest.map(|ops| if ops > SHORT_BODY { BATCH / 2 } else { BATCH });
     }
     bins::choose(profile, schedule)?;
@@ -201,7 +208,8 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, small_lau
 }
 
 fn group(profile: &Profile, [x, y]: [u32; 2], is_sparse: bool) -> [u32; 3] {
-    let threads = if [x, y] == [1, 1] { BLOCK_THREADS } else { BLOCK_THREADS / 2 };
+    // Threads with many registers fill a multiprocessor better in small groups.
+    let threads = if [x, y] == [1, 1] && profile.ops.len() <= MAX_OPS { BLOCK_THREADS } else { BLOCK_THREADS / 2 };
     let [across, down] = match (profile.entry.is_once(), profile.uses_id(Axis::Y)) {
         (true, _) => [1, 1],
         (_, false) if is_sparse => [profile.target.warp / 2, 1],

@@ -3,8 +3,8 @@
 
 use super::profile::{Pattern, Profile};
 use crate::analysis::axes::{Symbols, may_assume, may_change};
-use crate::analysis::lengths::{most_written_out, usual_length};
-use hat_dialect::{Axis, For, Op, OpKind, Schedule};
+use crate::analysis::lengths::{length_before_break, most_written_out, usual_length};
+use hat_dialect::{Axis, For, Op, OpKind, Schedule, While};
 use hat_runtime::{Formula, Grouping, Input, Operator};
 
 /// A launch with fewer work-items is unlikely to repay a compilation: for a short loop, and for the smaller gains.
@@ -69,10 +69,13 @@ fn short_loops<'c>(profile: &Profile<'_, 'c>) -> impl Iterator<Item = (Op<'c>, F
         op.kind() == OpKind::For && !matches!(profile.step(For(op).lower(), Axis::X).stride(), Some(0 | 1))
     };
     let gains = profile.target.is_gpu() || !profile.loops().any(leaps);
-    let loops =
-        profile.loops().filter(move |op| gains && op.kind() == OpKind::For && op.find(OpKind::Barrier).is_empty());
-    loops.filter_map(move |op| {
-        let length = usual_length(For(op), &mut symbols)?;
+    // A CPU would have a loop over the group for each barrier that is written out.
+    let suits = move |op: &Op| gains && (profile.target.is_gpu() || op.find(OpKind::Barrier).is_empty());
+    profile.loops().filter(suits).filter_map(move |op| {
+        let length = match op.kind() {
+            OpKind::For => usual_length(For(op), &mut symbols)?,
+            _ => length_before_break(While(op), &mut symbols)?,
+        };
         Some((op, length.clone().at_most(most_written_out(op) as i64) * is_positive(length)))
     })
 }

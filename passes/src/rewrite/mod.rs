@@ -9,6 +9,7 @@ pub mod faults;
 pub mod formula;
 pub mod guards;
 pub mod inductions;
+pub mod loads;
 pub mod loops;
 pub mod registers;
 pub mod simplify;

@@ -98,6 +98,9 @@ SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
     "bins": (GPU, lambda it: it.adds("hat-promote-bins", r"hat\.alloc")),
     "checks that share a branch": (GPU, lambda it: it.adds("hat-lower-checks", r"arith\.andi .*: i1")),
     "batches": (GPU, lambda it: it.adds("hat-batch-loops", r"hat\.read")),
+    "batches loaded ahead": (GPU, lambda it: it.says("one batch ahead")),
+    "searches": (GPU, lambda it: it.says("once this search is long")),
+    "merged reads": (GPU, lambda it: it.says("are loaded as words")),
     "groups that share a block": (GPU, lambda it: it.says("groups share a block")),
 }
 

@@ -17,10 +17,11 @@ def options(entry, n, m, schedule, short=0):
     return [SOURCE, "--entry", entry, "--global", n + 3, "--schedule", schedule, *TARGET, *arguments]
 
 
-for entry in ("rows", "columns", "softmax", "running", "gathered", "causal", "recurrence"):
+for entry in ("rows", "columns", "softmax", "running", "gathered", "causal", "recurrence", "turned"):
     for schedule, (n, m) in zip((*CREWS, CREWS[0]), ((37, 150), (70, 17), (9, 128), (33, 5)), strict=True):
         assert "gives the same result" in output_of("hat", "blame", *options(entry, n, m, schedule))
-for entry, schedule in (("ragged", "batch=4"), ("ragged", "batch=3"), ("gathered", "crew=none batch=8")):
+for entry, batch in ("ragged", 4), ("ragged", 3), ("gathered", 8), ("heavy", 3), ("heavy", 16):
+    schedule = f"crew=none batch={batch}"
     assert "in flight together" in output_of("hat", "explain", *options(entry, 21, 14, schedule))
     assert "gives the same result" in output_of("hat", "blame", *options(entry, 21, 14, schedule))
 

@@ -13,6 +13,37 @@ impl Generator {
         Node::statement(format!("for (uint {k} = 0; {k} < {limit} + (i & 1); {k}++) {{#}}"), [step])
     }
 
+    /// Steps through an array until an element has some bits, or the counter says so.
+    pub(super) fn search(&mut self, ty: Type, sum: &str) -> Node {
+        let (k, index, trips) = (self.name("k"), self.subscript_type(), self.trip_count(3).min(70));
+        let (limit, step, mask) = (self.size(index, trips), self.pick(&[1, 1, 3]), self.pick(&[1, 15, 63]));
+        let subscript = match self.percent(70) {
+            true => format!("{index}(i) + {k} * {step}"),
+            false => format!("{index}(i) + ({limit} - 1 - {k}) * {step}"),
+        };
+        let (element, most) =
+            (self.pick(&[Type::Uint, Type::Uchar]), self.shape.count - 1 + trips.saturating_sub(1) * step);
+        let length = most + u64::from(most == 0 || !self.takes_risk());
+        let found = format!("{}[{subscript}]", self.buffer("items", element, length));
+        let ends = match self.percent(80) {
+            true => format!("(uint({found}) & {mask}) == i % 2"),
+            false => format!("{k} == {limit} - {}", self.pick(&[1, 2])),
+        };
+        let statements =
+            self.shuffled([format!("if ({ends}) break;"), format!("{sum} += {ty}({found} & {element}(7));")]);
+        Node::line(format!("for ({index} {k} = 0; {k} < {limit}; {k}++) {{\n{}\n}}", statements.join("\n")))
+    }
+
+    /// Each work-item reads a few neighbouring bytes or shorts, from anywhere in a word.
+    pub(super) fn run(&mut self, ty: Type, sum: &str) -> Node {
+        let (k, element) = (self.name("k"), self.pick(&[Type::Uchar, Type::Char, Type::Ushort, Type::Short]));
+        let (count, apart, first) = (self.random.u64(7..17), self.random.u64(1..12), self.random.u64(..4));
+        let length = (self.shape.count - 1) * apart + first + count - u64::from(self.takes_risk());
+        let (items, apart) = (self.buffer("items", element, length), self.size(Type::Uint, apart));
+        let term = format!("{ty}(uchar({items}[i * {apart} + {k} + {first}] >> {k} % 8) >> 1)");
+        Node::line(format!("for (uint {k} = 0; {k} < {count}; {k}++) {{\n{sum} += {term};\n}}"))
+    }
+
     /// A loop whose subscripts would leave the array, if it did not stop or skip.
     pub(super) fn walk(&mut self, ty: Type, sum: &str) -> Node {
         let (array, k, (start, _)) = (self.input(ty), self.name("k"), self.affine(Want::ANY));

@@ -27,6 +27,8 @@ pub(super) enum Pattern {
     Clamped,
     Walk,
     Chase,
+    Search,
+    Run,
     RowWalk,
     Iteration,
     Contraction,
@@ -52,13 +54,13 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 54] = [
+    pub(super) const CHOICES: [Self; 58] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
         Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct, Sweep, Sweep, Sweep, Sweep, Triangle,
         Triangle, Filter, Filter, Filter, ColumnMajor, GridStride, GridStride, Batches, Batches, NarrowProduct,
-        NarrowProduct, NarrowProduct, RowUpdates, RowUpdates, RowUpdates, Chase,
+        NarrowProduct, NarrowProduct, RowUpdates, RowUpdates, RowUpdates, Chase, Search, Search, Run, Run,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
@@ -66,7 +68,7 @@ impl Pattern {
         match self {
             MatrixProduct | Transposition | Triangle | ColumnMajor | NarrowProduct => &[2],
             Stencil | Convolution | Contraction | Filter | Batches => &[1, 2, 2],
-            Window | Clamped => &[1, 2],
+            Window | Clamped | Search | Run => &[1, 2],
             Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest | Sweep => &[1, 1, 1, 2],
             FlatProduct | GridStride | RowUpdates | Chase => &[1],
         }
@@ -90,6 +92,8 @@ impl Generator {
             Clamped => self.summed(ty, Self::clamped_reads),
             Walk => self.summed(ty, Self::walk),
             Chase => self.summed(Type::Uint, Self::chase),
+            Search => self.summed(ty, Self::search),
+            Run => self.summed(ty, Self::run),
             RowWalk => self.summed(ty, Self::row_walk),
             Iteration => self.summed(ty, Self::iteration),
             MatrixProduct if is_planar => vec![self.matrix_product(ty)],

@@ -1,8 +1,10 @@
 //! Which loops can be tiled.
 
 use crate::analysis::contractions::Sharers;
-use crate::analysis::{Change, Linear, Recurrences, Step, Uniformity, control_depends_on, is_read_only};
-use hat_dialect::{Axis, Entry, For, MemoryAccess, Op, OpKind, TypeKind, Value};
+use crate::analysis::{
+    Change, Linear, Recurrences, Step, Uniformity, control_depends_on, is_read_only, read_only_array,
+};
+use hat_dialect::{Axis, Entry, For, MemoryAccess, Op, OpKind, Value};
 use rustc_hash::FxHashSet;
 
 /// A loop with fewer iterations does not repay its barriers.
@@ -150,9 +152,7 @@ fn read<'c>(
     recurrences: &Recurrences<'c>,
     facts: &Facts<'c>,
 ) -> Result<Read<'c>, &'static str> {
-    let buffer = access.base.defined_by(OpKind::Base).filter(|_| is_read_only(access)).map(|base| base.operand(0));
-    let buffer = buffer.filter(|buffer| matches!(buffer.ty().kind(), TypeKind::Ref { .. } | TypeKind::Buffer { .. }));
-    let buffer = buffer.ok_or("it reads memory other than an array that is never written")?;
+    let buffer = read_only_array(access).ok_or("it reads memory other than an array that is never written")?;
     require(facts.portable.contains(&access.offset), "an address depends on data")?;
     let along = |axis| Sharing::Along(axis, facts.step(access.offset, axis) == Step::Stride(access.ty().size() as i64));
     let sharing = match Sharers::of(access.offset, &facts.shapes) {

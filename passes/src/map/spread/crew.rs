@@ -101,23 +101,24 @@ impl<'c> Crew<'c> {
         })[0]
     }
 
-    /// This thread's cells of a piece. Neighbouring threads take neighbouring iterations, or neighbouring work-items.
-    pub fn cells(&self, b: Builder<'c>, along_rows: bool) -> Vec<Cell<'c>> {
-        let (ty, line) = (self.thread.ty(), if along_rows { self.depth } else { self.items });
-        let length = b.int(ty, line.into());
-        let (first, within) = match line < self.threads {
-            true => (b.quotient(Sign::Unsigned, self.thread, length), b.remainder(Sign::Unsigned, self.thread, length)),
-            false => (b.zero(ty), self.thread),
+    /// This thread's cells of a piece. Neighbouring threads take neighbouring iterations, or neighbouring work-items,
+    /// up to `most` of them.
+    pub fn cells(&self, b: Builder<'c>, along_rows: bool, most: u32) -> Vec<Cell<'c>> {
+        let (lines, length) = if along_rows { (self.items, self.depth) } else { (self.depth, self.items) };
+        let (ty, abreast) = (self.thread.ty(), length.min(self.threads).min(most.max(self.threads / lines)));
+        let (first, within) = match b.int(ty, abreast.into()) {
+            _ if abreast == self.threads => (b.zero(ty), self.thread),
+            by => (b.quotient(Sign::Unsigned, self.thread, by), b.remainder(Sign::Unsigned, self.thread, by)),
         };
-        let (mut majors, mut minors) = (vec![None; (self.items.max(self.depth)) as usize], vec![None; line as usize]);
-        let cell = |number: u32| {
-            // Equal positions are one value, so that what depends on them alone is built once.
-            let (down, along) = (number / line, number % line);
-            let major = *majors[down as usize].get_or_insert_with(|| b.add_int(first, down.into()));
-            let minor = *minors[along as usize].get_or_insert_with(|| b.add_int(within, along.into()));
+        // Equal positions are one value, so that what depends on them alone is built once.
+        let positions = |start, end: u32, step: u32| -> Vec<_> {
+            (0..end).step_by(step as usize).map(|more| b.add_int(start, more.into())).collect()
+        };
+        let (majors, minors) = (positions(first, lines, self.threads / abreast), positions(within, length, abreast));
+        let cell = |major, minor| {
             if along_rows { Cell { item: major, iteration: minor } } else { Cell { item: minor, iteration: major } }
         };
-        (0..self.items * self.depth).step_by(self.threads as usize).map(cell).collect()
+        majors.iter().flat_map(|&major| minors.iter().map(move |&minor| cell(major, minor))).collect()
     }
 
     /// The global id along x of a work-item of the group.

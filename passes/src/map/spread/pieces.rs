@@ -6,6 +6,7 @@ use crate::analysis::folds::{Role, free_values};
 use crate::analysis::recompute;
 use crate::analysis::tiles::Facts;
 use crate::rewrite::faults::{lower_check, own_id};
+use crate::target::TEAM;
 use hat_dialect::{Axis, Builder, For, IntPredicate, Mapping, MemoryAccess, Op, OpKind, Sign, Value};
 use rustc_hash::FxHashMap;
 
@@ -96,7 +97,14 @@ impl<'a, 'c> Pieces<'a, 'c> {
         flags: Table<'c>,
         lists: &[(Value<'c>, Table<'c>)],
     ) -> Self {
-        let (op, cells, mut items) = (spread.fold.op, crew.cells(b, spread.walks_rows), FxHashMap::default());
+        let (op, mut items) = (spread.fold.op, FxHashMap::default());
+        let is_common = |read: MemoryAccess<'c>| {
+            facts.is_portable(op.lower()) && [read.base, read.offset].into_iter().all(|it| Spread::is_shared(facts, it))
+        };
+        let reads: Vec<_> = spread.leading_reads().into_iter().map(|read| (read, is_common(read))).collect();
+        // Cells of one row share its address and its guard, and those of one iteration the common reads.
+        let keeps_to_rows = spread.walks_rows && reads.iter().all(|&(_, is_common)| !is_common);
+        let cells = crew.cells(b, spread.walks_rows, if keeps_to_rows { TEAM } else { crew.threads });
         let ids: Vec<_> =
             crew.entry.op().find(OpKind::GlobalId).into_iter().filter(|id| id.keyword::<Axis>() == Axis::X).collect();
         let published: Vec<_> = lists.iter().map(|list| list.0).collect();
@@ -128,10 +136,6 @@ impl<'a, 'c> Pieces<'a, 'c> {
             };
             values.iter().map(table).collect()
         };
-        let is_common = |read: MemoryAccess<'c>| {
-            facts.is_portable(op.lower()) && [read.base, read.offset].into_iter().all(|it| Spread::is_shared(facts, it))
-        };
-        let reads = spread.leading_reads().into_iter().map(|read| (read, is_common(read))).collect();
         let (inward, outward) = (tables(&spread.inward), tables(&spread.outward));
         Self { crew, spread, op, cells, items, reads, inward, outward, lengths: None }
     }

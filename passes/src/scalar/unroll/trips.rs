@@ -18,7 +18,7 @@ pub fn iterations<'c>(op: Op<'c>, most: usize) -> Option<usize> {
             let (op, (before, after)) = (While(op), (While(op).before(), While(op).after()));
             let mut known = pass(before.arguments(), op.0.operands(), &Known::default());
             for count in 0..=most {
-                if value_of(op.condition(), &known, 4)? == 0 {
+                if value_of(op.condition(), &known, 6)? == 0 {
                     return Some(count);
                 }
                 known = pass(
@@ -38,8 +38,15 @@ fn value_of<'c>(value: Value<'c>, known: &Known<'c>, depth: u32) -> Option<u64> 
     if let Some(bits) = value.as_unsigned().or(known.get(&value).copied()) {
         return Some(bits);
     }
-    let op = value.op().filter(|op| depth > 0 && op.operand_count() == 2)?;
-    evaluate(op, &[value_of(op.operand(0), known, depth - 1)?, value_of(op.operand(1), known, depth - 1)?])
+    let op = value.op().filter(|_| depth > 0)?;
+    let of = |value| value_of(value, known, depth - 1);
+    match (op.kind(), &op.operands()[..]) {
+        // A `break` makes the test of a loop the result of a branch.
+        (OpKind::If, &[condition]) => of(value.incoming()[usize::from(of(condition)? == 0)]),
+        (OpKind::Select, &[condition, yes, no]) => of(if of(condition)? == 0 { no } else { yes }),
+        (_, &[x, y]) => evaluate(op, &[of(x)?, of(y)?]),
+        _ => None,
+    }
 }
 
 /// Whether the bounds of all loops in this one are constants once those around them are written out.

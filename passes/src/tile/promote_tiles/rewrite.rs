@@ -2,6 +2,7 @@
 
 use crate::analysis::recompute;
 use crate::analysis::tiles::{Candidate, Read, Sharing, Tiling, common_start};
+use crate::rewrite::loads::read_inside;
 use crate::rewrite::{faults, guards};
 use hat_dialect::{Axis, Builder, Entry, For, IntPredicate, Mapping, Op, OpKind, Sign, Space, Value};
 use hat_runtime::Grouping;
@@ -149,12 +150,7 @@ impl<'c> Tiler<'_, 'c> {
     fn fetch(&self, b: Builder<'c>, start: Value<'c>) -> Vec<Value<'c>> {
         let (mut values, index) = (Vec::new(), b.ir().index());
         for read in self.reads {
-            let (b, ty, buffer) = (b.at(read.access.op.location()), read.access.ty(), read.buffer.ty());
-            let element_size = buffer.element().map_or(0, |element| element.size()) as i64;
-            let end = b.add_int(
-                b.mul_int(b.value(OpKind::Length, &[read.buffer], index), element_size),
-                buffer.array_offset() as i64,
-            );
+            let b = b.at(read.access.op.location());
             for element in self.elements(b, read) {
                 let mut mapping = Mapping::default();
                 mapping.set(self.op.counter(), b.add(start, b.resize(Sign::Unsigned, element.iteration, start.ty())));
@@ -166,15 +162,9 @@ impl<'c> Tiler<'_, 'c> {
                     mapping
                         .set(id.result(), if id.kind() == OpKind::GlobalId { b.add(origin(), local) } else { local });
                 }
-                let [base, offset] = [read.access.base, read.access.offset]
+                let address = [read.access.base, read.access.offset]
                     .map(|value| recompute(b, value, &mut mapping, &|value| value.op().is_some_and(Op::is_pure)));
-                let mut wanted = b.and(element.exists, b.cmp(IntPredicate::Ult, offset, end));
-                if buffer.array_offset() > 0 {
-                    wanted = b.and(wanted, b.not(b.value(OpKind::Same, &[base, b.zero(base.ty())], b.ir().bool())));
-                }
-                values.extend(b.if_else(wanted, |b, wanted| {
-                    vec![if wanted { b.read(base, offset, None, ty) } else { b.zero(ty) }]
-                }));
+                values.push(read_inside(b, read.buffer, address, read.access.ty(), element.exists));
             }
         }
         values

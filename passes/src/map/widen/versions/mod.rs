@@ -260,8 +260,7 @@ impl<'c> Versions<'_, 'c> {
         let (assumed, mut holds) = (&self.assumptions, b.bool(true));
         let divisions =
             self.entry.0.body().walk().into_iter().filter(|op| assumed.fast.in_row.contains(op)).map(Op::result);
-        let inputs = assumed.tests.iter().flat_map(|test| test.inputs()).chain(needs.iter().map(|need| need.0));
-        for value in divisions.chain(inputs).collect::<Vec<_>>() {
+        for value in divisions.chain(needs.iter().map(|need| need.0)).collect::<Vec<_>>() {
             probe.compute_early(b, value, &|value| assumed.is_ready(value));
         }
         if let Some(run) = self.rest_of_row(b, probe) {
