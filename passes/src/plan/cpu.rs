@@ -121,6 +121,9 @@ impl<'c> Model<'_, '_, 'c> {
         };
         let access =
             self.profile.accesses().find(is_link).filter(|_| self.is_flat() && !self.profile.has_barriers())?;
+        if sequential_accesses(For(access.op.parent()?)).iter().any(|walk| walk.base == access.base) {
+            return Some(Choice::scalar("this looks back into the row that the loop has just read", Some(access.op)));
+        }
         let reason = "each of these gathers waits for the last, so many work-items take turns";
         Some(Choice::new([(4 * self.lanes).min(64), 1], reason, Some(access.op)))
     }
@@ -130,6 +133,9 @@ impl<'c> Model<'_, '_, 'c> {
         if let Some(op) = ragged_gathers(self.profile) {
             let reason = "this loop mostly gathers, and its length differs between work-items";
             return Some(Choice::scalar(reason, Some(op)));
+        }
+        if let Some(op) = scattered_sums(self.profile) {
+            return Some(Choice::scalar("its loop does little but this atomic, which has no vector form", Some(op)));
         }
         let walks_of = |op: Op<'c>| sequential_accesses(For(op)).into_iter().filter(|&walk| self.is_scattered(walk));
         let counted = || self.profile.loops().filter(|op| op.kind() == OpKind::For);
@@ -262,6 +268,16 @@ fn without_checks(op: Op) -> Vec<Op> {
     }
     ops.retain(|inner| !checking.contains(inner));
     ops
+}
+
+/// An atomic on floats in a short loop, at a place of each work-item's own.
+fn scattered_sums<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
+    let is_sum = |access: &MemoryAccess<'c>| {
+        let in_short_loop = |op: Op| op.kind().is_loop() && without_checks(op).len() <= FEW_OPS;
+        let is_atomic = access.op.kind() == OpKind::Update && access.ty().float().is_some();
+        is_atomic && profile.varies(access.offset, Axis::X) && access.op.parent().is_some_and(in_short_loop)
+    };
+    profile.accesses().find(is_sum).map(|access| access.op)
 }
 
 /// A loop that mostly gathers, or that moves elements about as a sort does, and whose length differs between work-items.

@@ -16,7 +16,9 @@ pub fn read_inside<'c>(
     let in_element = (header..header + element).contains(&sum.constant.cast_unsigned());
     let is_inside = match sum.terms[..] {
         // Comparing the subscript takes half the instructions.
-        [(term, by)] if let Some(op) = term.defined_by(OpKind::InRange).filter(|_| by == element as i64 && in_element) => {
+        [(term, by)]
+            if let Some(op) = term.defined_by(OpKind::InRange).filter(|_| by == element as i64 && in_element) =>
+        {
             b.cmp(IntPredicate::Ult, op.operand(0), b.resize(Sign::Unsigned, length, op.operand(0).ty()))
         }
         _ => b.cmp(IntPredicate::Ult, offset, b.add_int(b.mul_int(length, element as i64), header as i64)),
