@@ -18,10 +18,18 @@ const MAX_WIDENING: u32 = 4;
 const MAX_CODE_BYTES: usize = 512 << 10;
 
 /// A whole schedule with its code.
+pub(super) struct Compiled {
+    schedule: Schedule,
+    program: Program,
+    time: Duration,
+}
+
+/// The same on the device.
 pub(super) struct Candidate {
     pub(super) schedule: Schedule,
     pub(super) program: Program,
     pub(super) kernel: Kernel,
+    /// With the loading.
     pub(super) compile_time: Duration,
 }
 
@@ -76,7 +84,7 @@ impl Frontier {
             _ => (MAX_WIDENING * items(&schedule).max(4), MAX_CODE_BYTES.max(2 * program.code.len())),
         };
         let frontier = Self { compilation, fixed, device, variant, limits, state: state.into() };
-        let default = frontier.load(schedule, program, start)?;
+        let default = frontier.load(Compiled { schedule, program, time: start.elapsed() })?;
         Ok((frontier, default, leeway))
     }
 
@@ -90,7 +98,7 @@ impl Frontier {
     }
 
     /// Compiles the most promising schedule that is new and possible, if any is left. Many threads may do so at once.
-    pub(super) fn next_candidate(&self) -> Option<Candidate> {
+    pub(super) fn next_candidate(&self) -> Option<Compiled> {
         loop {
             let asked = self.fixed.clone().or(lock(&self.state).pop()?);
             match on_big_stack(|| self.compile(asked)).flatten() {
@@ -102,7 +110,7 @@ impl Frontier {
     }
 
     /// `None` if it turns out to be one that has had its turn, or too large.
-    fn compile(&self, asked: Schedule) -> Result<Option<Candidate>> {
+    fn compile(&self, asked: Schedule) -> Result<Option<Compiled>> {
         let start = Instant::now();
         if !lock(&self.state).asked.insert(asked.clone()) {
             return Ok(None);
@@ -119,14 +127,13 @@ impl Frontier {
             return Ok(None);
         }
         state.programs.push(program.clone());
-        drop(state);
-        self.load(schedule, program, start).map(Some)
+        Ok(Some(Compiled { schedule, program, time: start.elapsed() }))
     }
 
-    fn load(&self, schedule: Schedule, program: Program, start: Instant) -> Result<Candidate> {
-        let (device, only) = (self.device.clone(), program.clone());
+    pub(super) fn load(&self, Compiled { schedule, program, time }: Compiled) -> Result<Candidate> {
+        let (start, device, only) = (Instant::now(), self.device.clone(), program.clone());
         let kernel = Kernel::new(&self.device, move |_| hat_lowering::load(&device, only.clone()))?;
-        Ok(Candidate { schedule, program, kernel, compile_time: start.elapsed() })
+        Ok(Candidate { schedule, program, kernel, compile_time: time + start.elapsed() })
     }
 }
 

@@ -16,7 +16,7 @@ use crate::cache::{Cache, Winner};
 use crate::compilation::{Compilation, compile_error};
 use crate::engine::{Engine, Reuse};
 use crate::printable;
-use candidates::{Candidate, Frontier};
+use candidates::{Candidate, Compiled, Frontier};
 use hat_runtime::{Arg, Error, Geometry, Kernel, NDRange, Niche, Result};
 use rig::{Outcome, Rig};
 use std::num::NonZeroUsize;
@@ -202,7 +202,12 @@ impl Tuner<'_> {
         self.timed.iter().min_by_key(|timed| timed.trial.time).expect("the default is timed first")
     }
 
-    fn try_out(&mut self, candidate: Candidate) -> Result<()> {
+    fn try_out(&mut self, compiled: Compiled) -> Result<()> {
+        // A GPU's driver loads one code at a time, and launches nothing while others wait to be loaded.
+        let Ok(candidate) = self.frontier.load(compiled) else {
+            self.skipped += 1;
+            return Ok(());
+        };
         match self.rig.check(&candidate.kernel)? {
             Outcome::Refused => self.skipped += 1,
             Outcome::Ran { time, difference: None } => self.record(candidate, time, true)?,
