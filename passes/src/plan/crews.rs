@@ -5,7 +5,7 @@ use crate::analysis::crews::{Spread, obstacle, outer_loops, room};
 use crate::analysis::folds::Role;
 use crate::analysis::impossible;
 use crate::analysis::tiles::Facts;
-use hat_dialect::{MemoryAccess, Op, OpKind, Result, Schedule};
+use hat_dialect::{MemoryAccess, Op, Result, Schedule};
 use hat_runtime::{MAX_GROUP, MAX_LOCAL_SIZE};
 
 /// Threads and work-items in a group, and the cells of a tile for each thread: for few work-items, and for many.
@@ -81,7 +81,7 @@ impl<'c> Crews<'c> {
             return Err(impossible(entry, *op, format!("no loop can be spread, since {why}")));
         }
         let [threads, items, cells] = match self.loops.iter().filter(|spread| spread.walks_rows).count() {
-            2.. if for_few && profile.ops.iter().any(|op| op.kind() == OpKind::Check) => FOR_CHECKED_PASSES,
+            2.. if for_few && profile.has_checks() => FOR_CHECKED_PASSES,
             2.. if for_few => FOR_FEW_PASSES,
             0 if for_few => FOR_FEW_COLUMNS,
             _ if is_small || is_asked => FOR_FEW,

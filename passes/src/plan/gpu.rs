@@ -61,7 +61,9 @@ pub fn width<'c>(profile: &Profile<'_, 'c>, is_small: bool) -> Choice<'c> {
         return Choice::scalar("a thread has few registers for the truth values that this loop carries", Some(op));
     }
     if let Some(op) = convolution(profile) {
-        return Choice::new([1, if is_small { 4 } else { 8 }], "rows share the many loads in this loop", Some(op));
+        // Eight rows and their checks do not fit in a thread's registers.
+        let large = if profile.has_checks() { [2, 4] } else { [1, 8] };
+        return Choice::new(if is_small { [1, 4] } else { large }, "rows share the many loads in this loop", Some(op));
     }
     // Rows have the arithmetic on a window's counters in common.
     if profile.ops.len() > if window_loop(profile).is_some() { MAX_ROW_OPS } else { MAX_OPS } {

@@ -119,6 +119,10 @@ impl<'a, 'c> Profile<'a, 'c> {
         self.ops.iter().any(|op| op.kind().is_id() && op.keyword::<Axis>() == axis)
     }
 
+    pub fn has_checks(&self) -> bool {
+        self.ops.iter().any(|op| op.kind() == OpKind::Check)
+    }
+
     pub fn has_barriers(&self) -> bool {
         self.ops.iter().any(|op| op.kind() == OpKind::Barrier)
     }

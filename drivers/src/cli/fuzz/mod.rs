@@ -35,6 +35,8 @@ const SHRINK_ATTEMPTS: u32 = 1500;
 /// The widths of `--vary-width` along x and y. On a CPU the widest take longest to compile, and are the rarest.
 const CPU_WIDTHS: [&[u32]; 2] = [&[1, 1, 1, 2, 4, 4, 8, 8, 8, 16, 16, 32, 64], &[1, 1, 1, 1, 1, 2, 2, 4]];
 const GPU_WIDTHS: [&[u32]; 2] = [&[1, 1, 2, 4, 4, 8, 16], &[1, 1, 1, 2, 4, 8]];
+/// With wider threads, `ptxas` takes minutes over the shuffles of fragments.
+const FRAGMENT_WIDTHS: [&[u32]; 2] = [&[1, 2, 4], &[1, 1, 2]];
 
 #[derive(clap::Args)]
 pub(super) struct Fuzz {
@@ -160,11 +162,16 @@ impl Fuzz {
         options.step_limit = options.step_limit.or(Some(STEP_LIMIT));
         // Generated launches are too small to be specialized of themselves.
         options.schedule.specialize.get_or_insert((seed >> 16).is_multiple_of(3));
-        options.tensor_fp |= Case::generate(seed).is_exact_in_any_order();
+        let case = Case::generate(seed);
+        options.tensor_fp |= case.is_exact_in_any_order();
         if self.vary_width && is_gpu && (seed >> 24).is_multiple_of(3) {
             options.schedule.small_launch.get_or_insert((seed >> 32).is_multiple_of(2));
         } else if self.vary_width {
-            let [x, y] = if is_gpu { GPU_WIDTHS } else { CPU_WIDTHS };
+            let [x, y] = match is_gpu {
+                true if case.source().contains("WaveMatrix") => FRAGMENT_WIDTHS,
+                true => GPU_WIDTHS,
+                false => CPU_WIDTHS,
+            };
             options.widen = Some([x[(seed >> 32) as usize % x.len()], y[(seed >> 48) as usize % y.len()]]);
         }
         options
