@@ -37,8 +37,15 @@ impl Generator {
             16..=19 if self.scope.in_kernel && self.scope.repeats <= 3 => self.any_pattern(),
             20 if self.scope.in_kernel => self.atomic(),
             21 if self.scope.in_kernel && self.scope.repeats <= 3 => self.any_probe(),
+            // A kernel that prints has only the general variant, so few do.
+            22 if self.scope.in_kernel && self.scope.repeats <= 3 && self.percent(15) => vec![self.print()],
             _ => vec![self.assignment()],
         }
+    }
+
+    fn print(&mut self) -> Node {
+        let values = [Type::Int, Type::Float].map(|ty| self.expression(ty, Want::SMALL));
+        Node::statement("printf(\"%d %g\\n\", #, #);", values)
     }
 
     pub(super) fn variable(&mut self) -> Node {

@@ -46,7 +46,7 @@ pub fn choose<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule) -> Result<
 fn sizes(profile: &Profile, candidate: &Candidate, asked: &Schedule) -> std::result::Result<Tiling, &'static str> {
     let width @ [x, y] = asked.sizes();
     let (usual, deepest) = match candidate.has_two_axes() {
-        true if y > 2 * x => ([32 * x, 8 * y, 1], 16),
+        true if y > 2 * x || (y > x && x < 4) => ([32 * x, 8 * y, 1], 16),
         true => ([16 * x, 16 * y, 1], 16),
         // A small patch wastes few threads at the edges, and its work-items tend to branch alike.
         false if profile.uses_id(Axis::Y) && candidate.reads.iter().all(|read| read.sharing == Sharing::All) => {

@@ -43,6 +43,7 @@ CHECKS_OF_BOTH_ENDS = (
 )
 
 SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
+    "prints": (CPU, lambda it: it.adds("hat-lower-prints", r"hat\.atomic")),
     "hoisted checks": (CPU, lambda it: it.adds("hat-elide-checks", CHECK_UNLESS_IDLE)),
     "merged checks": (CPU, lambda it: it.adds("hat-elide-checks", CHECKS_OF_BOTH_ENDS)),
     "narrow integers": (CPU, lambda it: it.adds("hat-narrow-integers", NARROW_ARITHMETIC)),
