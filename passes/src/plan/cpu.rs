@@ -138,8 +138,14 @@ impl<'c> Model<'_, '_, 'c> {
             return Some(Choice::scalar("its loop does little but this atomic, which has no vector form", Some(op)));
         }
         let walks_of = |op: Op<'c>| sequential_accesses(For(op)).into_iter().filter(|&walk| self.is_scattered(walk));
-        let counted = || self.profile.loops().filter(|op| op.kind() == OpKind::For);
-        let walk = counted().flat_map(walks_of).next()?;
+        // The windows of neighbours lie in the same rows.
+        let is_window = |op: Op<'c>| {
+            let is_inner = op.ancestors().skip(1).any(|outer| outer.kind().is_loop());
+            let is_looked_up = depends_on(vec![For(op).lower()], |source| source.kind() == OpKind::Read);
+            is_inner && !is_looked_up && self.profile.step(For(op).lower(), Axis::X) == Step::Varying
+        };
+        let walk =
+            self.profile.loops().filter(|&op| op.kind() == OpKind::For && !is_window(op)).flat_map(walks_of).next()?;
         if self.runs_along(|op| walks_of(op.0).next().is_some()) {
             let reason = "each work-item walks a row here, which is faster along the row than across rows";
             return Some(Choice::scalar(reason, Some(walk.op)));
