@@ -13,7 +13,9 @@ random = np.random.default_rng(0)
 
 def run(entry, a, step, expected):
     arguments = {"a": a, "out": np.zeros_like(expected), "step": step}
-    assert_same(launch(SOURCE, f"--entry {entry} --global {COUNT} --widen 1", arguments, gpu_command())["out"], expected)
+    assert_same(
+        launch(SOURCE, f"--entry {entry} --global {COUNT} --widen 1", arguments, gpu_command())["out"], expected
+    )
 
 
 for step, count in (1, 0), (3, 0), (5, 1), (5, 2), (8, 3):
