@@ -33,6 +33,12 @@ for name, real in [("half", np.float16), ("float", np.float32), ("double", np.fl
         for function in ("min", "max")
         for first, second in [("x", text), (text, "x")]
     }
+    # The back end would make these one op on a choice of constants.
+    for function in "min", "max":
+        above, below = (choose(x, np.full_like(x, limit), least=function == "min") for limit in (1.5, 0.5))
+        results[f"y > 1 ? {function}(x, 1.5) : {function}(x, 0.5)"] = np.where(y > 1, above, below)
+        above, below = (choose(x, np.full_like(x, limit), least=function == "min") for limit in (3, 4))
+        results[f"{function}(y <= 1 ? {function}(3.0, x) : 4.0, x)"] = np.where(y <= 1, above, below)
     stores = "\n".join(f"out[{row} * gsx() + gix()] = {code};" for row, code in enumerate(results))
     text = f"""compute void nested(device {name}[] a, device {name}[] b, device int[] whole, device {name}[] out) {{
         {name} x = a[gix()]; {name} y = b[gix()]; int n = whole[gix()];

@@ -79,7 +79,19 @@ pub fn hide_floats<'l>(module: &Module<'l>, user: InstructionValue<'l>, position
     Ok(())
 }
 
-/// The same for integers of 32 or 64 bits, or one of fewer.
+/// Puts a [`FENCE`] between a call that gives floats and all its users.
+pub fn hide_result<'l>(module: &Module<'l>, call: InstructionValue<'l>) -> Result<(), BuilderError> {
+    let b = module.get_context().create_builder();
+    b.position_before(&call.get_next_instruction().expect("a call ends no block"));
+    let result = CallSiteValue::try_from(call).expect("it is a call").try_as_basic_value().unwrap_basic();
+    let hidden = fence(module, &b, result)?;
+    // Both are live values.
+    unsafe { LLVMReplaceAllUsesWith(call.as_value_ref(), hidden.as_value_ref()) };
+    hidden.as_instruction_value().expect("a fence is a call").set_operand(0, result);
+    Ok(())
+}
+
+/// As [`hide_floats`], for integers of 32 or 64 bits, or one of fewer.
 pub fn hide_integers<'l>(module: &Module<'l>, user: InstructionValue<'l>, position: u32) -> Result<(), BuilderError> {
     let (context, value) = (module.get_context(), operand(user, position));
     let b = context.create_builder();
