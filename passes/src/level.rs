@@ -8,8 +8,9 @@ use hat_dialect::{Function, Op, Result, Stage};
 
 pub use stage::{is_flat, is_regrouped, require_structured};
 
-/// The functions that are at the flat level, after bringing there all that can be: calls are inlined, references
-/// become bases and offsets, and thread variables become values. IR that is flat already stays as it is.
+/// The functions that are at the flat level, after bringing there all that can be: `cf` becomes `scf`, calls are
+/// inlined, references become bases and offsets, and thread variables become values. IR that is flat already stays as
+/// it is.
 pub fn flat_functions(root: Op) -> Result<Vec<Function>> {
     reach(root, Stage::Flat).map(|()| functions_at(root, Stage::Flat))
 }

@@ -87,6 +87,24 @@ impl<'c> Ir<'c> {
         Ok(module)
     }
 
+    /// What passes make of a copy of a module, if they succeed. Like that of [`parse_module`](Self::parse_module), it
+    /// lies apart from the IR being worked on, whose handles upstream's passes would leave dangling.
+    #[doc(hidden)]
+    pub fn copy_after(self, module: Op<'c>, passes: &str) -> Option<Op<'c>> {
+        unsafe extern "C" fn ignore(_: MlirStringRef, _: *mut std::ffi::c_void) {}
+        let copy = Op::optional(unsafe { mlirOperationClone(module.raw) })?;
+        free_later(copy);
+        let succeeds = unsafe {
+            let manager = mlirPassManagerCreateOnOperation(self.raw, bridge::lend("builtin.module"));
+            let nested = mlirPassManagerGetAsOpPassManager(manager);
+            let parsed = mlirOpPassManagerAddPipeline(nested, bridge::lend(passes), Some(ignore), std::ptr::null_mut());
+            let succeeds = parsed.value != 0 && mlirPassManagerRunOnOp(manager, copy.raw).value != 0;
+            mlirPassManagerDestroy(manager);
+            succeeds
+        };
+        succeeds.then_some(copy)
+    }
+
     /// Makes the ops, types and attributes of an upstream dialect available. Says whether there is such a dialect.
     pub fn load_dialect(self, name: &str) -> bool {
         !unsafe { mlirContextGetOrLoadDialect(self.raw, bridge::lend(name)) }.ptr.is_null()

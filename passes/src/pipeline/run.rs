@@ -22,7 +22,21 @@ pub fn by_name<'c>(root: Op<'c>, options: &Options) -> Result<'c> {
 
 /// Brings all functions that can come so far to a stage.
 pub fn reach(root: Op, stage: Stage) -> Result {
+    lift_branches(root);
     prepare(root, stage, &job(root, &Options::defaults("hat", &[]), Step::PLAIN.default_arch)?)
+}
+
+/// Replaces the functions of a module that have `cf` control flow. What stays is refused afterwards.
+fn lift_branches(root: Op) {
+    let has_jumps = |function: &Function| require_structured(*function).is_err();
+    let applies = root.kind() == OpKind::Module && root.functions().iter().any(has_jumps);
+    let Some(lifted) = applies.then(|| root.ir().copy_after(root, "hat-prune-blocks,lift-cf-to-scf")).flatten() else {
+        return;
+    };
+    for (old, new) in root.functions().into_iter().zip(lifted.functions()).filter(|(old, _)| has_jumps(old)) {
+        Builder::before(old.0).take(new.0);
+        old.0.erase();
+    }
 }
 
 /// The passes without which IR at one stage does not reach another.
