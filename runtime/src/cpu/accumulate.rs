@@ -13,8 +13,9 @@ use std::sync::Mutex;
 /// All copies together may have this many words, however short the launch, and never more than the second number.
 const ALWAYS_WORDS: u64 = 64 << 10;
 const MAX_WORDS: u64 = 16 << 20;
-/// In between, making and combining a word of a copy must be small beside the work of this many work-items.
+/// In between, making and combining a word of a copy is small beside the work of so many work-items, or seconds.
 const ITEMS_PER_WORD: u64 = 2;
+const SECONDS_PER_WORD: f64 = 4e-9;
 
 /// The seconds that an atomic takes to lock a cache line that the thread has, and one that another has.
 const LOCK_TIME: f64 = 5e-9;
@@ -65,12 +66,15 @@ pub(super) struct Accumulation {
 }
 
 impl Accumulation {
-    /// The copies for a launch with this argument block, unless they would cost more than locking does.
-    pub(super) fn plan(program: &Program, arguments: &[u64], items: u64, threads: usize) -> Option<Self> {
+    /// The copies for a launch with this argument block, unless they would cost more than locking does. `seconds` is
+    /// what its work-items are expected to take, and infinite if that is not known.
+    pub(super) fn plan(program: &Program, arguments: &[u64], items: u64, seconds: f64, threads: usize) -> Option<Self> {
         let mut bins = Bins::of(program, arguments)?;
         bins.retain(|bins| bins.combination != Combination::FloatAdd);
         let words = bins.iter().map(|bins| bins.words as u64).sum::<u64>().saturating_mul(threads as u64 - 1);
-        (words <= (items / ITEMS_PER_WORD).clamp(ALWAYS_WORDS, MAX_WORDS)).then_some(Self { bins, ..Self::default() })
+        let by_time = if seconds.is_finite() { (seconds / SECONDS_PER_WORD) as u64 } else { 0 };
+        let affordable = by_time.max(items / ITEMS_PER_WORD).clamp(ALWAYS_WORDS, MAX_WORDS);
+        (words <= affordable).then_some(Self { bins, ..Self::default() })
     }
 
     /// Calls `work` with a helping thread's own version of the argument block.

@@ -66,7 +66,7 @@ impl CpuCode {
             done = schedule::run_alone(&launch, groups, limit * items / groups as f64, self.was_heavy.load(Relaxed))?;
             self.was_heavy.store(done < groups, Relaxed);
         }
-        let accumulation = Accumulation::plan(&self.program, block.words(), items as u64, pool.threads());
+        let accumulation = Accumulation::plan(&self.program, block.words(), items as u64, seconds, pool.threads());
         block.frame().group_offset = [accumulation.is_some().into(), 0, 0];
         let (accumulation, arguments) = (&accumulation.unwrap_or_default(), block.words());
         let launch = Launch { code: self, arguments, accumulation, groups: geometry.groups, fault: &fault };

@@ -36,11 +36,12 @@ fn unshared<'c>(b: Builder<'c>, update: Update<'c>) -> Value<'c> {
         return old;
     }
     let Some(mask) = access.mask.take() else { return update.in_turn(b, None) };
-    // Inactive lanes update a spare word, which costs less than a branch for each lane.
+    // Inactive lanes update spare words, which costs less than a branch for each. With only one they would wait in turn.
     let top = Llvm(Builder::at_start(access.op.function().expect("an update is in a function").body()));
-    let spare = top.alloca(size, size, 0);
-    top.store(top.0.zero(ty.lane()), spare, size);
-    let spare = l.address(spare, b.zero(ty.with_lane(b.ir().index())), 1);
+    let spare = top.alloca(size * u64::from(ty.lanes().unwrap_or(1)), size, 0);
+    top.store(top.0.zero(ty), spare, size);
+    let positions = ty.lanes().map_or_else(|| b.index(0), |lanes| b.ramp(b.ir().index().vector(lanes), 1));
+    let spare = l.address(spare, positions, size);
     let address = l.value("llvm.select", &[mask, update.address, spare], update.address.ty(), &[]);
     Update { access, address, ..update }.in_turn(b, None)
 }
