@@ -21,9 +21,10 @@ pub const PLANNING: &str = plan::PASS.name;
 /// The last pass. It is in the crate `hat-lowering`.
 pub const CONVERSION: &str = "hat-to-llvm";
 /// The passes that may give a kernel axes or conditions of its own. The literal variant is compiled without them.
-pub const NEW_AXES: [&str; 9] = [
+pub const NEW_AXES: [&str; 10] = [
     scalar::lift_strides::PASS.name,
     scalar::bound_loops::PASS.name,
+    scalar::rebase_loops::PASS.name,
     scalar::delegate_checks::PASS.name,
     scalar::lift_loops::PASS.name,
     scalar::split_ids::PASS.name,
@@ -83,6 +84,7 @@ static LIST: &[Item] = &[
     Ours(&scalar::lift_strides::PASS),
     Ours(&scalar::bound_loops::PASS),
     Ours(&scalar::count_loops::PASS),
+    Ours(&scalar::rebase_loops::PASS),
     // Clamps are found among selects.
     Ours(&scalar::flatten_branches::PASS),
     Ours(&scalar::delegate_checks::PASS),

@@ -16,6 +16,7 @@ pub mod lift_loops;
 pub mod lift_strides;
 pub mod narrow_integers;
 pub mod pack_products;
+pub mod rebase_loops;
 pub mod simplify;
 pub mod simplify_addresses;
 pub mod split_ids;

@@ -64,11 +64,16 @@ impl Generator {
         let (k, index, trips) = (self.name("k"), self.subscript_type(), self.trip_count(4));
         let (limit, padding) = (self.size(index, trips), self.pick(&[0, 0, 0, 3]));
         let pitch = if padding == 0 { limit.clone() } else { self.constant_or_size(index, trips + padding) };
-        let subscript = format!("{index}(i) * {pitch} + {k}");
+        // The counter is the subscript itself, or the column.
+        let (row, is_subscript) = (format!("{index}(i) * {pitch}"), self.percent(25));
+        let (subscript, column, origin) = match is_subscript {
+            true => (k.clone(), format!("{k} - {row}"), format!("{row} + ")),
+            false => (format!("{row} + {k}"), k.clone(), String::new()),
+        };
         let most = ((self.shape.count - 1) * (trips + padding) + trips).saturating_sub(1);
         let own = self.read(ty, &subscript, most);
         let mut body = vec![match self.random.u32(..4) {
-            0 => Node::statement(format!("{sum} += # * #;"), [own, self.read(ty, &k, trips)]),
+            0 => Node::statement(format!("{sum} += # * #;"), [own, self.read(ty, &column, trips)]),
             1 => Node::statement(format!("{sum} = # - {sum} * #;"), [own, self.read(ty, &subscript, most)]),
             2 => Node::statement(format!("{sum} = max({sum}, #);"), [own]),
             _ => Node::statement(format!("{sum} += #;"), [own]),
@@ -78,7 +83,8 @@ impl Generator {
             body.insert(self.pick(&[0, 1]), Node::line(format!("{out}[{subscript}] {operator} {sum};")));
         }
         let start = self.pick(&[0, 0, 0, 1, 5]);
-        Node::statement(format!("for ({index} {k} = {start}; {k} < {limit}; {k}++) {{#}}"), [Node::block(body)])
+        let header = format!("for ({index} {k} = {origin}{start}; {k} < {origin}{limit}; {k}++) {{#}}");
+        Node::statement(header, [Node::block(body)])
     }
 
     /// A loop whose number of iterations depends on the work-item's data.
