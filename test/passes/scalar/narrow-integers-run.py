@@ -18,6 +18,10 @@ rows = [
     (x < y) + 2 * (signed < y) + 12,
     (signed & 0x1FF) + x + 256,
     np.where(x > y, x, 65536),
+    (x + y - 255) * 128 - y,
+    (x + y - 256) * 128 - 1,
+    (signed - x - y << 6) + signed * 64,
+    (x * 128 + signed >> 3) + x * 128 + signed + 1,
 ]
 expected = np.array(rows).astype(np.uint32)
 assert_same(

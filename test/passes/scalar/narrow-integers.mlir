@@ -1,4 +1,5 @@
 // RUN: hat-opt %s --hat-narrow-integers | FileCheck %s
+// RUN: hat-opt %s --hat-narrow-integers=arch=sm_90 | not grep 'extsi .* i16'
 
 // CHECK-LABEL: func.func @count(
 // CHECK:         %[[X:.*]] = arith.andi %arg0, %{{.*}} : i8
@@ -41,4 +42,22 @@ func.func @left_alone(%a: i8, %b: i16, %wide: i32) -> (i32, i32, i1, i32) {
   %2 = arith.cmpi slt, %signed, %y : i32
   %3 = arith.andi %x, %wide : i32
   return %0, %1, %2, %3 : i32, i32, i1, i32
+}
+
+// A sum that is in 16 bits goes on there below zero, until it may leave them. One difference alone stays wide.
+// CHECK-LABEL: func.func @edge(
+// CHECK:         %[[SUM:.*]] = arith.addi {{.*}} : i16
+// CHECK:         %[[EDGE:.*]] = arith.subi %[[SUM]], {{.*}} : i16
+// CHECK:         %[[WIDE:.*]] = arith.extsi %[[EDGE]] : i16 to i32
+// CHECK:         arith.muli %[[WIDE]], %[[WIDE]] : i32
+// CHECK:         arith.subi {{.*}} : i32
+func.func @edge(%a: i8, %b: i8, %c: i8) -> (i32, i32) {
+  %x = arith.extui %a : i8 to i32
+  %y = arith.extui %b : i8 to i32
+  %z = arith.extui %c : i8 to i32
+  %sum = arith.addi %x, %y : i32
+  %edge = arith.subi %sum, %z : i32
+  %square = arith.muli %edge, %edge : i32
+  %alone = arith.subi %x, %y : i32
+  return %square, %alone : i32, i32
 }
