@@ -171,6 +171,7 @@ kinds! {
         MultiplyFragments "multiply_fragments", CopyBytes "copy", AwaitCopies "await_copies",
         MultiplyTiles "multiply_tiles", AwaitSums "await_sums",
     }
+    "hat", NARROW => { Pick "pick", }
 }
 
 impl OpKind {

@@ -90,6 +90,17 @@ def Hat_DotOp : Hat_Op<"dot", [Pure, SameOperandsAndResultType]> {
   let assemblyFormat = "$elements $lhs `,` $rhs `,` $sum attr-dict `:` type($result)";
 }
 
+def Hat_PickOp : Hat_Op<"pick", [Pure]> {
+  let summary = "For each lane, the lane of a table at a position of its own";
+  let description = [{
+    All three are 1-D vectors of integers, and the positions are i32. The table's length is a power of two, and
+    positions are taken modulo that.
+  }];
+  let arguments = (ins AnyType:$table, AnyType:$positions);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$table `[` $positions `]` attr-dict `:` type($table) `,` type($positions) `->` type($result)";
+}
+
 def Hat_ReduceAngleOp : Hat_Op<"reduce_angle", [Pure, AllTypesMatch<["angle", "rest", "steps"]>]> {
   let summary = "The long and rare part of `sin`, `cos` and `tan`, which is kept as one op until `hat-to-llvm`";
   let description = [{

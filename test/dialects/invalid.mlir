@@ -401,3 +401,11 @@ func.func @odd_width() attributes {hat.kernel, hat.width = array<i32: 3, 1>} {
 func.func @other_host_type(%v: i32 {hat.host_type = f32}) attributes {hat.kernel} {
   return
 }
+
+// -----
+
+func.func @odd_table(%table: vector<3xi8>, %positions: vector<4xi32>) {
+  // expected-error @+1 {{takes a power of two of integers}}
+  %0 = hat.pick %table[%positions] : vector<3xi8>, vector<4xi32> -> vector<4xi8>
+  return
+}

@@ -209,6 +209,7 @@ func.func @tiles(%from: !hat.base<device>, %to: !hat.base<threadgroup>, %i: inde
       : vector<32xi32>, !hat.base<threadgroup>
   %done = hat.await_sums %more pending 0 : vector<32xi32>
   %dot = hat.dot "s8.u8" %n, %n, %n : i32
+  %picked = hat.pick %sums[%sums] : vector<32xi32>, vector<32xi32> -> vector<32xi32>
   return
 }
 

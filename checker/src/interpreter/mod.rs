@@ -65,10 +65,11 @@ pub struct Interpreter {
 impl Interpreter {
     /// Decodes the only kernel of a module, at any level above the LLVM dialect.
     pub fn new(module: &Module) -> Result<Self, Diagnostics> {
-        use OpKind::{AwaitCopies, AwaitSums, CopyBytes, Dot, MultiplyFragments, MultiplyTiles};
-        let is_for_tiles =
-            |op: Op| matches!(op.kind(), CopyBytes | AwaitCopies | AwaitSums | MultiplyTiles | MultiplyFragments | Dot);
-        if module.inspect(|root| root.walk().into_iter().any(is_for_tiles)) {
+        use OpKind::{AwaitCopies, AwaitSums, CopyBytes, Dot, MultiplyFragments, MultiplyTiles, Pick};
+        let is_compound = |op: Op| {
+            matches!(op.kind(), CopyBytes | AwaitCopies | AwaitSums | MultiplyTiles | MultiplyFragments | Dot | Pick)
+        };
+        if module.inspect(|root| root.walk().into_iter().any(is_compound)) {
             let plain = module.clone();
             plain.inspect(hat_passes::spell_out_tile_ops);
             return Self::new(&plain);

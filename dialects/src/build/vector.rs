@@ -1,6 +1,6 @@
 //! Vectors and masks.
 
-use crate::{Builder, IntPredicate, OpKind, Type, Value};
+use crate::{Builder, IntPredicate, OpKind, Sign, Type, Value};
 
 /// How `vector.extract` and `vector.insert` mark a position that is an operand.
 const DYNAMIC: i64 = i64::MIN;
@@ -71,6 +71,21 @@ impl<'c> Builder<'c> {
         let both =
             |pair: &[Value<'c>]| self.shuffle(pair[0], pair[pair.len() - 1], 0..2 * pair[0].ty().lanes().unwrap_or(1));
         if let [only] = *vectors { only } else { self.concatenate(&vectors.chunks(2).map(both).collect::<Vec<_>>()) }
+    }
+
+    /// `hat.pick`: the lane of `table` at each of the positions.
+    #[doc(hidden)]
+    pub fn pick(self, table: Value<'c>, positions: Value<'c>) -> Value<'c> {
+        self.value(OpKind::Pick, &[table, positions], positions.ty().with_lane(table.ty().lane()))
+    }
+
+    /// What [`pick`](Self::pick) gives, from plain ops.
+    #[doc(hidden)]
+    pub fn pick_by_lane(self, table: Value<'c>, positions: Value<'c>) -> Value<'c> {
+        let last = self.int(positions.ty(), i64::from(table.ty().lanes().unwrap_or(1)) - 1);
+        let inside = self.resize(Sign::Unsigned, self.and(positions, last), self.ir().index());
+        let lanes = (0..positions.ty().lanes().unwrap_or(1)).map(|lane| self.lane_at(table, self.lane(inside, lane)));
+        self.vector_of(&lanes.collect::<Vec<_>>())
     }
 
     /// A mask as an integer with a bit for each lane, the first lane lowest.

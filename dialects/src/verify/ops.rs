@@ -34,6 +34,14 @@ pub fn check(op: Op) -> Verdict {
         OpKind::Dot => require(Dot::of(op).is_some() && op.result().ty().lane() == op.ir().int(32), || {
             "works on i32 and its 1-D vectors, with the elements `s16.s16` or two of `s8` and `u8`".into()
         }),
+        OpKind::Pick => {
+            let ([table, positions], result) = ([0, 1].map(|at| op.operand(at).ty()), op.result().ty());
+            let is_table = table.lanes().is_some_and(u32::is_power_of_two) && table.lane().is_integer();
+            let has_positions = positions.lanes().is_some() && positions.lane() == op.ir().int(32);
+            require(is_table && has_positions && result == positions.with_lane(table.lane()), || {
+                "takes a power of two of integers and a vector of i32, and gives one of the first for each i32".into()
+            })
+        }
         OpKind::ReduceAngle => {
             let is_wide = matches!(op.operand(0).ty().lane().float(), Some(Float::F32 | Float::F64));
             require(is_wide, || "works on f32, f64 and their 1-D vectors".into())

@@ -18,6 +18,7 @@ pub fn convert<'c>(op: Op<'c>, may_fuse: bool, backend: &dyn Backend) -> Option<
         Div | Rem => divide(b, op),
         Convert => convert_number(b, op.optional_keyword(), x(), ty()),
         Dot => dot(b, op),
+        Pick => b.pick_by_lane(x(), op.operand(1)),
         Narrow => b.value(IndexCastUI, &[x()], ty()),
         InRange => b.value(IndexCast, &[x()], ty()),
         Min => Llvm(b).intrinsic("llvm.minimumnum", &op.operands(), Some(ty())).result(),

@@ -37,7 +37,7 @@ pub fn sequential_accesses<'c>(op: For<'c>) -> Vec<MemoryAccess<'c>> {
         let near: Vec<_> = accesses.iter().copied().filter(|&other| !are_apart(access, other)).collect();
         match near[..] {
             _ if is_read_only(access) => true,
-            [_] => access.space() == Space::Device,
+            _ if near.len() == 1 || near.iter().all(|other| !other.writes()) => access.space() == Space::Device,
             [read, write] => {
                 let same_element = (read.base, read.offset, read.ty()) == (write.base, write.offset, write.ty());
                 same_element

@@ -3,7 +3,7 @@
 use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys};
 use crate::analysis::accumulators::{accumulators, combination};
-use crate::analysis::{Recurrences, Step, depends_on, impossible, sequential_accesses};
+use crate::analysis::{Recurrences, Step, control_depends_on, depends_on, impossible, sequential_accesses};
 use crate::target::allocated;
 use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
@@ -190,27 +190,29 @@ impl<'c> Model<'_, '_, 'c> {
                 && access.ty().float().is_some()
                 && !profile.varies(access.offset, Axis::X)
         };
-        let scattered = || profile.accesses().filter(|&access| self.is_scattered(access) && !is_total(access));
+        let is_apart = |&access: &MemoryAccess<'c>| {
+            let is_lookup = access.op.kind() == OpKind::Read && profile.step(access.offset, Axis::X) == Step::Varying;
+            self.is_scattered(access) && !is_total(access) && !(is_lookup && self.is_flat())
+        };
+        let scattered = || profile.accesses().filter(is_apart);
         if scattered().next().is_none() {
             let reason = "it only streams, and several registers keep more loads in flight";
             return Some(Choice::new([(4 * self.lanes).min(64), 1], reason, None));
         }
-        let varies = |value| profile.step(value, Axis::X) == Step::Varying;
-        let few_vectors =
-            profile.ops.iter().flat_map(|op| op.results()).filter(|&value| varies(value)).count() <= OPS_PER_GATHER;
-        let by_lane = |&access: &MemoryAccess<'c>| match access.op.kind() {
-            OpKind::Update => access.space() == Space::Device && combination(access).is_none(),
-            _ => access.ty().size() < 4 && varies(access.offset) && few_vectors,
+        let is_locked = |&access: &MemoryAccess<'c>| {
+            access.op.kind() == OpKind::Update && access.space() == Space::Device && combination(access).is_none()
         };
-        let access = scattered().find(by_lane)?;
-        Some(Choice::scalar("it does little but this access, which has no vector form", Some(access.op)))
+        let access = scattered().find(is_locked)?;
+        Some(Choice::scalar("it does little but this atomic, which has no vector form", Some(access.op)))
     }
 
     fn latency(&self) -> Option<Choice<'c>> {
         let profile = self.profile;
         // Ops on bytes are quick.
         (self.lanes < profile.target.vector_bytes).then_some(())?;
-        let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0).max_by_key(|&op| self.registers(op));
+        // A loop waits for what it carries, or for the branch that ends it.
+        let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0 || profile.is_divergent(op));
+        let waits = waits.max_by_key(|&op| (self.registers(op), profile.carried_bytes(op) > 0));
         if let Some(op) = waits {
             // A long loop over integers keeps the processor busy as it is, and a wider thread would straddle rows.
             let is_busy = op.walk().len() > 3 * FEW_OPS && !carries_floats(op);
@@ -226,11 +228,15 @@ impl<'c> Model<'_, '_, 'c> {
             let width = [(count * self.lanes).min(64), 1];
             return (2 * self.registers(op) <= self.budget()).then(|| Choice::new(width, reason, Some(op)));
         }
-        let floats = profile.ops.iter().filter(|op| is_float_arithmetic(op));
-        let long = floats.count() > FEW_OPS / 2 && profile.ops.len() <= MAX_UNROLLED_OPS / 2 && !profile.has_barriers();
-        long.then(|| {
-            Choice::new([2 * self.lanes, 1], "two registers in flight hide the latency of its arithmetic", None)
-        })
+        (profile.ops.len() <= MAX_UNROLLED_OPS / 2 && !profile.has_barriers()).then_some(())?;
+        let reason = if profile.ops.iter().filter(|op| is_float_arithmetic(op)).count() > FEW_OPS / 2 {
+            "two registers in flight hide the latency of its arithmetic"
+        } else {
+            let is_narrow = |access: MemoryAccess<'c>| access.op.kind() == OpKind::Read && access.ty().size() == 1;
+            (profile.loops().next().is_none() && profile.accesses().any(is_narrow)).then_some(())?;
+            "a register's worth of its bytes is little beside a thread's tests"
+        };
+        Some(Choice::new([2 * self.lanes, 1], reason, None))
     }
 }
 
@@ -276,11 +282,16 @@ fn without_checks(op: Op) -> Vec<Op> {
     ops
 }
 
-/// An atomic on floats in a short loop, at a place of each work-item's own.
+/// An atomic in a short loop, at a place of each work-item's own. It is on floats, or data decides who runs the loop.
 fn scattered_sums<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
     let is_sum = |access: &MemoryAccess<'c>| {
         let in_short_loop = |op: Op| op.kind().is_loop() && without_checks(op).len() <= FEW_OPS;
-        let is_atomic = access.op.kind() == OpKind::Update && access.ty().float().is_some();
+        let is_sparse = |op: Op<'c>| {
+            let reads_own = |source: Op<'c>| source.kind() == OpKind::Read && profile.varies(source.result(), Axis::X);
+            op.parent().is_some_and(|outer| control_depends_on([outer], reads_own))
+        };
+        let is_atomic = access.op.kind() == OpKind::Update
+            && (access.ty().float().is_some() || access.op.parent().is_some_and(is_sparse));
         is_atomic && profile.varies(access.offset, Axis::X) && access.op.parent().is_some_and(in_short_loop)
     };
     profile.accesses().find(is_sum).map(|access| access.op)

@@ -1,4 +1,4 @@
-//! What `hat.dot` and the ops for matrix units mean, in plain ops. The interpreter runs these.
+//! What `hat.dot`, `hat.pick` and the ops for matrix units mean, in plain ops. The interpreter runs these.
 
 use hat_dialect::IntPredicate::Ult;
 use hat_dialect::{Builder, Dot, Op, OpKind, Sign, SubgroupKind, Tile, TileElement, TileProduct, Value};
@@ -18,6 +18,7 @@ pub fn spell_out(root: Op) {
                 op.erase();
             }
             OpKind::Dot => op.replace(&[Dot::spell_out(op)]),
+            OpKind::Pick => op.replace(&[b.pick_by_lane(op.operand(0), op.operand(1))]),
             OpKind::MultiplyFragments => multiply_fragments(op),
             OpKind::MultiplyTiles => op.replace(&[multiply(b, op, TileProduct::of(op).expect("the op is verified"))]),
             _ => {}

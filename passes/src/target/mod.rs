@@ -223,6 +223,11 @@ impl Target {
         self.vector_registers > 0
     }
 
+    /// Whether `hat.pick` takes a few instructions for all lanes.
+    pub(crate) fn has_permutes(&self) -> bool {
+        self.isa == Isa::X86(4)
+    }
+
     /// Whether it has the ops for tiles of a product.
     #[doc(hidden)]
     pub fn has_matrix_units(&self) -> bool {

@@ -176,9 +176,12 @@ func.func @division(%a: i32, %b: i32) attributes {hat.kernel, hat.width = array<
   %rest = hat.rem unsigned unchecked %a, %b : i32
   %x = vector.broadcast %a : i32 to vector<4xi32>
   %y = vector.broadcast %b : i32 to vector<4xi32>
-  // CPU: llvm.fdiv {{.*}} : vector<4xf64>
+  // CPU: llvm.fdiv {{.*}} : f64
+  // CPU: llvm.fmul {{.*}} : vector<4xf64>
   // GPU: llvm.udiv {{.*}} : vector<4xi32>
-  %lanes = hat.div unsigned unchecked %x, %y : vector<4xi32>
+  %by_one = hat.div unsigned unchecked %x, %y : vector<4xi32>
+  // CPU: llvm.fdiv {{.*}} : vector<4xf64>
+  %by_many = hat.div unsigned unchecked %x, %by_one : vector<4xi32>
   return
 }
 
@@ -262,5 +265,21 @@ func.func @dots(%x: i32) attributes {hat.kernel, hat.width = array<i32: 1, 1>} {
   // NVPTX:  llvm.nvvm.idp4a.s.u
   // AMDGPU: llvm.mul
   %sum = hat.dot "s8.u8" %x, %x, %x : i32
+  return
+}
+
+// -----
+
+// CHECK-LABEL: symbol = "hat_picks"
+func.func @picks(%x: i32, %out: !hat.ref<i32, device>) attributes {hat.kernel, hat.width = array<i32: 1, 1>} {
+  %base = hat.base %out : !hat.ref<i32, device> -> !hat.base<device>
+  %start = arith.constant 0 : index
+  %table = vector.step : vector<4xindex>
+  %words = arith.index_cast %table : vector<4xindex> to vector<4xi32>
+  %positions = vector.broadcast %x : i32 to vector<2xi32>
+  // CPU: llvm.x86.avx512.vpermi2var.d.512
+  // GPU: llvm.extractelement
+  %picked = hat.pick %words[%positions] : vector<4xi32>, vector<2xi32> -> vector<2xi32>
+  hat.write %picked, %base[%start] : vector<2xi32>, !hat.base<device>
   return
 }

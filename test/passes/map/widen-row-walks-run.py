@@ -34,3 +34,8 @@ assert_same(result["sums"], table[a].sum(axis=1), "sums from a table")
 a = rng.integers(0, 2**32, (33, 21), np.uint32)
 result = launch(SOURCE, "--entry in_place --global 33", {"a": a, "columns": 21})
 assert_same(result["a"], np.cumsum(a, axis=1, dtype=np.uint32), "running sums in place")
+
+# The array is written, but not in the loop.
+expected = a.copy()
+expected[:, -1] = (a[:, :-1] * a[0, :-1]) @ 3 ** np.arange(19, -1, -1, dtype=np.uint32)
+assert_same(launch(SOURCE, "--entry last_column --global 33", {"a": a, "columns": 21})["a"], expected, "last column")

@@ -25,6 +25,7 @@ pub(super) enum Pattern {
     Window,
     Convolution,
     Clamped,
+    Lookup,
     Walk,
     Chase,
     Search,
@@ -54,13 +55,14 @@ use Pattern::*;
 impl Pattern {
     /// Those with more forms are listed more often.
     #[rustfmt::skip]
-    pub(super) const CHOICES: [Self; 58] = [
+    pub(super) const CHOICES: [Self; 61] = [
         Stencil, Window, Window, Convolution, Clamped, Clamped, Walk, RowWalk, RowWalk, Iteration, Iteration,
         Contraction, Contraction, MatrixProduct, MatrixProduct, MatrixProduct, Interleaved, Interleaved, Interleaved,
         Transposition, Transposition, Transposition, SmallIntegers, SmallIntegers, SmallIntegers, SmallIntegers,
         Histogram, Histogram, Nest, Nest, Nest, FlatProduct, FlatProduct, Sweep, Sweep, Sweep, Sweep, Triangle,
         Triangle, Filter, Filter, Filter, ColumnMajor, GridStride, GridStride, Batches, Batches, NarrowProduct,
         NarrowProduct, NarrowProduct, RowUpdates, RowUpdates, RowUpdates, Chase, Search, Search, Run, Run,
+        Lookup, Lookup, Lookup,
     ];
 
     /// The numbers of dimensions of the launches that it is usually found in.
@@ -68,7 +70,7 @@ impl Pattern {
         match self {
             MatrixProduct | Transposition | Triangle | ColumnMajor | NarrowProduct => &[2],
             Stencil | Convolution | Contraction | Filter | Batches => &[1, 2, 2],
-            Window | Clamped | Search | Run => &[1, 2],
+            Window | Clamped | Lookup | Search | Run => &[1, 2],
             Walk | RowWalk | Iteration | Interleaved | SmallIntegers | Histogram | Nest | Sweep => &[1, 1, 1, 2],
             FlatProduct | GridStride | RowUpdates | Chase => &[1],
         }
@@ -90,6 +92,7 @@ impl Generator {
             Window => self.summed(ty, Self::window),
             Convolution => self.summed(ty, Self::convolution),
             Clamped => self.summed(ty, Self::clamped_reads),
+            Lookup => self.summed(ty, Self::lookups),
             Walk => self.summed(ty, Self::walk),
             Chase => self.summed(Type::Uint, Self::chase),
             Search => self.summed(ty, Self::search),

@@ -83,6 +83,30 @@ impl Generator {
         Node::scope(statements)
     }
 
+    /// Reads from small tables, and through subscripts that grow more slowly than the id.
+    pub(super) fn lookups(&mut self, ty: Type, sum: &str) -> Node {
+        let (last, mut statements) = (self.shape.count - 1, Vec::new());
+        for _ in 0..self.random.u32(1..4) {
+            let keys = self.new_input("uchar".into(), Type::Uchar);
+            self.fit(&keys, last);
+            let (key, small) = (format!("uint({})", keys.at("i")), self.pick(&[2, 3, 4, 7, 8, 32, 100]));
+            let (subscript, most) = self.pick(&[
+                (key.clone(), 255),
+                (format!("{key} % {small}"), small - 1),
+                (format!("{key} % {small} * 3 + w"), 3 * small - 3 + self.shape.width),
+                (format!("n + 15 - ({key} >> 4)"), last + 16),
+                (format!("i / {small}"), last / small),
+                (format!("(n - 1 - i) / {small} * 2"), last / small * 2),
+                (format!("i / {small} * {small} + 1"), last / small * small + 1),
+                (format!("uint(float(i) * 0.25f) * {small}"), last / 4 * small),
+                (format!("y * w + x / {small}"), self.shape.width * self.shape.height),
+            ]);
+            let guard = self.pick(&[String::new(), String::new(), format!("if ({key} > 99) ")]);
+            statements.push(Node::statement(format!("{guard}{sum} += #;"), [self.read(ty, &subscript, most)]));
+        }
+        Node::scope(statements)
+    }
+
     /// Reads whose subscripts stop at the edges, at distances that are constants, parameters or counters.
     pub(super) fn clamped_reads(&mut self, ty: Type, sum: &str) -> Node {
         let (array, shape, k) = (self.input(ty), self.shape, self.name("k"));

@@ -101,6 +101,7 @@ impl Backend for Cpu {
     fn arithmetic<'c>(&self, op: Op<'c>, kernel: &Kernel<'c>) -> Option<Value<'c>> {
         match op.kind() {
             OpKind::Min | OpKind::Max if machine::uses_avx512(&self.0, &kernel.interface) => avx512::min_or_max(op),
+            OpKind::Pick if machine::uses_avx512(&self.0, &kernel.interface) => avx512::pick(op),
             OpKind::Div | OpKind::Rem => numbers::divide_as_floats(op),
             _ => None,
         }

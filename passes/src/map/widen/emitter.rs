@@ -4,7 +4,7 @@ use super::mask::{Mask, pick};
 use super::simd::neighbours::Unit;
 use super::simt::alignment::Alignments;
 use crate::Target;
-use crate::analysis::{Scope, Step, Uniformity, undoes_narrowed_id};
+use crate::analysis::{Ranges, Scope, Step, Uniformity, undoes_narrowed_id};
 use hat_dialect::{Axis, Block, Builder, Op, OpKind, Sign, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,6 +20,7 @@ pub struct Emitter<'a, 'c> {
     /// The id along y of the last row that exists, if the rows after it repeat that one.
     pub last_row: Option<Value<'c>>,
     pub shapes: &'a Uniformity<'c>,
+    pub ranges: &'a Ranges<'c>,
     pub scope: &'a Scope<'c>,
     pub alignments: &'a Alignments<'c>,
     /// From the thread's first work-item to the first that this copy runs, along x and y.

@@ -180,7 +180,11 @@ impl<'c> Emitter<'_, 'c> {
     fn scattered(&self, b: Builder<'c>, copy: Row<'c>, Address { base, offset, .. }: Address<'c>) -> Vec<Value<'c>> {
         let (access, size) = (copy.access, copy.access.ty().size() as i64);
         let Some(subscript) = self.contiguous_subscript(access) else {
-            return self.direct(b, copy, base, offset, None);
+            let gather = |b| self.direct(b, copy, base, offset, None);
+            return match self.window(access) {
+                Some(window) => self.read_window(b, &window, copy.row, copy.active, gather),
+                None => gather(b),
+            };
         };
         let narrow = subscript.defined_by(OpKind::InRange).map(|op| op.operand(0));
         let lanes = self.vector(b, narrow.unwrap_or(subscript), copy.row);
@@ -205,7 +209,10 @@ impl<'c> Emitter<'_, 'c> {
         let mut terms = Linear::of(access.offset).terms;
         terms.retain(|term| self.step(term.0) != Step::Uniform);
         let [(term, by)] = terms[..] else { return None };
-        (by == access.ty().size() as i64 && self.usual_stride(term, 8) == Some(1)).then_some(term)
+        // So short a range has clamps or wraps in most vectors.
+        let is_short =
+            self.window(access).is_some_and(|window| window.is_certain() && window.entries <= 4 * self.lanes);
+        (by == access.ty().size() as i64 && self.usual_stride(term, 8) == Some(1) && !is_short).then_some(term)
     }
 
     /// The stride of a value where no clamp or wrap-around takes effect.

@@ -6,3 +6,4 @@ pub mod neighbours;
 pub mod prefetches;
 pub mod row_walks;
 pub mod transpose;
+pub mod windows;

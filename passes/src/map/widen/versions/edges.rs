@@ -13,8 +13,9 @@ use crate::target::TEAM;
 use hat_dialect::{Axis, Builder, IntPredicate, MemoryAccess, OpKind, Sign, Value};
 use hat_runtime::Grouping;
 
-/// The most ops in a kernel that gets a third copy.
-const MAX_NARROW_OPS: usize = 300;
+/// The most ops in a kernel that gets a third copy, and in each of its loops. Those outside are mostly hoisted checks.
+const MAX_NARROW_OPS: usize = 900;
+const MAX_NARROW_LOOP_OPS: usize = 300;
 /// A scattered access to bytes or shorts becomes a branch for each lane. With more of these the copy is scalar.
 const MAX_LANE_ACCESSES: usize = 512;
 
@@ -65,7 +66,8 @@ impl<'c> Versions<'_, 'c> {
         let is_plain = self.entry.grouping() == Grouping::Free && self.assumptions.row.is_none();
         let packs = self.entry.op().schedule().panels == Some(true) && self.width.iter().all(|&size| size > 1);
         let ops = self.walk();
-        is_plain && packs && ops.len() <= MAX_NARROW_OPS && ops.iter().any(|op| op.kind() == OpKind::For)
+        let longest = || ops.iter().filter(|op| op.kind() == OpKind::For).map(|op| op.walk().len()).max();
+        is_plain && packs && ops.len() <= MAX_NARROW_OPS && longest().is_some_and(|ops| ops <= MAX_NARROW_LOOP_OPS)
     }
 
     /// The id of the last row, if a tile that reaches past it may repeat it. Rows run op by op, so the repetitions store

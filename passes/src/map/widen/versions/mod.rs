@@ -85,6 +85,7 @@ impl<'c> Versions<'_, 'c> {
             is_flat: self.entry.subgroups() == Subgroups::InGroup,
             last_row: None,
             shapes,
+            ranges: &self.ranges,
             scope,
             alignments: &self.unaligned,
             shift,
