@@ -3,7 +3,7 @@
 use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys};
 use crate::analysis::accumulators::{accumulators, combination};
-use crate::analysis::{Recurrences, Step, control_depends_on, depends_on, impossible, sequential_accesses};
+use crate::analysis::{Recurrences, Step, control_depends_on, deciders, depends_on, impossible, sequential_accesses};
 use crate::target::allocated;
 use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
@@ -210,8 +210,10 @@ impl<'c> Model<'_, '_, 'c> {
         let profile = self.profile;
         // Ops on bytes are quick.
         (self.lanes < profile.target.vector_bytes).then_some(())?;
-        // A loop waits for what it carries, or for the branch that ends it.
-        let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0 || profile.is_divergent(op));
+        // A loop waits for what it carries, or for data to say where it ends.
+        let ends_by_data =
+            |op: Op<'c>| profile.is_divergent(op) && depends_on(deciders(op), |source| source.kind() == OpKind::Read);
+        let waits = profile.loops().filter(|&op| profile.carried_bytes(op) > 0 || ends_by_data(op));
         let waits = waits.max_by_key(|&op| (self.registers(op), profile.carried_bytes(op) > 0));
         if let Some(op) = waits {
             // A long loop over integers keeps the processor busy as it is, and a wider thread would straddle rows.
@@ -233,7 +235,8 @@ impl<'c> Model<'_, '_, 'c> {
             "two registers in flight hide the latency of its arithmetic"
         } else {
             let is_narrow = |access: MemoryAccess<'c>| access.op.kind() == OpKind::Read && access.ty().size() == 1;
-            (profile.loops().next().is_none() && profile.accesses().any(is_narrow)).then_some(())?;
+            let is_straight = profile.ops.iter().all(|op| !op.kind().is_loop() && op.kind() != OpKind::Update);
+            (is_straight && profile.accesses().any(is_narrow)).then_some(())?;
             "a register's worth of its bytes is little beside a thread's tests"
         };
         Some(Choice::new([2 * self.lanes, 1], reason, None))
