@@ -3,7 +3,9 @@
 use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys};
 use crate::analysis::accumulators::{accumulators, combination};
-use crate::analysis::{Recurrences, Step, control_depends_on, deciders, depends_on, impossible, sequential_accesses};
+use crate::analysis::{
+    Recurrences, Step, control_depends_on, deciders, depends_on, impossible, is_read_only, sequential_accesses,
+};
 use crate::target::allocated;
 use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
@@ -121,7 +123,9 @@ impl<'c> Model<'_, '_, 'c> {
         };
         let access =
             self.profile.accesses().find(is_link).filter(|_| self.is_flat() && !self.profile.has_barriers())?;
-        if sequential_accesses(For(access.op.parent()?)).iter().any(|walk| walk.base == access.base) {
+        // Where the row is also written, as in a sort, one work-item alone would wait for its stores too.
+        let walks = sequential_accesses(For(access.op.parent()?));
+        if is_read_only(access) && walks.iter().any(|walk| walk.base == access.base) {
             return Some(Choice::scalar("this looks back into the row that the loop has just read", Some(access.op)));
         }
         let reason = "each of these gathers waits for the last, so many work-items take turns";
