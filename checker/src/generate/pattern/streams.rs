@@ -133,6 +133,13 @@ impl Generator {
             let (value, stored) = (self.small_expression(ty, &values, 3), if self.percent(85) { small } else { ty });
             statements.push(self.assign(cast(stored, value)));
         }
+        // An edge filter, whose sums may or may not fit signed shorts.
+        if self.percent(60) {
+            let [near, far] = [(); 2].map(|()| self.pick(&[1, 2, 3, 64, 127, 129]));
+            let taps = [(); 4].map(|()| cast(Type::Int, self.pick(&values)));
+            let edge = Node::expression(Type::Int, format!("(# + # * {near} - # * {far} - #)"), taps);
+            statements.push(self.assign(edge));
+        }
         statements
     }
 
