@@ -72,9 +72,7 @@ impl<'c> Emitter<'_, 'c> {
             None if !same_base => Address { base, offset: self.vector(b, access.offset, row), stride: None },
             None => {
                 // The uniform part goes into the base, which leaves a subscript that a gather can scale.
-                let Linear { terms, constant } = Linear::of(access.offset);
-                let (uniform, varying): (Vec<_>, Vec<_>) =
-                    terms.into_iter().partition(|term| self.step(term.0) == Step::Uniform);
+                let (Linear { terms: uniform, constant }, varying) = self.split(access.offset);
                 let scaled = |value, by| b.mul_int(b.resize(Sign::Unsigned, value, b.ir().index()), by);
                 let start = uniform
                     .into_iter()
@@ -84,6 +82,13 @@ impl<'c> Emitter<'_, 'c> {
                 Address { base: b.value(OpKind::Advance, &[base, start], base.ty()), offset, stride: None }
             }
         }
+    }
+
+    /// The uniform part of a sum, and its other terms.
+    pub fn split(&self, value: Value<'c>) -> (Linear<'c>, Vec<(Value<'c>, i64)>) {
+        let Linear { terms, constant } = Linear::of(value);
+        let (terms, varying) = terms.into_iter().partition(|term| self.step(term.0) == Step::Uniform);
+        (Linear { terms, constant }, varying)
     }
 
     /// One access for all lanes. Of different values for one location any may win, since that is a race.
@@ -206,13 +211,12 @@ impl<'c> Emitter<'_, 'c> {
     pub fn contiguous_subscript(&self, access: MemoryAccess<'c>) -> Option<Value<'c>> {
         let plain = access.space() != Space::Thread && access.op.kind() != OpKind::Update;
         (plain && self.step(access.base) == Step::Uniform && self.target.has_simd()).then_some(())?;
-        let mut terms = Linear::of(access.offset).terms;
-        terms.retain(|term| self.step(term.0) != Step::Uniform);
-        let [(term, by)] = terms[..] else { return None };
+        let [(term, by)] = self.split(access.offset).1[..] else { return None };
+        (by == access.ty().size() as i64 && self.usual_stride(term, 8) == Some(1)).then_some(())?;
         // So short a range has clamps or wraps in most vectors.
         let is_short =
             self.window(access).is_some_and(|window| window.is_certain() && window.entries <= 4 * self.lanes);
-        (by == access.ty().size() as i64 && self.usual_stride(term, 8) == Some(1) && !is_short).then_some(term)
+        (!is_short).then_some(term)
     }
 
     /// The stride of a value where no clamp or wrap-around takes effect.

@@ -57,13 +57,6 @@ impl<'c> Emitter<'_, 'c> {
         }
     }
 
-    /// The uniform part of a sum, and its other terms.
-    fn split(&self, value: Value<'c>) -> (Linear<'c>, Vec<(Value<'c>, i64)>) {
-        let Linear { terms, constant } = Linear::of(value);
-        let (terms, varying) = terms.into_iter().partition(|term| self.step(term.0) == Step::Uniform);
-        (Linear { terms, constant }, varying)
-    }
-
     /// The least value that a subscript has in any lane, and how much more it may be.
     fn bounds(&self, subscript: Value<'c>) -> Option<(Linear<'c>, u64)> {
         let ((mut least, varying), mut span) = (self.split(subscript), 0u64);
@@ -127,9 +120,8 @@ impl<'c> Emitter<'_, 'c> {
                 return gather(b);
             }
             let (whole, word) = (entries.next_power_of_two(), b.ir().int(32));
-            let in_window =
-                |positions: Value<'c>| b.cmp(IntPredicate::Ult, positions, b.int(positions.ty(), entries.into()));
-            let mask = (entries < whole).then(|| in_window(b.ramp(word.vector(whole), 1)));
+            let ty = word.vector(whole);
+            let mask = (entries < whole).then(|| b.cmp(IntPredicate::Ult, b.ramp(ty, 1), b.int(ty, entries.into())));
             let table = b.bitcast(b.read(base, start, mask, access.ty().vector(whole)), b.ir().int(8 * size as u32));
             vec![b.bitcast(b.pick(table, b.mul_int(b.resize(Sign::Unsigned, steps, word), pitch)), access.ty())]
         })
