@@ -2,7 +2,7 @@
 
 use crate::{Finding, Interpreter, Order, Report, Trial};
 use hat_dialect::{Diagnostics, Module};
-use hat_runtime::{Arg, Copies, Error, Kernel};
+use hat_runtime::{Copies, Error, Kernel, Transcript};
 use std::fmt::{self, Display, Formatter};
 
 /// Two orders of a float sum often agree by chance, and a pass may choose any. So many leave that little chance.
@@ -38,6 +38,8 @@ pub enum Change {
         /// What the [`Comparison`](crate::Comparison) says.
         how: String,
     },
+    /// Something else is printed. The text says what.
+    Misprints(String),
 }
 
 impl Display for Change {
@@ -50,6 +52,7 @@ impl Display for Change {
             Self::Finding(finding) => write!(f, "adds {}\n{finding}", finding.kind()),
             Self::LosesFault => write!(f, "removes a fault"),
             Self::Differs { name, how } => write!(f, "changes the result\n`{name}`: {how}"),
+            Self::Misprints(how) => write!(f, "changes what is printed\n{how}"),
         }
     }
 }
@@ -114,29 +117,29 @@ impl<'a> Baseline<'a> {
             Ok((report, _)) if self.faults() && report.faulted() => None,
             Ok((mut report, buffers)) => match report.findings.drain(..).next() {
                 Some(finding) => Some(Change::Finding(Box::new(finding))),
-                None => self.compare_buffers(&buffers),
+                None => self.compare_outputs(&buffers, report.printed.as_ref()),
             },
         }
     }
 
     /// Runs compiled code.
     pub fn compare_kernel(&self, kernel: &Kernel) -> Option<Change> {
-        // A timed launch prints nothing.
-        let launch = |args: &mut [Arg]| match kernel.contract().prints() {
-            true => kernel.time(self.trial.range, args).map(drop),
-            false => kernel.launch(self.trial.range, args),
-        };
-        match self.trial.run(launch) {
+        match self.trial.run(|args| kernel.transcribe(self.trial.range, args)) {
             Err(Error::Fault(_)) if self.faults() => None,
             Err(error) => Some(Change::Error(error)),
-            Ok(((), buffers)) => self.compare_buffers(&buffers),
+            Ok((printed, buffers)) => self.compare_outputs(&buffers, Some(&printed)),
         }
     }
 
-    fn compare_buffers(&self, buffers: &Copies) -> Option<Change> {
+    fn compare_outputs(&self, buffers: &Copies, printed: Option<&Transcript>) -> Option<Change> {
         if self.faults() {
             return Some(Change::LosesFault);
         }
+        let misprint = || self.trial.misprint(printed?, self.report.printed.as_ref()?);
+        self.compare_buffers(buffers).or_else(|| misprint().map(Change::Misprints))
+    }
+
+    fn compare_buffers(&self, buffers: &Copies) -> Option<Change> {
         buffers.0.iter().zip(&self.buffers.0).zip(&self.names).find_map(|((actual, expected), name)| {
             match self.trial.difference(actual.as_ref()?, expected.as_ref()?) {
                 Ok(how) => how.map(|how| Change::Differs { name: name.clone(), how }),

@@ -33,6 +33,8 @@ impl Interpreter {
             if !other.findings.is_empty() {
                 return Ok(other);
             }
+            let varies = |first: &mut _| other.printed.as_ref().is_some_and(|it| trial.misprint(it, first).is_some());
+            report.printed.take_if(varies);
             for (position, buffer) in buffers.0.iter().enumerate() {
                 let (Some(actual), Some(expected)) = (buffer, Arg::buffer(args, position)) else { continue };
                 if report.dependences.iter().any(|known| known.position == position) {

@@ -243,6 +243,8 @@ pub struct Report {
     pub dependences: Vec<OrderDependence>,
     /// The instructions that ran in that order.
     pub steps: u64,
+    /// What the launch prints, unless that depends on the order of atomics.
+    pub(crate) printed: Option<hat_runtime::Transcript>,
 }
 
 impl Report {

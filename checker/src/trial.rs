@@ -1,6 +1,6 @@
 //! Repeats a launch on copies of its arguments, and compares what the copies hold afterwards.
 
-use hat_runtime::{Arg, Copies, DataType, NDRange, RawBuffer, Result};
+use hat_runtime::{Arg, Copies, DataType, NDRange, RawBuffer, Result, Scalar, Transcript};
 
 /// Describes how an array of elements differs from the expected one, if it does by more than is allowed.
 pub type Comparison<'a> = &'a dyn Fn(&DataType, &[u8], &[u8]) -> Option<String>;
@@ -21,6 +21,12 @@ impl Trial<'_> {
         let mut copies = Copies::of(self.args)?;
         let outcome = launch(&mut copies.in_place(self.args))?;
         Ok((outcome, copies))
+    }
+
+    /// How what is printed differs, if it does by more than is allowed.
+    pub(crate) fn misprint(&self, actual: &Transcript, expected: &Transcript) -> Option<String> {
+        let double = DataType::Scalar(Scalar::F64);
+        actual.difference(expected, |a, b| (self.compare)(&double, &a.to_ne_bytes(), &b.to_ne_bytes()).is_none())
     }
 
     /// How two buffers of one type and length differ, if they do by more than is allowed.

@@ -24,7 +24,8 @@ mod tile;
 pub use analysis::subgroups::is_exchange;
 pub use legalize::expand_math::expand_reduction;
 pub use pipeline::register;
-pub use rewrite::tile_ops::spell_out as spell_out_tile_ops;
+#[doc(hidden)]
+pub use rewrite::tile_ops::{is_tile_op, spell_out as spell_out_tile_ops};
 pub use target::{Isa, Target, UnknownArch, allocated};
 
 /// Buffers that a kernel only accumulates into.

@@ -189,6 +189,12 @@ impl Kernel {
         queue.finish()
     }
 
+    /// The same, but what it prints is returned.
+    #[doc(hidden)]
+    pub fn transcribe(&self, range: impl Into<NDRange>, args: &mut [Arg]) -> Result<crate::Transcript> {
+        Queue::new(&self.device).transcribe(self, &range.into(), args)
+    }
+
     /// Starts the kernel on a `CUstream` or `hipStream_t` of its device, or on the default stream for null, and does not
     /// wait. The stream may be recording a graph. A fault is reported by [`Device::synchronize`] or by a later call of this.
     ///

@@ -49,7 +49,7 @@ pub use geometry::{Geometry, MAX_GROUP, MAX_LOCAL_SIZE, NDRange, SUBGROUP};
 pub use half::{bf16, f16};
 pub use kernel::{Executable, Kernel, Resources};
 pub use niche::{Niche, SizeClass};
-pub use print::{Format, Log, Printed};
+pub use print::{Format, Log, Printed, Transcript};
 pub use program::{FaultKind, FaultSite, MAX_DECLARED_BYTES, Platform, Program};
 pub use queue::Queue;
 pub use raw_buffer::RawBuffer;

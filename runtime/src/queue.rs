@@ -5,7 +5,7 @@ use crate::device::Processor;
 use crate::gpu::InFlight;
 use crate::kernel::Code;
 use crate::raw_buffer::Home;
-use crate::{Arg, Copies, Device, Error, Executable, Geometry, Kernel, Log, NDRange, Origin, Result};
+use crate::{Arg, Copies, Device, Error, Executable, Geometry, Kernel, Log, NDRange, Origin, Result, Transcript};
 use std::time::{Duration, Instant};
 
 type Launch<'a> = (&'a NDRange, Geometry, Origin);
@@ -15,12 +15,14 @@ type Launch<'a> = (&'a NDRange, Geometry, Origin);
 pub struct Queue<'a> {
     device: &'a Device,
     in_flight: InFlight,
+    /// If there is one, it takes the place of standard output.
+    transcript: Option<Transcript>,
 }
 
 impl<'a> Queue<'a> {
     /// An empty sequence on `device`.
     pub fn new(device: &'a Device) -> Self {
-        Self { device, in_flight: InFlight::default() }
+        Self { device, in_flight: InFlight::default(), transcript: None }
     }
 
     /// Adds a launch. A fault on a GPU is reported by a later call, at the latest by [`finish`](Self::finish).
@@ -31,6 +33,13 @@ impl<'a> Queue<'a> {
     /// Waits for all launches, and reports the first fault.
     pub fn finish(mut self) -> Result<()> {
         self.in_flight.wait()
+    }
+
+    /// Runs one launch, and gives what it prints.
+    pub(crate) fn transcribe(mut self, kernel: &Kernel, range: &NDRange, args: &mut [Arg]) -> Result<Transcript> {
+        self.transcript = Some(Transcript::default());
+        self.submit(kernel, range, args, false)?;
+        self.in_flight.wait().map(|()| self.transcript.take().unwrap_or_default())
     }
 
     /// Launches, and gives the time taken if `timed`.
@@ -67,7 +76,11 @@ impl<'a> Queue<'a> {
         let outcome = self.start(executable, launch, &mut log.after(args), timed);
         let outcome = outcome.and_then(|time| self.in_flight.wait().map(|()| time));
         if !timed && matches!(outcome, Ok(_) | Err(Error::Fault(_) | Error::Race(_))) {
-            log.print(executable.contract())?;
+            let printed = log.read(executable.contract())?;
+            match &mut self.transcript {
+                Some(kept) => *kept = printed,
+                None => printed.print(&executable.contract().name),
+            }
         }
         outcome
     }

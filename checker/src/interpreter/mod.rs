@@ -65,11 +65,7 @@ pub struct Interpreter {
 impl Interpreter {
     /// Decodes the only kernel of a module, at any level above the LLVM dialect.
     pub fn new(module: &Module) -> Result<Self, Diagnostics> {
-        use OpKind::{AwaitCopies, AwaitSums, CopyBytes, Dot, MultiplyFragments, MultiplyTiles, Pick};
-        let is_compound = |op: Op| {
-            matches!(op.kind(), CopyBytes | AwaitCopies | AwaitSums | MultiplyTiles | MultiplyFragments | Dot | Pick)
-        };
-        if module.inspect(|root| root.walk().into_iter().any(is_compound)) {
+        if module.inspect(|root| root.walk().into_iter().any(hat_passes::is_tile_op)) {
             let plain = module.clone();
             plain.inspect(hat_passes::spell_out_tile_ops);
             return Self::new(&plain);
@@ -201,7 +197,7 @@ impl Interpreter {
         })
     }
 
-    /// Sets a machine up, and lets `run` give the threads their turns. Without a log, what they print is dropped.
+    /// Sets a machine up, and lets `run` give the threads their turns. Without a log, what they print is in the report.
     fn launch_by(
         &self,
         range: &NDRange,
@@ -211,7 +207,9 @@ impl Interpreter {
         run: &mut Runner,
     ) -> hat_runtime::Result<(Report, Atomics)> {
         if self.contract.prints() && args.len() == self.contract.params.len() {
-            return self.launch_by(range, &mut Log::new()?.after(args), order, scrutiny, run);
+            let mut log = Log::new()?;
+            let (report, atomics) = self.launch_by(range, &mut log.after(args), order, scrutiny, run)?;
+            return Ok((Report { printed: Some(log.read(&self.contract)?), ..report }, atomics));
         }
         self.contract.with_log().check_arguments(args)?;
         let (geometry, origin) = Geometry::of_launch(&self.contract, range, args)?;
@@ -240,7 +238,7 @@ impl Interpreter {
             steps: 0,
             watch: Watch::new(self.step_limit),
             atomics: Atomics::default(),
-            report: Report { order, ..Report::default() },
+            report: Report { order, printed: Some(Default::default()), ..Report::default() },
             reported: Default::default(),
         };
         let outcome = run(&mut machine, plan, &registers);

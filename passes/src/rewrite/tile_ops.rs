@@ -3,30 +3,42 @@
 use hat_dialect::IntPredicate::Ult;
 use hat_dialect::{Builder, Dot, Op, OpKind, Sign, SubgroupKind, Tile, TileElement, TileProduct, Value};
 
+/// Whether it is one of them.
+pub fn is_tile_op(op: Op) -> bool {
+    spelling(op.kind()).is_some()
+}
+
 /// Replaces each of them. A copy is complete at once, and products are summed in order.
 pub fn spell_out(root: Op) {
     for op in root.walk() {
-        let b = Builder::before(op);
-        match op.kind() {
-            OpKind::AwaitCopies | OpKind::AwaitSums => op.replace(&op.operands()),
-            OpKind::CopyBytes => {
-                let count = b.splat(op.operand(4), Tile::PIECE);
-                let (wanted, bytes) = (b.cmp(Ult, b.ramp(count.ty(), 1), count), b.ir().int(8).vector(Tile::PIECE));
-                let piece = b.read(op.operand(2), op.operand(3), Some(wanted), bytes);
-                let accesses = piece.op().into_iter().chain([b.write(op.operand(0), op.operand(1), None, piece)]);
-                accesses.for_each(|access| access.set_attr("align", b.ir().i64_attr(Tile::PIECE.into())));
-                op.erase();
-            }
-            OpKind::Dot => op.replace(&[Dot::spell_out(op)]),
-            OpKind::Pick => op.replace(&[b.pick_by_lane(op.operand(0), op.operand(1))]),
-            OpKind::MultiplyFragments => multiply_fragments(op),
-            OpKind::MultiplyTiles => op.replace(&[multiply(b, op, TileProduct::of(op).expect("the op is verified"))]),
-            _ => {}
-        }
+        spelling(op.kind()).inspect(|replace| replace(op));
     }
 }
 
-fn multiply<'c>(b: Builder<'c>, op: Op<'c>, product: TileProduct) -> Value<'c> {
+fn spelling(kind: OpKind) -> Option<fn(Op)> {
+    Some(match kind {
+        OpKind::AwaitCopies | OpKind::AwaitSums => |op| op.replace(&op.operands()),
+        OpKind::CopyBytes => copy_bytes,
+        OpKind::Dot => |op| op.replace(&[Dot::spell_out(op)]),
+        OpKind::Pick => |op| op.replace(&[Builder::before(op).pick_by_lane(op.operand(0), op.operand(1))]),
+        OpKind::MultiplyFragments => multiply_fragments,
+        OpKind::MultiplyTiles => |op| op.replace(&[multiply(op)]),
+        _ => return None,
+    })
+}
+
+fn copy_bytes(op: Op) {
+    let b = Builder::before(op);
+    let count = b.splat(op.operand(4), Tile::PIECE);
+    let (wanted, bytes) = (b.cmp(Ult, b.ramp(count.ty(), 1), count), b.ir().int(8).vector(Tile::PIECE));
+    let piece = b.read(op.operand(2), op.operand(3), Some(wanted), bytes);
+    let accesses = piece.op().into_iter().chain([b.write(op.operand(0), op.operand(1), None, piece)]);
+    accesses.for_each(|access| access.set_attr("align", b.ir().i64_attr(Tile::PIECE.into())));
+    op.erase();
+}
+
+fn multiply<'c>(op: Op<'c>) -> Value<'c> {
+    let (b, product) = (Builder::before(op), TileProduct::of(op).expect("the op is verified"));
     let (origin, word) = (product.origin(b, op.operand(4)), b.ir().int(32));
     let bounds = [0, product.rows.depth(), 1].map(|bound| b.int(word, bound.into()));
     b.for_loop(Sign::Signed, bounds, &[op.operand(0)], |b, k, sums| {

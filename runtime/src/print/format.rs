@@ -21,17 +21,17 @@ pub enum Printed {
 }
 
 /// A format, taken apart.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(hidden)]
 pub struct Format(Vec<Piece>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Piece {
     Text(String),
     Conversion(Conversion),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Conversion {
     flags: String,
     width: Option<usize>,

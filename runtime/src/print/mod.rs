@@ -1,12 +1,15 @@
 //! What a kernel prints. It records words in a buffer, and the host formats them when the launch has ended.
 
 mod format;
+mod transcript;
 
 pub use format::{Format, Printed};
+pub use transcript::Transcript;
 
 use crate::{Access, Arg, Contract, DataType, Error, Param, ParamKind, RawBuffer, Result, Scalar};
 use std::borrow::Cow;
-use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
+use transcript::Call;
 
 /// The words that one launch records.
 ///
@@ -35,9 +38,9 @@ impl Log {
         args.iter_mut().map(Arg::reborrow).chain([Arg::Write(&mut self.0)]).collect()
     }
 
-    /// Writes the records to standard output, by work-item.
-    pub(crate) fn print(&self, contract: &Contract) -> Result<()> {
-        let formats = contract.extras.prints.iter().map(|format| Format::parse(format));
+    /// What the kernel with this contract has recorded.
+    pub fn read(&self, contract: &Contract) -> Result<Transcript> {
+        let formats = contract.extras.prints.iter().map(|format| Format::parse(format).map(Arc::new));
         let unusable = |why| Error::Device(format!("a format of `{}` {why}", contract.name));
         let formats = formats.collect::<Result<Vec<_>, _>>().map_err(unusable)?;
         let all = self.0.bytes()?.as_chunks().0;
@@ -45,27 +48,17 @@ impl Log {
         let end = word(Self::TAKEN).saturating_add(Self::FIRST).min(Self::WORDS);
         let words: Vec<_> = (Self::FIRST..end).map(word).collect();
 
-        let (mut rest, mut records) = (&words[..], Vec::new());
+        let (mut rest, mut calls) = (&words[..], Vec::new());
         while let &[number, x, y, z, ref after @ ..] = rest
             && let Some(format) = formats.get(number.wrapping_sub(1) as usize)
             && let Some((values, next)) = after.split_at_checked(format.takes().count())
         {
-            records.push(([z, y, x], format, values));
+            calls.push(Call { work_item: [x, y, z], format: format.clone(), values: values.to_vec() });
             rest = next;
         }
         // The sort is stable, and a work-item's records are in the order in which it made them.
-        records.sort_by_key(|&(work_item, ..)| work_item);
-        let mut out = BufWriter::new(io::stdout().lock());
-        // As with C's `printf`, output that cannot be written is lost.
-        let _ = records.iter().try_for_each(|(_, format, values)| format.write(values, &mut out)).and(out.flush());
-        if word(Self::DROPPED) > 0 {
-            let (name, dropped) = (contract.name.escape_debug(), word(Self::DROPPED));
-            let _ = writeln!(
-                io::stderr(),
-                "warning: `{name}` prints more than a launch can hold; {dropped} calls are left out"
-            );
-        }
-        Ok(())
+        calls.sort_by_key(|&Call { work_item: [x, y, z], .. }| [z, y, x]);
+        Ok(Transcript { calls, dropped: word(Self::DROPPED) })
     }
 }
 
