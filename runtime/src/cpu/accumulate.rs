@@ -57,6 +57,12 @@ pub(super) fn solo_limit(program: &Program, arguments: &[u64], threads: usize) -
     Some((LOCK_TIME / (threads - 1) as f64).max(HANDOVER_TIME / lines as f64))
 }
 
+/// The most words that all copies of a launch may have.
+fn affordable_words(items: u64, seconds: f64) -> u64 {
+    let by_time = if seconds.is_finite() { (seconds / SECONDS_PER_WORD) as u64 } else { 0 };
+    by_time.max(items / ITEMS_PER_WORD).clamp(ALWAYS_WORDS, MAX_WORDS)
+}
+
 /// The accumulators of a launch.
 #[derive(Default)]
 pub(super) struct Accumulation {
@@ -72,9 +78,7 @@ impl Accumulation {
         let mut bins = Bins::of(program, arguments)?;
         bins.retain(|bins| bins.combination != Combination::FloatAdd);
         let words = bins.iter().map(|bins| bins.words as u64).sum::<u64>().saturating_mul(threads as u64 - 1);
-        let by_time = if seconds.is_finite() { (seconds / SECONDS_PER_WORD) as u64 } else { 0 };
-        let affordable = by_time.max(items / ITEMS_PER_WORD).clamp(ALWAYS_WORDS, MAX_WORDS);
-        (words <= affordable).then_some(Self { bins, ..Self::default() })
+        (words <= affordable_words(items, seconds)).then_some(Self { bins, ..Self::default() })
     }
 
     /// Calls `work` with a helping thread's own version of the argument block.
@@ -113,5 +117,24 @@ impl Accumulation {
             };
             sums.iter_mut().zip(parts).for_each(|(sum, &part)| *sum = bins.combination.apply(*sum, part));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::affordable_words;
+
+    #[test]
+    fn few_work_items_get_large_copies_once_they_have_proved_slow() {
+        let words = 1 << 20;
+        assert!(affordable_words(1000, f64::INFINITY) < words);
+        assert!(affordable_words(1000, 1e-4) < words);
+        assert!(affordable_words(1000, 1e-2) >= words);
+    }
+
+    #[test]
+    fn many_work_items_get_them_at_once_but_within_a_limit() {
+        assert!(affordable_words(1 << 22, f64::INFINITY) >= 1 << 20);
+        assert_eq!(affordable_words(u64::MAX, 1e9), 16 << 20);
     }
 }
