@@ -2,9 +2,10 @@
 
 mod atomics;
 mod avx512;
+mod division;
+mod fusion;
 mod machine;
 mod masks;
-mod numbers;
 mod workarounds;
 
 use super::{Backend, Code, Ids, Machine, unsuited, write_object};
@@ -99,16 +100,18 @@ impl Backend for Cpu {
     }
 
     fn arithmetic<'c>(&self, op: Op<'c>, kernel: &Kernel<'c>) -> Option<Value<'c>> {
+        let uses_avx512 = machine::uses_avx512(&self.0, &kernel.interface);
         match op.kind() {
-            OpKind::Min | OpKind::Max if machine::uses_avx512(&self.0, &kernel.interface) => avx512::min_or_max(op),
-            OpKind::Pick if machine::uses_avx512(&self.0, &kernel.interface) => avx512::pick(op),
-            OpKind::Div | OpKind::Rem => numbers::divide_as_floats(op),
+            OpKind::Min | OpKind::Max if uses_avx512 => avx512::min_or_max(op),
+            OpKind::Pick if uses_avx512 => avx512::pick(op),
+            OpKind::Div | OpKind::Rem if uses_avx512 => division::of_words(op).or_else(|| division::of_longs(op)),
+            OpKind::Div | OpKind::Rem => division::of_words(op),
             _ => None,
         }
     }
 
     fn fuse<'c>(&self, op: Op<'c>) -> Option<Value<'c>> {
-        numbers::fuse(op)
+        fusion::fuse(op)
     }
 
     fn function_attribute<'c>(&self, ir: Ir<'c>, _: &Interface) -> (&'static str, Attribute<'c>) {
