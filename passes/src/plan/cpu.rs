@@ -4,7 +4,7 @@ use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys};
 use crate::analysis::accumulators::{accumulators, combination};
 use crate::analysis::{
-    Recurrences, Step, control_depends_on, deciders, depends_on, impossible, is_read_only, sequential_accesses,
+    Linear, Recurrences, Step, control_depends_on, deciders, depends_on, impossible, is_read_only, sequential_accesses,
 };
 use crate::target::allocated;
 use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
@@ -18,8 +18,10 @@ const MAX_THREAD_BYTES: u64 = 256 * 1024;
 const MAX_UNROLLED_OPS: usize = 1000;
 /// A kernel of this many ops waits for memory.
 const FEW_OPS: usize = 32;
-/// A loop with at most this many ops for each gather, those for its address among them, does little else.
+/// A loop with at most this many ops for each gather of words, those for its address among them, does little else.
 const OPS_PER_GATHER: usize = 8;
+/// Each register of a divergent loop has a mask, and more than these would not stay in registers.
+const MAX_MASKS: u32 = 4;
 /// The rows of a group that shares a panel.
 const PANEL_ROWS: u32 = 128;
 
@@ -231,7 +233,8 @@ impl<'c> Model<'_, '_, 'c> {
             let has_room = |count: u32| count * self.registers(op) <= self.budget();
             let count = if (is_chain && has_room(8)) || (is_long_chain && has_room(4)) { 4 } else { 2 };
             let reason = "several registers in flight hide the latency of this loop";
-            let width = [(count * self.lanes).min(64), 1];
+            let most = profile.mask_lanes().map_or(64, |lanes| (MAX_MASKS * lanes).clamp(self.lanes, 64));
+            let width = [(count * self.lanes).min(most), 1];
             return (2 * self.registers(op) <= self.budget()).then(|| Choice::new(width, reason, Some(op)));
         }
         (profile.ops.len() <= MAX_UNROLLED_OPS / 2 && !profile.has_barriers()).then_some(())?;
@@ -311,12 +314,28 @@ fn ragged_gathers<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
         let accesses = ops.iter().filter_map(|&op| MemoryAccess::of(op));
         let gathers: Vec<_> = accesses.filter(|&access| profile.pattern(access) == Pattern::Scattered).collect();
         let moves = gathers.len() >= 2 && gathers.iter().any(|access| access.op.kind() == OpKind::Write);
+        // Elements or subscripts of 64 bits take two instructions.
+        let is_double = |access: &&MemoryAccess<'c>| access.ty().size() == 8 || has_long_subscript(**access);
+        let instructions = gathers.len() + gathers.iter().filter(is_double).count();
         match op.kind() {
-            OpKind::For => gathers.len() >= ops.len().div_ceil(OPS_PER_GATHER).max(2),
+            OpKind::For => gathers.len() >= 2 && ops.len() <= OPS_PER_GATHER * instructions,
             _ => moves && ops.len() <= 2 * OPS_PER_GATHER * gathers.len() && !profile.has_barriers(),
         }
     };
     profile.loops().find(|&op| profile.is_divergent(op) && only_gathers(op))
+}
+
+fn has_long_subscript(access: MemoryAccess) -> bool {
+    Linear::of(access.offset).terms.iter().all(|(term, _)| term.defined_by(OpKind::InRange).is_none())
+}
+
+/// Whether LLVM would lose by making vectors of such a loop, which is usually short. It would gather, or unroll a fold
+/// of floats, which only adds branches that are hard to predict.
+fn is_best_scalar<'c>(op: Op<'c>) -> bool {
+    let reads = || op.find(OpKind::Read).into_iter().filter_map(MemoryAccess::of);
+    let looks_up =
+        |read: MemoryAccess<'c>| depends_on(vec![read.offset], |it| it.kind() == OpKind::Read && op.contains(it));
+    carries_floats(op) || reads().any(looks_up)
 }
 
 /// Completes a schedule that has its width. LLVM may vectorise only what the cost model left scalar.
@@ -348,9 +367,8 @@ pub fn arrange<'c>(profile: &Profile<'_, 'c>, schedule: &mut Schedule, is_width_
         return Err(impossible(entry, entry.op(), "panels need groups that are one thread wide"));
     }
     schedule.prefetch.get_or_insert(x >= 4);
-    // LLVM would unroll a short fold of floats, which only adds branches that are hard to predict.
     let is_left_scalar = !is_width_given && width == [1, 1];
-    schedule.autovec.get_or_insert(is_left_scalar && !ragged_gathers(profile).is_some_and(carries_floats));
+    schedule.autovec.get_or_insert(is_left_scalar && !ragged_gathers(profile).is_some_and(is_best_scalar));
     Ok(())
 }
 

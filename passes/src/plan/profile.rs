@@ -2,7 +2,7 @@
 
 use crate::Target;
 use crate::analysis::contractions::{Factor, Sharers};
-use crate::analysis::registers::register_lanes;
+use crate::analysis::registers::{mask_lanes, register_lanes};
 use crate::analysis::widths::fast_shapes;
 use crate::analysis::{Step, Uniformity, is_rare, is_read_only};
 use hat_dialect::{Axis, Entry, MemoryAccess, Op, OpKind, Space, Value};
@@ -40,6 +40,11 @@ impl<'a, 'c> Profile<'a, 'c> {
     /// The work-items whose values fill one SIMD register.
     pub fn register_lanes(&self) -> u32 {
         register_lanes(&self.ops, &self.shapes, self.target)
+    }
+
+    /// The work-items that share a mask, if they leave a loop at different times.
+    pub fn mask_lanes(&self) -> Option<u32> {
+        mask_lanes(&self.ops, &self.shapes, self.target)
     }
 
     /// The accesses to memory that work-items share.
