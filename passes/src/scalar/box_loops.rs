@@ -36,7 +36,7 @@ fn make_box<'c>(entry: Entry<'c>, op: For<'c>) -> Option<()> {
         [false, true] => 1,
         _ => return None,
     };
-    let is_plain = op.step().as_int() == Some(1) && op.counter().ty().bits() == Some(32);
+    let is_plain = op.step().as_int() == Some(1) && op.counter().ty().bits() >= Some(32);
     (is_plain && sources.shares_reads(op.0, 1, 2)).then_some(())?;
 
     let mut symbols = Symbols::within_guards(entry);

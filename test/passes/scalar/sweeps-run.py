@@ -67,6 +67,14 @@ for second, argument in ((b, b), (a, "same:a")):
         for k in range(n):
             s = np.where(is_own(k), 3 * s + np.outer(a[:, k], second[k]), s)
     assert_same(run("triangle", "41,39", n * n, a=a, b=argument, n=n), s, "triangle")
+for skipped in (1, 2**32 - 3, 2**63 - 40):
+    s = np.zeros((n, n), np.int32)
+    for k in range(n):
+        s = np.where(k - i >= skipped, 3 * s + np.outer(a[:, k], b[k]), s)
+    assert_same(run("long_triangle", "41,39", n * n, a=a, b=b, n=n, skipped=skipped), s, "long_triangle")
+# The later rows' bounds wrap.
+ZEROS = dict.fromkeys(["a", "b", "out"], "zeros:1369")
+assert "out of range" in fault("long_triangle", "37,37", **ZEROS, n=n, skipped=2**63 - 5)
 assert_same(run("long_guard", "37,37", n * n, a=a, n=n, most=2**32 + 2), a @ np.triu(a), "long_guard")
 square = A[:4900].reshape(70, 70)
 expected = np.tril(fold(np.outer(square[:, k], square[k]) for k in range(70)))

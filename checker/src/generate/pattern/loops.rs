@@ -34,14 +34,22 @@ impl Generator {
         Node::line(format!("for ({index} {k} = 0; {k} < {limit}; {k}++) {{\n{}\n}}", statements.join("\n")))
     }
 
-    /// Each work-item reads a few neighbouring bytes or shorts, from anywhere in a word.
+    /// Each work-item reads a few neighbouring bytes or shorts, from anywhere in a word. It may weigh some of them.
     pub(super) fn run(&mut self, ty: Type, sum: &str) -> Node {
         let (k, element) = (self.name("k"), self.pick(&[Type::Uchar, Type::Char, Type::Ushort, Type::Short]));
         let (count, apart, first) = (self.random.u64(7..17), self.random.u64(1..12), self.random.u64(..4));
         let length = (self.shape.count - 1) * apart + first + count - u64::from(self.takes_risk());
         let (items, apart) = (self.buffer("items", element, length), self.size(Type::Uint, apart));
         let term = format!("{ty}(uchar({items}[i * {apart} + {k} + {first}] >> {k} % 8) >> 1)");
-        Node::line(format!("for (uint {k} = 0; {k} < {count}; {k}++) {{\n{sum} += {term};\n}}"))
+        let (own, weighs) = (self.name("own"), self.percent(20));
+        let (before, step) = match weighs {
+            true => (
+                format!("float {own} = float(i % 9);\n"),
+                format!("if ({term} > {ty}(50)) {sum} += {ty}(uchar(12.0 / sqrt({own} + 1.0)));"),
+            ),
+            false => (String::new(), format!("{sum} += {term};")),
+        };
+        Node::line(format!("{before}for (uint {k} = 0; {k} < {count}; {k}++) {{\n{step}\n}}"))
     }
 
     /// A loop whose subscripts would leave the array, if it did not stop or skip.

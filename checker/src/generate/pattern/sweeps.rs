@@ -67,7 +67,7 @@ impl Generator {
 
     /// A product in which one bound of the loop follows from the work-item's row or column.
     pub(super) fn triangle(&mut self, ty: Type, sum: &str) -> Node {
-        let (k, index, shape) = (self.name("k"), self.pick(&[Type::Int, Type::Uint]), self.shape);
+        let (k, index, shape) = (self.name("k"), self.subscript_type(), self.shape);
         let side = shape.width.max(shape.height) + 1;
         let (m, own) = (self.size(index, side), format!("{index}({})", self.pick(&["x", "y", "min(x, y)"])));
         let range = self.pick(&[

@@ -4,8 +4,10 @@
 //! loop, and thread arrays can go to registers. A loop that would grow past a small budget is left alone.
 //!
 //! Short means 16 iterations, or 64 for a loop over a thread array, which may also hold a triangle of others. Once
-//! checks are explicit, a loop in another may have 64, and the bounds may be those of a window.
+//! checks are explicit, a loop in another may have 64, and the bounds may be those of a window. Costly arithmetic that
+//! all iterations would repeat under a condition is done once, before them.
 
+mod invariants;
 mod trips;
 mod windows;
 
@@ -67,6 +69,7 @@ fn sweep(function: Function, growth: &mut usize) -> bool {
             if window.is_some() {
                 op.remark(format!("this window is written out: it has up to {count} iterations"));
             }
+            invariants::hoist(op);
             let b = Builder::before(op);
             op.replace(&window.map_or_else(|| write_out(b, op, count), |window| window.write_out(b, &ranges)));
         }

@@ -2,39 +2,45 @@
 //!
 //! A SIMD register then holds two or four times the lanes. Only ops whose operands are extensions or constants
 //! change, so no conversion is added. On a CPU, a sum that is under way in 16 bits also goes on there once it may be
-//! negative, as that of an edge filter is.
+//! negative, as that of an edge filter is, and a small number in 64 bits, such as an id, is divided in 32.
+
+mod divisions;
+mod signed;
 
 use crate::analysis::Ranges;
 use crate::analysis::stage::work_item_functions;
 use crate::step::{ARCH, Step};
 use hat_dialect::{Builder, Function, IntPredicate, Op, OpKind, Sign, Stage, Type, Value};
 use rustc_hash::FxHashMap;
+use signed::{as_signed_shorts, interval_of_result};
 
 pub static PASS: Step = Step {
     name: "hat-narrow-integers",
-    summary: "Compute in 8 or 16 bits where the range of the result allows",
+    summary: "Compute in fewer bits where the range of the result allows",
     options: &[ARCH],
     needs: Stage::Checked,
     run: |root, job| {
-        work_item_functions(root).into_iter().for_each(|function| narrow(function, job.target.has_simd()));
+        for function in work_item_functions(root) {
+            narrow(function, job.target.has_simd());
+        }
         Ok(())
     },
     ..Step::PLAIN
 };
 
-/// The least and the greatest value, read as signed.
-type Interval = [i64; 2];
-
-fn narrow(function: Function, takes_signed: bool) {
+fn narrow(function: Function, has_simd: bool) {
     let (ranges, mut intervals) = (Ranges::new(function), FxHashMap::default());
     for op in function.body().walk() {
-        let interval = interval_of_result(op, &intervals).filter(|_| takes_signed);
+        let interval = interval_of_result(op, &intervals).filter(|_| has_simd);
         // One op alone would not repay the extension after it, which a load makes for nothing.
         let goes_on = op.operands().iter().any(|operand| intervals.contains_key(operand));
         if let Some(value) = narrowed(op, &ranges).or_else(|| as_signed_shorts(op, interval.filter(|_| goes_on)?)) {
             intervals.extend(interval.map(|interval| (value, interval)));
             op.replace(&[value]);
         }
+    }
+    if has_simd {
+        divisions::narrow(function, &ranges);
     }
     function.0.erase_dead_code();
 }
@@ -85,35 +91,6 @@ fn narrowed<'c>(op: Op<'c>, ranges: &Ranges<'c>) -> Option<Value<'c>> {
         _ => b.binary(kind, x, y),
     };
     Some(b.resize(Sign::Unsigned, narrow, result.ty()))
-}
-
-/// For a sum, difference or product of extensions and constants. `known` has the extensions that this pass has made.
-fn interval_of_result<'c>(op: Op<'c>, known: &FxHashMap<Value<'c>, Interval>) -> Option<Interval> {
-    use OpKind::*;
-    (matches!(op.kind(), AddI | SubI | MulI | ShLI) && op.result().ty().bits() >= Some(32)).then_some(())?;
-    let of = |value: Value<'c>| match source(value) {
-        _ if let Some(&interval) = known.get(&value) => Some(interval),
-        Some((narrow, Sign::Unsigned)) => Some([0, (1 << narrow.ty().bits()?) - 1]),
-        Some((narrow, Sign::Signed)) => narrow.ty().bits().map(|bits| [-1 << (bits - 1), (1 << (bits - 1)) - 1]),
-        None => value.as_int().filter(|&constant| i16::try_from(constant).is_ok()).map(|constant| [constant; 2]),
-    };
-    let ([a, b], [c, d]) = (of(op.operand(0))?, of(op.operand(1))?);
-    let corners = match op.kind() {
-        AddI => vec![a + c, b + d],
-        SubI => vec![a - d, b - c],
-        MulI => vec![a * c, a * d, b * c, b * d],
-        _ => (c == d && (0..16).contains(&c)).then(|| vec![a << c, b << c])?,
-    };
-    let interval = [*corners.iter().min()?, *corners.iter().max()?];
-    // Anything more may have wrapped.
-    interval.iter().all(|&end| i32::try_from(end).is_ok()).then_some(interval)
-}
-
-fn as_signed_shorts(op: Op, interval: Interval) -> Option<Value> {
-    interval.iter().all(|&end| i16::try_from(end).is_ok()).then_some(())?;
-    let b = Builder::before(op);
-    let [x, y] = [0, 1].map(|position| low_bits(b, op.operand(position), b.ir().int(16)));
-    Some(b.resize(Sign::Signed, b.binary(op.kind(), x, y), op.result().ty()))
 }
 
 /// The same test on operands that are not negative.
