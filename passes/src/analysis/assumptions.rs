@@ -4,7 +4,7 @@ use super::Test;
 use super::subgroups::runs_together;
 use crate::Target;
 use crate::analysis::LIKELY;
-use crate::analysis::{Ranges, Scope, Step, Uniformity, id_behind, is_read_only};
+use crate::analysis::{Ranges, Scope, Step, Uniformity, id_behind, in_addresses, is_rare, is_read_only};
 use hat_dialect::{Axis, Block, Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value};
 use hat_runtime::{Grouping, SMALL_LIMIT};
 use rustc_hash::FxHashSet;
@@ -53,7 +53,9 @@ impl<'c> Assumptions<'c> {
         }
         this.decide(entry.0.body());
         if target.has_simd() {
-            entry.0.body().walk().into_iter().for_each(|op| _ = this.unclamp(op));
+            let ops = entry.0.body().walk();
+            let addresses = in_addresses(&ops);
+            ops.into_iter().filter(|&op| !is_rare(op)).for_each(|op| _ = this.unclamp(op, &addresses));
         }
         this
     }
@@ -126,8 +128,8 @@ impl<'c> Assumptions<'c> {
         }
     }
 
-    /// Assumes that a limit in or around a loop, such as the edge of an image for a window, is not reached.
-    fn unclamp(&mut self, op: Op<'c>) -> Option<()> {
+    /// Assumes that a limit on a subscript, or in or around a loop, is not reached. Such is the edge of an image.
+    fn unclamp(&mut self, op: Op<'c>, addresses: &FxHashSet<Value<'c>>) -> Option<()> {
         let predicate = match op.kind() {
             OpKind::MaxSI => IntPredicate::Sge,
             OpKind::MaxUI => IntPredicate::Uge,
@@ -137,7 +139,8 @@ impl<'c> Assumptions<'c> {
         };
         let result = op.result();
         let is_near_loop = result.uses().iter().flat_map(|user| user.op.ancestors()).any(|op| op.kind().is_loop());
-        (is_near_loop && self.is_early(result) && result.ty().bits() >= Some(32)).then_some(())?;
+        let matters = is_near_loop || addresses.contains(&result);
+        (matters && self.is_early(result) && result.ty().bits() >= Some(32)).then_some(())?;
         let inner = |value| self.fast.unclamped.get(&value).copied().unwrap_or(value);
         let stride = |value| self.masked_shapes.shape(value).along(Axis::X).stride();
         let mut sides = [op.operand(0), op.operand(1)].map(inner);

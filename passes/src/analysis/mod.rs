@@ -44,7 +44,7 @@ pub(crate) use legality::{check_schedule, impossible, sharing};
 pub(crate) use linear::Linear;
 pub use origins::{are_apart, is_read_only};
 pub(crate) use origins::{
-    control_depends_on, depends_on, id_behind, inputs, is_fast, origins, parameter, read_only_array,
+    control_depends_on, depends_on, id_behind, in_addresses, inputs, is_fast, origins, parameter, read_only_array,
 };
 pub use places::{Overlap, Place};
 pub(crate) use ranges::always;

@@ -64,6 +64,18 @@ pub fn id_behind(value: Value) -> Option<Op> {
     narrow.map_or(value, |narrow| narrow.operand(0)).op().filter(|op| op.kind().is_id())
 }
 
+/// The values from which addresses are computed.
+pub fn in_addresses<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
+    let mut found = FxHashSet::default();
+    for &op in ops.iter().rev() {
+        found.extend(MemoryAccess::of(op).map(|access| access.offset));
+        if op.is_pure() && op.results().iter().any(|result| found.contains(result)) {
+            found.extend(op.operands());
+        }
+    }
+    found
+}
+
 /// What has a part in a value: the operands of its op, or what flows into it and what chooses among that.
 pub fn inputs(value: Value) -> Vec<Value> {
     let owner = value.op().unwrap_or_else(|| value.block().parent());

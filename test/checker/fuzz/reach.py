@@ -82,7 +82,7 @@ SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
     "unclamped runs": (CPU, lambda it: it.says("short rows away from the edges")),
     "chases": (CPU, lambda it: it.says("waits for the last")),
     "lockstep": (CPU, lambda it: it.says("until its first work-item leaves")),
-    "loops without clamps": (CPU, lambda it: it.says("this loop without its clamps")),
+    "limits that are not reached": (CPU, lambda it: it.says("this limit not to be reached")),
     "columns": (CPU, lambda it: it.says("walks a column")),
     "along rows": (CPU, lambda it: it.says("faster along the row")),
     "accumulators": (CPU, lambda it: it.says("only accumulated into")),

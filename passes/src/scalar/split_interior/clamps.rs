@@ -1,7 +1,7 @@
 //! The ops that keep a subscript inside an array, and what they give away from its edges.
 
-use crate::analysis::{Linear, id_behind};
-use hat_dialect::{Entry, IntPredicate, MemoryAccess, Op, OpKind, Sign, Value};
+use crate::analysis::{Linear, id_behind, in_addresses};
+use hat_dialect::{Entry, IntPredicate, Op, OpKind, Sign, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a neighbour may be, and the shortest constant side that an image may have.
@@ -57,18 +57,6 @@ fn in_guards<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
         let is_guard = op.kind() == OpKind::If && !op.find(OpKind::Read).is_empty();
         let is_part = matches!(op.kind(), OpKind::AndI | OpKind::OrI | OpKind::XOrI) && found.contains(&op.result());
         if is_guard || is_part {
-            found.extend(op.operands());
-        }
-    }
-    found
-}
-
-/// The values from which addresses are computed.
-fn in_addresses<'c>(ops: &[Op<'c>]) -> FxHashSet<Value<'c>> {
-    let mut found = FxHashSet::default();
-    for &op in ops.iter().rev() {
-        found.extend(MemoryAccess::of(op).map(|access| access.offset));
-        if op.is_pure() && op.results().iter().any(|result| found.contains(result)) {
             found.extend(op.operands());
         }
     }

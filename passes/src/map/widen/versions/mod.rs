@@ -45,7 +45,7 @@ pub fn widen<'c>(entry: Entry<'c>, width: [u32; 2], target: &Target) {
     let assumptions = Assumptions::new(entry, &ranges, width, target);
     let clamps = entry.0.body().walk().into_iter().flat_map(Op::results);
     if let Some(clamp) = clamps.filter(|value| assumptions.fast.unclamped.contains_key(value)).find_map(Value::op) {
-        clamp.remark("threads away from the edges run this loop without its clamps");
+        clamp.remark("threads away from the edges take this limit not to be reached");
     }
     let body = entry.0.body().body().into_iter().filter(|op| !assumptions.prologue.contains(op)).collect();
     let unaligned = Alignments::new(entry, width[0], target.vector_bytes);
