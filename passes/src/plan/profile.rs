@@ -64,7 +64,7 @@ impl<'a, 'c> Profile<'a, 'c> {
     /// A scattered access whose neighbours along y are neighbours in memory.
     pub fn column_access(&self) -> Option<MemoryAccess<'c>> {
         let along_y = |access: &MemoryAccess<'c>| {
-            self.shapes.shape(access.offset).along(Axis::Y) == Step::Stride(access.ty().size() as i64)
+            self.step(access.offset, Axis::Y).stride().is_some_and(|down| down.unsigned_abs() == access.ty().size())
         };
         self.accesses()
             .filter(along_y)

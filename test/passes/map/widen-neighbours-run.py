@@ -35,3 +35,18 @@ assert_same(result["to"], expected)
 
 a = integers(37, 29)
 assert_same(run("running", {"a": a, "n": 29}, 37)["a"], a.cumsum(1, np.int32))
+
+for n in (128, 77):
+    a = random.integers(0, 256, (n, 3), np.uint8)
+    assert_same(run("flipped", {"a": a, "out": a, "n": n}, n)["out"], a[::-1] + np.uint8([0, 1, 2]))
+    a = integers(n, 4)
+    result = run("flipped_sums", {"a": a, "out": integers(n, 2), "n": n}, n)
+    assert_same(result["out"], np.stack([a[:, 1] + 5 * a[:, 3], a[:, 1]], 1))
+
+    take, a, out = random.integers(0, 2, n, np.uint8), np.int16(integers(2 * n, 3)), np.int16(integers(n - 6, 3))
+    take[n - 7 :] = [1, 0, 0, 0, 0, 0, 0]
+    result, ids = run("chosen", {"take": take, "a": a, "out": out, "n": n}, n), np.flatnonzero(take)
+    out[ids] = 3 * out[ids] + a[ids, ::-1]
+    a[2 * n - 1 - ids, 1] = ids
+    assert_same(result["out"], out)
+    assert_same(result["a"], a)

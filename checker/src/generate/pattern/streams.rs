@@ -86,8 +86,9 @@ impl Generator {
     pub(super) fn transposition(&mut self, ty: Type) -> Node {
         let (shape, padding) = (self.shape, self.pick(&[0, 0, 1, 5]));
         let by_rows = ("y * w + x".to_owned(), shape.width * shape.height - 1);
+        let row = self.pick(&["y", "y", "y", "h - 1 - y"]);
         let by_columns =
-            (format!("x * (h + {padding}) + y"), (shape.width - 1) * (shape.height + padding) + shape.height - 1);
+            (format!("x * (h + {padding}) + {row}"), (shape.width - 1) * (shape.height + padding) + shape.height - 1);
         let [(from, from_most), (to, to_most)] =
             self.pick(&[[&by_rows, &by_columns], [&by_columns, &by_rows], [&by_columns, &by_columns]]);
         let (mut value, stored) =

@@ -116,7 +116,7 @@ impl<'c> Emitter<'_, 'c> {
             let op = match unit {
                 Unit::One(op) => op,
                 Unit::Neighbours(group) => {
-                    self.together(b, group);
+                    self.together(b, group, mask);
                     continue;
                 }
             };

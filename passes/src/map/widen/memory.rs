@@ -5,11 +5,12 @@
 
 use super::emitter::Emitter;
 use super::mask::{Mask, first_lane};
+use super::simd::interleave::Records;
 use crate::analysis::{Linear, Step};
 use hat_dialect::{Builder, IntPredicate, MemoryAccess, Op, OpKind, Sign, Space, Value};
 
 /// The greatest stride, in elements, for which one masked access and a shuffle beat a gather.
-const MAX_INTERLEAVE: i64 = 4;
+const MAX_INTERLEAVE: u64 = 4;
 
 /// Where the lanes of one row go.
 #[derive(Clone, Copy)]
@@ -120,7 +121,9 @@ impl<'c> Emitter<'_, 'c> {
         match (elements, address.stride) {
             (Some(1), _) => self.contiguous(b, copy, address),
             (Some(-1), _) => self.shuffled(b, copy, address, -1),
-            (Some(step @ 2..=MAX_INTERLEAVE), _) if masks_gaps => self.shuffled(b, copy, address, step),
+            (Some(step), _) if masks_gaps && (2..=MAX_INTERLEAVE).contains(&step.unsigned_abs()) => {
+                self.shuffled(b, copy, address, step)
+            }
             (_, Some(stride)) => {
                 let base = b.value(OpKind::Advance, &[address.base, address.offset], address.base.ty());
                 self.direct(b, copy, base, b.ramp(address.offset.ty().vector(self.lanes), stride), None)
@@ -158,27 +161,12 @@ impl<'c> Emitter<'_, 'c> {
         self.direct(b, copy, base, offset, aligned.then(|| self.alignments.wanted(copy.access)))
     }
 
-    /// Lanes that lie `step` elements apart, as one contiguous access that masks what is between them.
-    fn shuffled(
-        &self,
-        b: Builder<'c>,
-        Row { access, row, active }: Row<'c>,
-        address: Address<'c>,
-        step: i64,
-    ) -> Vec<Value<'c>> {
-        let (lanes, size) = (i64::from(self.lanes), access.ty().size() as i64);
-        let (first, length) = if step < 0 { (lanes - 1, lanes) } else { (0, lanes * step) };
-        let offset = b.add_int(address.offset, -first * size);
-        let expand = |vector: Value<'c>| {
-            let lane = |position: i64| if (position - first) % step == 0 { (position - first) / step } else { lanes };
-            b.shuffle(vector, b.zero(vector.ty()), (0..length).map(|position| lane(position) as u32))
-        };
-        let mask = active.or_else(|| (step > 0).then(|| self.fill(b, b.bool(true)))).map(expand);
-        if let Some(value) = access.value {
-            return b.write(address.base, offset, mask, expand(self.vector(b, value, row))).results();
-        }
-        let all = b.read(address.base, offset, mask, access.ty().vector(length as u32));
-        vec![b.shuffle(all, all, (0..lanes).map(|lane| (first + lane * step) as u32))]
+    /// Lanes that lie a few elements apart, or go down, as one contiguous access that masks what is between them.
+    fn shuffled(&self, b: Builder<'c>, copy: Row<'c>, address: Address<'c>, stride: i64) -> Vec<Value<'c>> {
+        let value = Vec::from_iter(copy.access.value.map(|value| self.vector(b, value, copy.row)));
+        let active = copy.active.or_else(|| (stride != -1).then(|| self.fill(b, b.bool(true))));
+        let records = Records { ty: copy.access.ty(), stride, elements: &[0], active };
+        self.interleaved(b, (address.base, address.offset), records, &value)
     }
 
     /// A gather or scatter. Clamped and wrapped subscripts are contiguous away from the edges, which a CPU tests for.

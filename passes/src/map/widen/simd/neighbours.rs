@@ -24,7 +24,7 @@ pub enum Unit<'c> {
 }
 
 pub struct Neighbours<'c> {
-    /// The elements from one lane to the next, if they are few.
+    /// The elements from one lane to the next, if they are few. Only such groups may have a mask.
     pub stride: Option<i64>,
     /// Each access in the order of the source, with its distance from the first in elements.
     pub members: Vec<(MemoryAccess<'c>, i64)>,
@@ -50,7 +50,9 @@ impl<'c> Emitter<'_, 'c> {
         loop {
             let unit = rest.pop_front()?;
             let Unit::One(op) = unit else { return Some(unit) };
-            let Some((group, positions)) = mask.is_full().then(|| self.group_from(op, rest)).flatten() else {
+            let may_group = mask.is_full() || self.target.has_fast_masks;
+            let group = may_group.then(|| self.group_from(op, rest)).flatten();
+            let Some((group, positions)) = group.filter(|(group, _)| mask.is_full() || group.stride.is_some()) else {
                 return Some(unit);
             };
             positions.iter().rev().for_each(|&position| _ = rest.remove(position));
@@ -68,14 +70,16 @@ impl<'c> Emitter<'_, 'c> {
         (plain && self.target.has_simd() && self.lanes >= 4).then_some(())?;
         let size = first.ty().size() as i64;
         let stride = match self.step(first.offset).stride() {
-            Some(bytes) if bytes % size == 0 && (2..=MAX_STRIDE).contains(&(bytes / size)) => Some(bytes / size),
+            Some(bytes) if bytes % size == 0 && (2..=MAX_STRIDE as u64).contains(&(bytes / size).unsigned_abs()) => {
+                Some(bytes / size)
+            }
             Some(bytes) if bytes.unsigned_abs() <= size as u64 => return None,
             // Such subscripts are clamped or wrapped, and mostly contiguous.
             None if self.contiguous_subscript(first).is_some() => return None,
             _ => None,
         };
-        let (mut members, mut positions) = self.neighbours(first, stride.unwrap_or(RUNS[0] as i64), rest);
-        let count = match stride {
+        let (mut members, mut positions) = self.neighbours(first, stride.map_or(RUNS[0] as i64, i64::abs), rest);
+        let count = match stride.map(i64::abs) {
             // What lies in the gaps is read too, which would be a race if anything wrote it.
             Some(stride) if is_read_only(first) && stride <= MAX_STRIDE_WITH_GAPS => members.len(),
             Some(stride) => Some(members.len()).filter(|&count| count as i64 == stride)?,

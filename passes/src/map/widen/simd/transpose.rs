@@ -1,6 +1,5 @@
 //! Accesses that are contiguous along y rather than x: one for each lane's column, and a transposition in registers.
 
-use crate::analysis::Step;
 use crate::map::widen::emitter::Emitter;
 use hat_dialect::{Axis, Builder, MemoryAccess, OpKind, Space, Type, Value};
 
@@ -40,16 +39,18 @@ impl<'c> Emitter<'_, 'c> {
     /// Builds an unmasked access by columns if it suits, and gives the entries of its result.
     pub fn transposed(&self, b: Builder<'c>, access: MemoryAccess<'c>) -> Option<Vec<Value<'c>>> {
         let (size, rows) = (access.ty().size() as i64, self.rows as u32);
-        let by_column = self.shapes.shape(access.offset).along(Axis::Y) == Step::Stride(size)
-            && self.shapes.is_uniform(access.base);
+        let down = self.shapes.shape(access.offset).along(Axis::Y).stride()?;
+        let by_column = (down == size || down == -size) && self.shapes.is_uniform(access.base);
         let by_row = matches!(self.step(access.offset).stride(), Some(stride) if stride.abs() <= size);
         let plain = access.op.kind() != OpKind::Update && access.space() != Space::Thread;
         (by_column && !by_row && plain && rows >= 4 && !self.folded && self.target.has_simd()).then_some(())?;
 
         // Such a tile waits for memory, and does best with whole registers.
-        let place = (self.entry(access.base, 0), self.vector(b, access.offset, 0));
-        let Some(value) = access.value else { return Some(self.read_whole(b, place, access.ty(), rows)) };
-        self.write_whole(b, place, (0..self.rows).map(|row| self.vector(b, value, row)).collect());
+        let offsets = b.add_int(self.vector(b, access.offset, 0), down.min(0) * i64::from(rows - 1));
+        let place = (self.entry(access.base, 0), offsets);
+        let in_order = |all: Vec<_>| if down < 0 { all.into_iter().rev().collect() } else { all };
+        let Some(value) = access.value else { return Some(in_order(self.read_whole(b, place, access.ty(), rows))) };
+        self.write_whole(b, place, in_order((0..self.rows).map(|row| self.vector(b, value, row)).collect()));
         Some(Vec::new())
     }
 
