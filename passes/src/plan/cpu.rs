@@ -69,9 +69,17 @@ impl<'c> Model<'_, '_, 'c> {
         !self.profile.accesses().any(|access| op.contains(access.op) && self.is_scattered(access))
     }
 
+    /// Whether a loop is short and does little but wait for gathers.
+    fn only_looks_up(&self, op: Op<'c>) -> bool {
+        let is_short = is_innermost(op) && without_checks(op).len() <= 2 * FEW_OPS;
+        is_short && op.find(OpKind::Write).is_empty() && !self.is_regular(op)
+    }
+
     fn splits_id(&self) -> bool {
         let divisions = self.profile.ops.iter().filter(|op| matches!(op.kind(), OpKind::Div | OpKind::Rem));
-        divisions.map(|op| op.operand(0)).any(|dividend| self.profile.varies(dividend, Axis::X))
+        divisions
+            .map(|op| op.operand(0))
+            .any(|dividend| self.profile.step(dividend, Axis::X).stride().is_some_and(|stride| stride != 0))
     }
 
     /// Whether the launch is one long row. The rows of any other may be shorter than a wide thread.
@@ -157,7 +165,8 @@ impl<'c> Model<'_, '_, 'c> {
             return Some(Choice::scalar(reason, Some(walk.op)));
         }
         let reason = "each work-item walks a row here, and the cache holds only so many";
-        Some(Choice::new([self.lanes.min(16), 1], reason, Some(walk.op)))
+        let most = if walk.ty().size() == 8 { 8 } else { 16 };
+        Some(Choice::new([self.lanes.min(most), 1], reason, Some(walk.op)))
     }
 
     /// Short loops in which each work-item walks down a column. A row is far from the next, so a visit should take much.
@@ -231,7 +240,8 @@ impl<'c> Model<'_, '_, 'c> {
             let is_long_chain =
                 steps >= FEW_OPS / 4 && self.is_flat() && self.is_regular(op) && !profile.has_barriers();
             let has_room = |count: u32| count * self.registers(op) <= self.budget();
-            let count = if (is_chain && has_room(8)) || (is_long_chain && has_room(4)) { 4 } else { 2 };
+            let is_search = ends_by_data(op) && self.is_flat() && !profile.has_barriers() && self.only_looks_up(op);
+            let count = if (is_chain && has_room(8)) || ((is_long_chain || is_search) && has_room(4)) { 4 } else { 2 };
             let reason = "several registers in flight hide the latency of this loop";
             let most = profile.mask_lanes().map_or(64, |lanes| (MAX_MASKS * lanes).clamp(self.lanes, 64));
             let width = [(count * self.lanes).min(most), 1];
