@@ -25,18 +25,30 @@ impl<'c> Update<'c> {
 
     /// Each active lane after the other, locking in `scope` if there is one.
     pub fn in_turn(self, b: Builder<'c>, scope: Option<&str>) -> Value<'c> {
-        let (access, kind) = (self.access, self.access.op.keyword());
-        let one = |b: Builder<'c>, pick: &dyn Fn(Value<'c>) -> Value<'c>| {
-            let (address, value, expected) = (pick(self.address), pick(self.value), access.expected.map(pick));
+        let kind = self.access.op.keyword();
+        self.by_lane(b, scope.is_some(), |b, address, value, expected| {
             if let Some(scope) = scope {
                 return Llvm(b).atomic(kind, address, value, expected, scope);
             }
             let old = Llvm(b).load(address, value.ty(), value.ty().size());
             Llvm(b).store(updated(b, kind, old, value, expected), address, value.ty().size());
             old
+        })
+    }
+
+    /// The same with what `build` makes of each lane's address, value and expected value.
+    pub fn by_lane(
+        self,
+        b: Builder<'c>,
+        locks: bool,
+        build: impl Fn(Builder<'c>, Value<'c>, Value<'c>, Option<Value<'c>>) -> Value<'c>,
+    ) -> Value<'c> {
+        let access = self.access;
+        let one = |b: Builder<'c>, pick: &dyn Fn(Value<'c>) -> Value<'c>| {
+            build(b, pick(self.address), pick(self.value), access.expected.map(pick))
         };
         let Some(lanes) = self.value.ty().lanes() else { return one(b, &|scalar| scalar) };
-        if access.mask.is_none() && (lanes <= MAX_UNROLLED_LANES || scope.is_none()) {
+        if access.mask.is_none() && (lanes <= MAX_UNROLLED_LANES || !locks) {
             return b.vector_of(&(0..lanes).map(|lane| one(b, &|vector| b.lane(vector, lane))).collect::<Vec<_>>());
         }
         let bounds = [b.index(0), b.index(lanes.into()), b.index(1)];

@@ -86,6 +86,7 @@ SIGNS: dict[str, tuple[str, Callable[[Compilation], bool]]] = {
     "columns": (CPU, lambda it: it.says("walks a column")),
     "along rows": (CPU, lambda it: it.says("faster along the row")),
     "accumulators": (CPU, lambda it: it.says("only accumulated into")),
+    "tickets": (CPU, lambda it: it.says("with one atomic")),
     "interiors": (CPU, lambda it: it.says("without this clamp")),
     "guarded loops": (CPU, lambda it: it.adds("hat-split-barriers", r"arith\.minui .*: index")),
     "masks for each register": (CPU, lambda it: it.adds("hat-widen", r"scf\.while .*vector<16xi1>, vector<16xi1>")),

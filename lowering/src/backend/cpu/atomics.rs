@@ -9,7 +9,11 @@ pub fn convert<'c>(b: Builder<'c>, update: Update<'c>, kernel: &Kernel<'c>) -> V
     if matches!(update.space, Space::Thread | Space::Threadgroup) {
         return unshared(b, update);
     }
-    let locked = |b| if is_total(update) { add_locked(b, update) } else { update.in_turn(b, Some(SYSTEM_SCOPE)) };
+    let locked = |b| match update.access.op.keyword() {
+        _ if is_total(update) => add_locked(b, update),
+        AtomicKind::Add | AtomicKind::Xor => update.in_turn(b, Some(SYSTEM_SCOPE)),
+        _ => unless_settled(b, update),
+    };
     if !kernel.accumulating.contains(&update.access.op) {
         return locked(b);
     }
@@ -17,6 +21,17 @@ pub fn convert<'c>(b: Builder<'c>, update: Update<'c>, kernel: &Kernel<'c>) -> V
     let flag = kernel.inputs.group_offset[usize::from(update.value.ty().lane().float().is_some())];
     let exclusive = b.cmp(IntPredicate::Ne, flag, b.index(0));
     b.if_else(exclusive, |b, own| vec![if own { unshared(b, update) } else { locked(b) }])[0]
+}
+
+/// An atomic that would leave memory as it is, as most minima do, only reads. Threads then keep sharing the cache line.
+fn unless_settled<'c>(b: Builder<'c>, update: Update<'c>) -> Value<'c> {
+    let kind = update.access.op.keyword();
+    update.by_lane(b, true, |b, address, value, expected| {
+        let old = Llvm(b).volatile_load(address, value.ty());
+        let changes = b.cmp(IntPredicate::Ne, updated(b, kind, old, value, expected), old);
+        let lock = |b| Llvm(b).atomic(kind, address, value, expected, SYSTEM_SCOPE);
+        b.if_else(changes, |b, changes| vec![if changes { lock(b) } else { old }])[0]
+    })
 }
 
 /// For memory that only this thread reaches.
