@@ -1,16 +1,16 @@
 //! The cost model for CPUs: fill the SIMD registers, and keep several in flight where the code waits on itself.
 
+mod scattered;
+
 use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys};
 use crate::analysis::accumulators::{accumulators, combination};
-use crate::analysis::{
-    Linear, Recurrences, Step, control_depends_on, deciders, depends_on, impossible, is_read_only, sequential_accesses,
-};
+use crate::analysis::{Recurrences, Step, deciders, depends_on, impossible, is_read_only, sequential_accesses};
 use crate::target::allocated;
-use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
+use hat_dialect::{AtomicKind, Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
 use hat_runtime::abi::Combination;
-use rustc_hash::FxHashSet;
+use scattered::{is_best_scalar, narrow_rows, ragged_gathers, scattered_sums, without_checks};
 
 /// A thread's arrays should stay in the second-level cache.
 const MAX_THREAD_BYTES: u64 = 256 * 1024;
@@ -18,8 +18,6 @@ const MAX_THREAD_BYTES: u64 = 256 * 1024;
 const MAX_UNROLLED_OPS: usize = 1000;
 /// A kernel of this many ops waits for memory.
 const FEW_OPS: usize = 32;
-/// A loop with at most this many ops for each gather of words, those for its address among them, does little else.
-const OPS_PER_GATHER: usize = 8;
 /// Each register of a divergent loop has a mask, and more than these would not stay in registers.
 const MAX_MASKS: u32 = 4;
 /// The rows of a group that shares a panel.
@@ -148,6 +146,10 @@ impl<'c> Model<'_, '_, 'c> {
             let reason = "this loop mostly gathers, and its length differs between work-items";
             return Some(Choice::scalar(reason, Some(op)));
         }
+        if let Some(op) = narrow_rows(self.profile) {
+            let reason = "each work-item has its own row of bytes or halves here, which no instruction gathers";
+            return Some(Choice::scalar(reason, Some(op)));
+        }
         if let Some(op) = scattered_sums(self.profile) {
             return Some(Choice::scalar("its loop does little but this atomic, which has no vector form", Some(op)));
         }
@@ -199,11 +201,10 @@ impl<'c> Model<'_, '_, 'c> {
     fn streams(&self) -> Option<Choice<'c>> {
         let profile = self.profile;
         (profile.ops.len() <= FEW_OPS && profile.loops().next().is_none() && !profile.has_barriers()).then_some(())?;
-        // Lanes add to one float in a register, one after the other.
+        // Lanes that update one place combine their values in registers.
         let is_total = |access: MemoryAccess<'c>| {
-            access.op.kind() == OpKind::Update
-                && access.ty().float().is_some()
-                && !profile.varies(access.offset, Axis::X)
+            let combines = || combination(access).is_some() || access.op.keyword::<AtomicKind>() == AtomicKind::Add;
+            access.op.kind() == OpKind::Update && !profile.varies(access.offset, Axis::X) && combines()
         };
         let is_apart = |&access: &MemoryAccess<'c>| {
             let is_lookup = access.op.kind() == OpKind::Read && profile.step(access.offset, Axis::X) == Step::Varying;
@@ -285,67 +286,6 @@ fn folds_exactly(op: For) -> bool {
         let is_private = choice.is_none() || (next.uses().len() == 1 && update.uses().len() == 1);
         update.op().filter(is_exact).is_some_and(|fold| fold.operands().contains(&carried)) && is_alone && is_private
     })
-}
-
-/// An op and those in it, less the checks and what only they use.
-fn without_checks(op: Op) -> Vec<Op> {
-    let (mut ops, mut checking) = (op.walk(), FxHashSet::default());
-    for &inner in ops.iter().rev() {
-        let mut users = inner.results().into_iter().flat_map(|result| result.uses());
-        if inner.kind() == OpKind::Check
-            || (inner.is_pure() && !inner.is_terminator() && users.all(|user| checking.contains(&user.op)))
-        {
-            checking.insert(inner);
-        }
-    }
-    ops.retain(|inner| !checking.contains(inner));
-    ops
-}
-
-/// An atomic in a short loop, at a place of each work-item's own. It is on floats, or data decides who runs the loop.
-fn scattered_sums<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
-    let is_sum = |access: &MemoryAccess<'c>| {
-        let in_short_loop = |op: Op| op.kind().is_loop() && without_checks(op).len() <= FEW_OPS;
-        let is_sparse = |op: Op<'c>| {
-            let reads_own = |source: Op<'c>| source.kind() == OpKind::Read && profile.varies(source.result(), Axis::X);
-            op.parent().is_some_and(|outer| control_depends_on([outer], reads_own))
-        };
-        let is_atomic = access.op.kind() == OpKind::Update
-            && (access.ty().float().is_some() || access.op.parent().is_some_and(is_sparse));
-        is_atomic && profile.varies(access.offset, Axis::X) && access.op.parent().is_some_and(in_short_loop)
-    };
-    profile.accesses().find(is_sum).map(|access| access.op)
-}
-
-/// A loop that mostly gathers, or that moves elements about as a sort does, and whose length differs between work-items.
-fn ragged_gathers<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
-    let only_gathers = |op: Op<'c>| {
-        let ops = without_checks(op);
-        let accesses = ops.iter().filter_map(|&op| MemoryAccess::of(op));
-        let gathers: Vec<_> = accesses.filter(|&access| profile.pattern(access) == Pattern::Scattered).collect();
-        let moves = gathers.len() >= 2 && gathers.iter().any(|access| access.op.kind() == OpKind::Write);
-        // Elements or subscripts of 64 bits take two instructions.
-        let is_double = |access: &&MemoryAccess<'c>| access.ty().size() == 8 || has_long_subscript(**access);
-        let instructions = gathers.len() + gathers.iter().filter(is_double).count();
-        match op.kind() {
-            OpKind::For => gathers.len() >= 2 && ops.len() <= OPS_PER_GATHER * instructions,
-            _ => moves && ops.len() <= 2 * OPS_PER_GATHER * gathers.len() && !profile.has_barriers(),
-        }
-    };
-    profile.loops().find(|&op| profile.is_divergent(op) && only_gathers(op))
-}
-
-fn has_long_subscript(access: MemoryAccess) -> bool {
-    Linear::of(access.offset).terms.iter().all(|(term, _)| term.defined_by(OpKind::InRange).is_none())
-}
-
-/// Whether LLVM would lose by making vectors of such a loop, which is usually short. It would gather, or unroll a fold
-/// of floats, which only adds branches that are hard to predict.
-fn is_best_scalar<'c>(op: Op<'c>) -> bool {
-    let reads = || op.find(OpKind::Read).into_iter().filter_map(MemoryAccess::of);
-    let looks_up =
-        |read: MemoryAccess<'c>| depends_on(vec![read.offset], |it| it.kind() == OpKind::Read && op.contains(it));
-    carries_floats(op) || reads().any(looks_up)
 }
 
 /// Completes a schedule that has its width. LLVM may vectorise only what the cost model left scalar.
