@@ -1,7 +1,7 @@
 //! Loops that are made of accesses for each lane, so that vectors gain nothing.
 
 use super::{FEW_OPS, carries_floats, is_innermost};
-use crate::analysis::{Linear, Step, control_depends_on, depends_on, sequential_accesses};
+use crate::analysis::{Linear, Step, control_depends_on, deciders, depends_on, is_invariant, sequential_accesses};
 use crate::plan::profile::{Pattern, Profile};
 use hat_dialect::{Axis, For, MemoryAccess, Op, OpKind, Space, Value};
 use rustc_hash::FxHashSet;
@@ -60,20 +60,26 @@ pub fn ragged_gathers<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
         };
         match op.kind() {
             OpKind::For => is_enough && ops <= OPS_PER_GATHER * cost && !merges(For(op)),
-            _ => moves && ops <= 2 * OPS_PER_GATHER * gathers.len() && !profile.has_barriers(),
+            _ => {
+                ((moves && !descends(op)) || is_sparse_row(op))
+                    && ops <= 2 * OPS_PER_GATHER * gathers.len()
+                    && !profile.has_barriers()
+            }
         }
     };
     profile.loops().find(|&op| profile.is_divergent(op) && only_gathers(op))
 }
 
 /// A loop that does little but access bytes or halves in each work-item's own row, and cannot transpose them.
+/// Reads alone cost too little for that, unless they have a mask.
 pub fn narrow_rows<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
     let only_gathers = |op: Op<'c>| {
         let is_even = op.kind() == OpKind::For && !profile.is_divergent(op);
         let walks = if is_even { sequential_accesses(For(op)) } else { Vec::new() };
         let is_slow = |access: &&MemoryAccess<'c>| {
             let is_walk = walks.iter().any(|walk| walk.op == access.op);
-            is_narrow(**access, op) && !is_walk && is_in_own_row(profile, access.offset, MAX_DEPTH)
+            let is_costly = (access.writes() || !is_even) && !is_walk && !is_invariant(access.offset, op);
+            is_costly && is_narrow(**access, op) && is_in_own_row(profile, access.offset, MAX_DEPTH)
         };
         without_checks(op).len() <= OPS_PER_GATHER * NARROW_COST * gathers(profile, op).iter().filter(is_slow).count()
     };
@@ -133,4 +139,24 @@ fn merges(op: For) -> bool {
     let is_even = !depends_on(vec![op.lower(), op.upper()], |source| source.kind() == OpKind::Read);
     let chooses = |branch: &Op| branch.blocks().iter().filter(|side| !side.body().is_empty()).count() == 2;
     is_even && op.0.find(OpKind::If).into_iter().filter(chooses).any(|branch| follows_read(branch.operand(0), op.0))
+}
+
+/// Whether a loop doubles or halves what it carries, as on the way through a heap. Work-items then leave it together.
+fn descends(op: Op) -> bool {
+    let carried = op.blocks().into_iter().flat_map(|block| block.arguments());
+    carried.flat_map(|value| value.uses()).any(|user| match user.op.kind() {
+        OpKind::MulI | OpKind::Div => user.op.operand(1).as_int() == Some(2),
+        OpKind::ShLI | OpKind::ShRSI | OpKind::ShRUI => user.op.operand(1).as_int() == Some(1),
+        _ => false,
+    })
+}
+
+/// Whether a loop that may `break` has its start and its end from one array.
+fn is_sparse_row<'c>(op: Op<'c>) -> bool {
+    let mut starts = op.operands().into_iter().filter_map(|start| MemoryAccess::of(start.op()?));
+    starts.any(|start| {
+        let is_end =
+            |end: MemoryAccess<'c>| end.op != start.op && end.base == start.base && is_invariant(end.offset, op);
+        depends_on(deciders(op), |source| MemoryAccess::of(source).is_some_and(is_end))
+    })
 }
