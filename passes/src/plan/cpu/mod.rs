@@ -5,7 +5,9 @@ mod scattered;
 use super::profile::{Pattern, Profile, power_below};
 use super::{Choice, refuse_keys};
 use crate::analysis::accumulators::{accumulators, combination};
-use crate::analysis::{Recurrences, Step, deciders, depends_on, impossible, is_read_only, sequential_accesses};
+use crate::analysis::{
+    Recurrences, Step, deciders, depends_on, impossible, is_invariant, is_read_only, sequential_accesses,
+};
 use crate::target::allocated;
 use hat_dialect::{AtomicKind, Axis, For, MemoryAccess, Op, OpKind, Result, Schedule, Space};
 use hat_runtime::Grouping;
@@ -167,7 +169,12 @@ impl<'c> Model<'_, '_, 'c> {
             return Some(Choice::scalar(reason, Some(walk.op)));
         }
         let reason = "each work-item walks a row here, and the cache holds only so many";
-        let most = if walk.ty().size() == 8 { 8 } else { 16 };
+        // One register of doubles is enough, unless a loop also goes down columns.
+        let is_column = |access: MemoryAccess<'c>| {
+            let moves = |op: Op<'c>| op.kind().is_loop() && !is_invariant(access.offset, op);
+            self.profile.pattern(access) == Pattern::Contiguous && access.op.parent().is_some_and(moves)
+        };
+        let most = if walk.ty().size() == 8 && !self.profile.accesses().any(is_column) { 8 } else { 16 };
         Some(Choice::new([self.lanes.min(most), 1], reason, Some(walk.op)))
     }
 
