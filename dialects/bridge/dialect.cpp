@@ -9,6 +9,8 @@
 #include "mlir/Transforms/InliningUtils.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include <array>
+#include <mutex>
 using namespace mlir;
 
 // In `src/verify`.
@@ -200,6 +202,26 @@ MlirType hatStructField(MlirType raw, size_t position, MlirStringRef *name) {
   auto type = cast<StructType>(unwrap(raw));
   *name = wrap(type.getNames()[position].strref());
   return wrap(type.getTypes()[position]);
+}
+
+MlirType hatFieldNamed(MlirType raw, MlirAttribute name) {
+  auto type = dyn_cast<StructType>(unwrap(raw));
+  if (!type) return {};
+  size_t position = llvm::find(type.getNames(), unwrap(name)) - type.getNames().begin();
+  return position < type.getTypes().size() ? wrap(type.getTypes()[position]) : MlirType{};
+}
+
+bool hatRecall(MlirType type, uint32_t topic, std::array<uint64_t, 2> *words) {
+  auto &dialect = cast<HatDialect>(unwrap(type).getDialect());
+  std::lock_guard guard(dialect.memosLock);
+  auto found = dialect.memos.find({unwrap(type), topic});
+  if (found != dialect.memos.end()) *words = found->second;
+  return found != dialect.memos.end();
+}
+void hatRemember(MlirType type, uint32_t topic, const std::array<uint64_t, 2> *words) {
+  auto &dialect = cast<HatDialect>(unwrap(type).getDialect());
+  std::lock_guard guard(dialect.memosLock);
+  dialect.memos[{unwrap(type), topic}] = *words;
 }
 
 MlirType hatPtrType(MlirType element, uint32_t space) {

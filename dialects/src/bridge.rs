@@ -52,6 +52,9 @@ unsafe extern "C" {
     pub fn hatInsertDialect(registry: MlirDialectRegistry);
     pub fn hatTypeParts(ty: MlirType) -> TypeParts;
     pub fn hatStructField(ty: MlirType, position: usize, name: *mut MlirStringRef) -> MlirType;
+    pub fn hatFieldNamed(ty: MlirType, name: MlirAttribute) -> MlirType;
+    pub fn hatRecall(ty: MlirType, topic: u32, words: *mut [u64; 2]) -> bool;
+    pub fn hatRemember(ty: MlirType, topic: u32, words: *const [u64; 2]);
     pub fn hatPtrType(element: MlirType, space: u32) -> MlirType;
     pub fn hatArrayType(element: MlirType, length: u64) -> MlirType;
     pub fn hatBaseType(context: MlirContext, space: u32) -> MlirType;

@@ -74,6 +74,11 @@ def Hat_Dialect : Dialect {
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let hasRegionResultAttrVerify = 1;
+  let extraClassDeclaration = [{
+    // What Rust has worked out about a struct, by topic. It lasts as long as the type does.
+    llvm::DenseMap<std::pair<Type, uint32_t>, std::array<uint64_t, 2>> memos;
+    std::mutex memosLock;
+  }];
 }
 
 // Cases are numbered by position, as in `src/enums.rs`. Stored IR holds the numbers: add at the end only.

@@ -1,8 +1,9 @@
 //! Where data lies in memory: C's rules, the same on every target.
 
+use super::structs::Topic;
 use crate::{Type, TypeKind};
-use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use std::convert::Infallible;
 
 /// A size and an alignment in bytes. The size saturates, so that the verifier can refuse what is too large.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,17 +26,14 @@ pub struct Field<'c> {
     pub offset: u64,
 }
 
-/// Structs share their members' types, so a walk that forgets them can take exponential time.
-type Known<'c> = FxHashMap<Type<'c>, Layout>;
-
 fn round_up(size: u64, align: u64) -> u64 {
     size.checked_next_multiple_of(align).unwrap_or(u64::MAX)
 }
 
-fn place_fields<'c>(ty: Type<'c>, known: &mut Known<'c>) -> (Vec<Field<'c>>, Layout) {
+fn place_fields(ty: Type) -> (Vec<Field>, Layout) {
     let (mut end, mut align, mut fields) = (0, 1, Vec::new());
     for (name, ty) in ty.members() {
-        let member = layout(ty, known);
+        let member = layout(ty);
         let offset = round_up(end, member.align);
         (end, align) = (offset.saturating_add(member.size), align.max(member.align));
         fields.push(Field { name, ty, offset });
@@ -43,9 +41,9 @@ fn place_fields<'c>(ty: Type<'c>, known: &mut Known<'c>) -> (Vec<Field<'c>>, Lay
     (fields, Layout { size: round_up(end, align), align })
 }
 
-fn layout<'c>(ty: Type<'c>, known: &mut Known<'c>) -> Layout {
+fn layout(ty: Type) -> Layout {
     if let Some((length, element)) = ty.sequence() {
-        let element = layout(element, known);
+        let element = layout(element);
         return Layout { size: element.size.saturating_mul(length), ..element };
     }
     // A reference is a base and then its offset, length and width, as far as it has them.
@@ -55,11 +53,11 @@ fn layout<'c>(ty: Type<'c>, known: &mut Known<'c>) -> Layout {
         TypeKind::Ptr { .. } | TypeKind::Buffer { .. } => words(2),
         TypeKind::Ref { .. } => words(3),
         TypeKind::View2d { .. } => words(4),
-        TypeKind::Struct => known.get(&ty).copied().unwrap_or_else(|| {
-            let whole = place_fields(ty, known).1;
-            known.insert(ty, whole);
-            whole
-        }),
+        TypeKind::Struct => {
+            let work_out = || Ok::<_, Infallible>(place_fields(ty).1).map(|whole| [whole.size, whole.align]);
+            let Ok([size, align]) = ty.remembered(Topic::Layout, work_out);
+            Layout { size, align }
+        }
         _ => {
             let size = u64::from(ty.bits().unwrap_or(0).div_ceil(8));
             Layout { size, align: size.next_power_of_two() }
@@ -70,7 +68,7 @@ fn layout<'c>(ty: Type<'c>, known: &mut Known<'c>) -> Layout {
 impl<'c> Type<'c> {
     /// The size and alignment in memory.
     pub fn layout(self) -> Layout {
-        layout(self, &mut Known::default())
+        layout(self)
     }
 
     /// The size in memory.
@@ -80,7 +78,7 @@ impl<'c> Type<'c> {
 
     /// The fields of a struct. Other types have none.
     pub fn fields(self) -> Vec<Field<'c>> {
-        place_fields(self, &mut Known::default()).0
+        place_fields(self).0
     }
 
     /// The type and offset of a struct's field or an array's or vector's element.

@@ -66,6 +66,7 @@ mod location;
 mod loops;
 mod melior;
 mod op;
+pub(crate) mod structs;
 mod tiles;
 mod types;
 mod upstream;

@@ -132,8 +132,8 @@ fn field(op: Op) -> Verdict {
         return Err("needs a pointer or a buffer".into());
     };
     let name = op.str_attr("field").unwrap_or_default();
-    let found = owner.members().into_iter().find(|member| member.0 == name);
-    points_to(op, found.ok_or_else(|| format!("finds no field \"{name}\" in {owner}"))?.1)
+    let found = op.attr("field").and_then(|name| owner.field_named(name));
+    points_to(op, found.ok_or_else(|| format!("finds no field \"{name}\" in {owner}"))?)
 }
 
 fn view(op: Op) -> Verdict {

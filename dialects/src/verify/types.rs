@@ -1,64 +1,75 @@
 //! Which types are well formed.
 
 use super::{Verdict, require};
+use crate::ir::structs::Topic;
 use crate::{Space, Type, TypeKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 const MAX_DEPTH: usize = 1024;
 const MAX_SIZE: u64 = 1 << 40;
 
-/// Remembers for each struct whether it holds references.
-#[derive(Default)]
-struct Walk<'c>(FxHashMap<Type<'c>, bool>);
+/// What is known of a type that memory may hold.
+#[derive(Clone, Copy, Default)]
+struct Stored {
+    has_references: bool,
+    /// How many levels of types it has in it.
+    height: usize,
+}
 
-impl<'c> Walk<'c> {
-    /// Checks a type that memory may hold, and says whether it has references in it.
-    fn stored(&mut self, ty: Type<'c>, depth: usize) -> Result<bool, String> {
-        require(depth <= MAX_DEPTH, || format!("has a type that nests more than {MAX_DEPTH} deep"))?;
-        match ty.kind() {
-            _ if ty.lane().is_scalar() => Ok(false),
-            TypeKind::Array { length, element } => {
-                require(length <= MAX_SIZE, || format!("has an array of more than {MAX_SIZE} elements"))?;
-                self.stored(element, depth + 1)
-            }
-            TypeKind::Struct => self.fields(ty, depth),
-            TypeKind::Buffer { header, element, space } => {
-                require(header.kind() == TypeKind::Struct, || {
-                    format!("has a buffer whose header {header} is no struct")
-                })?;
-                self.pointee(header, space, depth).and(self.pointee(element, space, depth)).map(|()| true)
-            }
-            TypeKind::Ptr { element, space }
-            | TypeKind::Ref { element, space }
-            | TypeKind::View2d { element, space } => self.pointee(element, space, depth).map(|()| true),
-            TypeKind::Opaque => Err(format!("has {ty}, which may only be pointed to")),
-            _ => Err(format!("has the type {ty}, which kernels do not support")),
-        }
+impl Stored {
+    fn with_part(self, part: Self) -> Self {
+        Self { has_references: self.has_references || part.has_references, height: self.height.max(part.height + 1) }
     }
+}
 
-    fn fields(&mut self, ty: Type<'c>, depth: usize) -> Result<bool, String> {
-        if let Some(&known) = self.0.get(&ty) {
-            return Ok(known);
-        }
-        let (mut names, mut references) = (FxHashSet::default(), false);
-        for (name, member) in ty.members() {
-            require(names.insert(name.clone()), || format!("has a struct with two fields named \"{name}\""))?;
-            references |= self.stored(member, depth + 1)?;
-        }
-        self.0.insert(ty, references);
-        Ok(references)
-    }
+fn check_depth(depth: usize) -> Verdict {
+    require(depth <= MAX_DEPTH, || format!("has a type that nests more than {MAX_DEPTH} deep"))
+}
 
-    fn pointee(&mut self, element: Type<'c>, space: Space, depth: usize) -> Verdict {
-        if is_opaque(element) {
-            return Ok(());
+fn stored(ty: Type, depth: usize) -> Result<Stored, String> {
+    check_depth(depth)?;
+    let reference = Stored { has_references: true, height: 0 };
+    match ty.kind() {
+        _ if ty.lane().is_scalar() => Ok(Stored::default()),
+        TypeKind::Array { length, element } => {
+            require(length <= MAX_SIZE, || format!("has an array of more than {MAX_SIZE} elements"))?;
+            Ok(Stored::default().with_part(stored(element, depth + 1)?))
         }
-        let references = self.stored(element, depth + 1)?;
-        require(!references || space == Space::Thread, || {
-            format!("keeps a reference in {space} memory, but references live only in thread memory")
-        })?;
-        check_size(element)
+        TypeKind::Struct => {
+            let work_out = || fields(ty, depth).map(|it| [it.has_references.into(), it.height as u64]);
+            let [references, height] = ty.remembered(Topic::Validity, work_out)?;
+            check_depth(depth + height as usize)?;
+            Ok(Stored { has_references: references != 0, height: height as usize })
+        }
+        TypeKind::Buffer { header, element, space } => {
+            require(header.kind() == TypeKind::Struct, || format!("has a buffer whose header {header} is no struct"))?;
+            Ok(reference.with_part(pointee(header, space, depth)?).with_part(pointee(element, space, depth)?))
+        }
+        TypeKind::Ptr { element, space } | TypeKind::Ref { element, space } | TypeKind::View2d { element, space } => {
+            Ok(reference.with_part(pointee(element, space, depth)?))
+        }
+        TypeKind::Opaque => Err(format!("has {ty}, which may only be pointed to")),
+        _ => Err(format!("has the type {ty}, which kernels do not support")),
     }
+}
+
+fn fields(ty: Type, depth: usize) -> Result<Stored, String> {
+    let mut names = FxHashSet::default();
+    ty.members().into_iter().try_fold(Stored::default(), |whole, (name, member)| {
+        require(names.insert(name.clone()), || format!("has a struct with two fields named \"{name}\""))?;
+        Ok(whole.with_part(stored(member, depth + 1)?))
+    })
+}
+
+fn pointee(element: Type, space: Space, depth: usize) -> Result<Stored, String> {
+    if is_opaque(element) {
+        return Ok(Stored::default());
+    }
+    let found = stored(element, depth + 1)?;
+    require(!found.has_references || space == Space::Thread, || {
+        format!("keeps a reference in {space} memory, but references live only in thread memory")
+    })?;
+    check_size(element).map(|()| found)
 }
 
 /// Whether `ty` is an opaque struct or an array of them.
@@ -78,7 +89,7 @@ pub fn check(ty: Type) -> Result<bool, String> {
     if matches!(ty.lane().kind(), TypeKind::Base(_)) {
         return Ok(true);
     }
-    let references = Walk::default().stored(ty, 0)?;
+    let references = stored(ty, 0)?.has_references;
     check_size(ty).map(|()| references)
 }
 
