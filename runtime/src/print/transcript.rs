@@ -36,7 +36,7 @@ impl Transcript {
         }
     }
 
-    /// Describes the first call that is not as expected. Which calls a full log has is open, so only their number counts.
+    /// Describes the first call that is not as expected. Of a log that has overflowed, only the number counts.
     pub fn difference(&self, expected: &Self, are_close: impl Fn(f64, f64) -> bool) -> Option<String> {
         let [made, due] = [self, expected].map(|it| it.calls.len() as u64 + it.dropped);
         let mut pairs = self.calls.iter().zip(&expected.calls).take_while(|_| self.dropped + expected.dropped == 0);

@@ -6,7 +6,7 @@ use crate::rewrite::atomics::combine;
 use hat_dialect::{AtomicKind, Builder, MemoryAccess, Value};
 
 impl<'c> Emitter<'_, 'c> {
-    /// Builds a row's atomics on `place` as one, if that is possible. Gives what they find, or a stand-in if nothing looks.
+    /// Builds a row's atomics on `place` as one, if it can. Gives what they find, or a stand-in if nothing looks.
     pub fn combined_update(
         &self,
         b: Builder<'c>,

@@ -45,7 +45,7 @@ pub fn scattered_sums<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
     profile.accesses().find(is_sum).map(|access| access.op)
 }
 
-/// A loop that mostly gathers, or that moves elements about as a sort does, and whose length differs between work-items.
+/// A loop whose length differs between work-items, and that mostly gathers, or moves elements about as a sort does.
 pub fn ragged_gathers<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
     let only_gathers = |op: Op<'c>| {
         let (ops, gathers) = (without_checks(op).len(), gathers(profile, op));
@@ -58,13 +58,10 @@ pub fn ragged_gathers<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
             [only] => only.op.kind() == OpKind::Read && cost >= 2 && is_all(),
             _ => true,
         };
+        let is_uneven = || (moves && !descends(op)) || is_sparse_row(op);
         match op.kind() {
             OpKind::For => is_enough && ops <= OPS_PER_GATHER * cost && !merges(For(op)),
-            _ => {
-                ((moves && !descends(op)) || is_sparse_row(op))
-                    && ops <= 2 * OPS_PER_GATHER * gathers.len()
-                    && !profile.has_barriers()
-            }
+            _ => ops <= 2 * OPS_PER_GATHER * gathers.len() && !profile.has_barriers() && is_uneven(),
         }
     };
     profile.loops().find(|&op| profile.is_divergent(op) && only_gathers(op))
