@@ -206,8 +206,11 @@ MlirType hatStructField(MlirType raw, size_t position, MlirStringRef *name) {
 
 MlirType hatFieldNamed(MlirType raw, MlirAttribute name) {
   auto type = dyn_cast<StructType>(unwrap(raw));
-  if (!type) return {};
-  size_t position = llvm::find(type.getNames(), unwrap(name)) - type.getNames().begin();
+  auto wanted = dyn_cast<StringAttr>(unwrap(name));
+  if (!type || !wanted) return {};
+  // A string may have a type, which is no part of the name.
+  auto matches = [text = wanted.strref()](StringAttr own) { return own.strref() == text; };
+  size_t position = llvm::find_if(type.getNames(), matches) - type.getNames().begin();
   return position < type.getTypes().size() ? wrap(type.getTypes()[position]) : MlirType{};
 }
 
