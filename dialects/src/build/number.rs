@@ -134,6 +134,13 @@ impl<'c> Builder<'c> {
         self.sub(self.max(sign, upper, lower), lower)
     }
 
+    /// `-value` where the integer `tested` is negative, and elsewhere `value`.
+    #[doc(hidden)]
+    pub fn negated_if_negative(self, value: Value<'c>, tested: Value<'c>) -> Value<'c> {
+        let zero = self.zero(value.ty());
+        self.select(self.cmp(IntPredicate::Slt, tested, zero), self.sub(zero, value), value)
+    }
+
     /// `hat.div unchecked`: it never faults.
     pub fn quotient(self, sign: Sign, a: Value<'c>, b: Value<'c>) -> Value<'c> {
         if b.as_int() == Some(1) { a } else { self.division(OpKind::Div, sign, a, b) }

@@ -33,7 +33,7 @@ fn round_up(size: u64, align: u64) -> u64 {
 fn place_fields(ty: Type) -> (Vec<Field>, Layout) {
     let (mut end, mut align, mut fields) = (0, 1, Vec::new());
     for (name, ty) in ty.members() {
-        let member = layout(ty);
+        let member = ty.layout();
         let offset = round_up(end, member.align);
         (end, align) = (offset.saturating_add(member.size), align.max(member.align));
         fields.push(Field { name, ty, offset });
@@ -41,34 +41,33 @@ fn place_fields(ty: Type) -> (Vec<Field>, Layout) {
     (fields, Layout { size: round_up(end, align), align })
 }
 
-fn layout(ty: Type) -> Layout {
-    if let Some((length, element)) = ty.sequence() {
-        let element = layout(element);
-        return Layout { size: element.size.saturating_mul(length), ..element };
-    }
-    // A reference is a base and then its offset, length and width, as far as it has them.
-    let words = |count: u64| Layout { size: 8 * count, align: 8 };
-    match ty.kind() {
-        TypeKind::Base(_) => words(1),
-        TypeKind::Ptr { .. } | TypeKind::Buffer { .. } => words(2),
-        TypeKind::Ref { .. } => words(3),
-        TypeKind::View2d { .. } => words(4),
-        TypeKind::Struct => {
-            let work_out = || Ok::<_, Infallible>(place_fields(ty).1).map(|whole| [whole.size, whole.align]);
-            let Ok([size, align]) = ty.remembered(Topic::Layout, work_out);
-            Layout { size, align }
-        }
-        _ => {
-            let size = u64::from(ty.bits().unwrap_or(0).div_ceil(8));
-            Layout { size, align: size.next_power_of_two() }
-        }
-    }
-}
-
 impl<'c> Type<'c> {
     /// The size and alignment in memory.
     pub fn layout(self) -> Layout {
-        layout(self)
+        if let Some((length, element)) = self.sequence() {
+            let element = element.layout();
+            return Layout { size: element.size.saturating_mul(length), ..element };
+        }
+        // A reference is a base and then its offset, length and width, as far as it has them.
+        let words = |count: u64| Layout { size: 8 * count, align: 8 };
+        match self.kind() {
+            TypeKind::Base(_) => words(1),
+            TypeKind::Ptr { .. } | TypeKind::Buffer { .. } => words(2),
+            TypeKind::Ref { .. } => words(3),
+            TypeKind::View2d { .. } => words(4),
+            TypeKind::Struct => {
+                let work_out = || {
+                    let Layout { size, align } = place_fields(self).1;
+                    Ok::<_, Infallible>([size, align])
+                };
+                let Ok([size, align]) = self.remembered(Topic::Layout, work_out);
+                Layout { size, align }
+            }
+            _ => {
+                let size = u64::from(self.bits().unwrap_or(0).div_ceil(8));
+                Layout { size, align: size.next_power_of_two() }
+            }
+        }
     }
 
     /// The size in memory.

@@ -11,7 +11,9 @@ pub fn is_tile_op(op: Op) -> bool {
 /// Replaces each of them. A copy is complete at once, and products are summed in order.
 pub fn spell_out(root: Op) {
     for op in root.walk() {
-        spelling(op.kind()).inspect(|replace| replace(op));
+        if let Some(replace) = spelling(op.kind()) {
+            replace(op);
+        }
     }
 }
 

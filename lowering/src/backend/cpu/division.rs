@@ -35,9 +35,9 @@ pub fn of_longs(op: Op) -> Option<Value> {
     let are_all = |holds: fn(u64) -> bool| constants.as_ref().is_some_and(|all| all.iter().copied().all(holds));
     (!are_all(u64::is_power_of_two)).then_some(())?;
     let steps = if are_all(|divisor| (1 << 16..1 << 63).contains(&divisor)) { 1 } else { 2 };
-    let (division, zero) = (Division::of(op), b.zero(ty));
+    let division = Division::of(op);
     let negate_by = |value, tested| match op.keyword() {
-        Sign::Signed => b.select(b.cmp(IntPredicate::Slt, tested, zero), b.sub(zero, value), value),
+        Sign::Signed => b.negated_if_negative(value, tested),
         Sign::Unsigned => value,
     };
     let [dividend, divisor] = [division.dividend, division.divisor].map(|value| negate_by(value, value));

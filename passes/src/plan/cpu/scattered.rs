@@ -47,11 +47,12 @@ pub fn scattered_sums<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
 
 /// A loop whose length differs between work-items, and that mostly gathers, or moves elements about as a sort does.
 pub fn ragged_gathers<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
+    let has_barriers = profile.has_barriers();
     let only_gathers = |op: Op<'c>| {
         let (ops, gathers) = (without_checks(op).len(), gathers(profile, op));
         let moves = gathers.len() >= 2 && gathers.iter().any(|access| access.op.kind() == OpKind::Write);
         // Beside barriers such a loop usually fills a tile, and the work comes after it.
-        let cost: usize = gathers.iter().map(|&access| if profile.has_barriers() { 1 } else { cost(access, op) }).sum();
+        let cost: usize = gathers.iter().map(|&access| if has_barriers { 1 } else { cost(access, op) }).sum();
         // One costly read decides only if its loop is all that the kernel has.
         let is_all = || profile.loops().count() == 1 && profile.ops.len() <= ops + 2 * FEW_OPS;
         let is_enough = match gathers[..] {
@@ -61,7 +62,7 @@ pub fn ragged_gathers<'c>(profile: &Profile<'_, 'c>) -> Option<Op<'c>> {
         let is_uneven = || (moves && !descends(op)) || is_sparse_row(op);
         match op.kind() {
             OpKind::For => is_enough && ops <= OPS_PER_GATHER * cost && !merges(For(op)),
-            _ => ops <= 2 * OPS_PER_GATHER * gathers.len() && !profile.has_barriers() && is_uneven(),
+            _ => ops <= 2 * OPS_PER_GATHER * gathers.len() && !has_barriers && is_uneven(),
         }
     };
     profile.loops().find(|&op| profile.is_divergent(op) && only_gathers(op))

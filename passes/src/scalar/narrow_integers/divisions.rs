@@ -3,7 +3,7 @@
 //! In 32 bits, `id / width` is also seen to be the same along a row.
 
 use crate::analysis::Ranges;
-use hat_dialect::{Builder, Function, IntPredicate, OpKind, Sign, Value};
+use hat_dialect::{Builder, Function, OpKind, Sign, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const LIMIT: i64 = 1 << 31;
@@ -24,7 +24,7 @@ pub fn narrow<'c>(function: Function<'c>, ranges: &Ranges<'c>) {
         let magnitude = b.resize(Sign::Unsigned, divide(b, Sign::Unsigned, x, y), ty);
         small.insert(magnitude);
         let may_be_negative = op.kind() == OpKind::Div && sign == Sign::Signed && !ranges.is_non_negative(divisor);
-        op.replace(&[if may_be_negative { negated_if_negative(b, magnitude, divisor) } else { magnitude }]);
+        op.replace(&[if may_be_negative { b.negated_if_negative(magnitude, divisor) } else { magnitude }]);
     }
 }
 
@@ -48,11 +48,6 @@ fn limited_magnitude(value: Value, sign: Sign) -> Value {
     if let Some(constant) = constant {
         return b.int(word, constant.min(LIMIT as u64) as i64);
     }
-    let magnitude = if sign == Sign::Signed { negated_if_negative(b, value, value) } else { value };
+    let magnitude = if sign == Sign::Signed { b.negated_if_negative(value, value) } else { value };
     b.resize(Sign::Unsigned, b.min(Sign::Unsigned, magnitude, b.int(value.ty(), LIMIT)), word)
-}
-
-fn negated_if_negative<'c>(b: Builder<'c>, value: Value<'c>, tested: Value<'c>) -> Value<'c> {
-    let zero = b.zero(value.ty());
-    b.select(b.cmp(IntPredicate::Slt, tested, zero), b.sub(zero, value), value)
 }
